@@ -1,0 +1,91 @@
+//! The IR: a tree of structured statements with names resolved and PHP's compile-time checks passed.
+
+mod declaration;
+mod expression;
+mod statement;
+mod walk;
+
+pub use declaration::*;
+pub use expression::*;
+pub use statement::*;
+pub use walk::*;
+
+/// PHP's names and strings are bytes.
+pub type Bytes = Box<[u8]>;
+
+/// A source line, counted from 1.
+pub type Line = u32;
+
+macro_rules! ids {
+    ($($(#[$doc:meta])* $name:ident),* $(,)?) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    )*};
+}
+
+ids! {
+    /// Indexes [`Unit::functions`].
+    FunctionId,
+    /// Indexes [`Unit::classes`].
+    ClassId,
+    /// Indexes [`Function::variables`].
+    VarId,
+    /// Numbers the expressions of one function densely, so that later passes keep their facts in a `Vec`.
+    ExprId,
+    /// Names a loop or a `switch` within one function.
+    LoopId,
+}
+
+/// One PHP file, or the text of one `eval`.
+#[derive(Clone, Debug)]
+pub struct Unit {
+    /// The top-level code.
+    pub main: FunctionId,
+    /// Every body in the file: functions, methods, hooks, closures and constant expressions.
+    pub functions: Vec<Function>,
+    pub classes: Vec<Class>,
+    /// What PHP declares while it compiles the file, before the first statement runs, in PHP's order.
+    pub hoisted: Vec<Hoisted>,
+    pub strict_types: bool,
+    /// What PHP reports while it compiles the file. The runtime raises these when it loads the file.
+    pub notices: Vec<Notice>,
+}
+
+impl Unit {
+    pub fn function(&self, id: FunctionId) -> &Function {
+        &self.functions[id.index()]
+    }
+
+    pub fn class(&self, id: ClassId) -> &Class {
+        &self.classes[id.index()]
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Hoisted {
+    /// Has no [`StmtKind::DeclareFunction`].
+    Function(FunctionId),
+    /// Declared early if its parent exists by then. Its [`StmtKind::DeclareClass`] then does nothing.
+    Class(ClassId),
+}
+
+#[derive(Clone, Debug)]
+pub struct Notice {
+    pub level: NoticeLevel,
+    pub message: Bytes,
+    pub line: Line,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NoticeLevel {
+    Warning,
+    CompileWarning,
+    Deprecated,
+}
