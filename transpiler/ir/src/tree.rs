@@ -81,6 +81,8 @@ pub struct Notice {
     pub level: NoticeLevel,
     pub message: Bytes,
     pub line: Line,
+    /// The closure whose name, which only the runtime can make, goes before `message`.
+    pub closure: Option<FunctionId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,0 +1,134 @@
+//! Lowers the syntax tree to the IR in one pass, in the order of PHP's compiler, so that the same error comes first.
+
+/// Refuses the program with a compile error at the current location, if the condition holds.
+macro_rules! refuse_if {
+    ($lowerer:expr, $condition:expr, $($message:tt)+) => {
+        if $condition {
+            return Err($lowerer.error(format!($($message)+)));
+        }
+    };
+}
+
+mod assignment;
+mod attribute;
+mod body;
+mod call;
+mod class;
+mod constant;
+mod control;
+mod expression;
+mod foreach;
+mod function;
+mod goto;
+mod jump;
+mod list;
+mod magic;
+mod method;
+mod names;
+mod namespace;
+mod operator;
+mod place;
+mod property;
+mod statement;
+mod ticks;
+mod types;
+
+use std::borrow::Cow;
+
+use php2rs_syntax::{Location, ast};
+
+use self::body::Body;
+use self::class::ClassScope;
+use self::function::FunctionScope;
+use self::names::Names;
+use self::namespace::Layout;
+pub(crate) use self::types::describe;
+use crate::{
+    Class, Compiled, Diagnostic, DiagnosticKind, Function, FunctionId, FunctionKind, Hoisted, Literal, Notice,
+    NoticeLevel, Options, Start, StmtKind, Unit,
+};
+
+type Result<T> = std::result::Result<T, Diagnostic>;
+
+const MAIN: FunctionId = FunctionId(0);
+
+pub(crate) fn lower(file: &ast::File, options: Options) -> Result<Compiled> {
+    let notices = file.notices.iter().map(|notice| Notice {
+        level: if notice.is_deprecation { NoticeLevel::Deprecated } else { NoticeLevel::CompileWarning },
+        message: notice.message.as_bytes().into(),
+        line: notice.line,
+        closure: None,
+    });
+    let mut lowerer = Lowerer {
+        options,
+        halt_offset: file.halt_offset,
+        functions: vec![None],
+        notices: notices.collect(),
+        ..Lowerer::default()
+    };
+    let mut statements =
+        lowerer.jump_scope(&file.statements, |this, out| this.file_statements(&file.statements, out))?;
+    lowerer.at = file.end;
+    let result = (options.start == Start::File).then(|| lowerer.literal(Literal::Int(1)));
+    lowerer.push(&mut statements, StmtKind::Return(result));
+    let main = std::mem::take(&mut lowerer.body).finish(FunctionKind::Main, statements, 1, file.end.line);
+    lowerer.functions[MAIN.index()] = Some(main);
+    let Lowerer { functions, classes, hoisted, strict_types, notices, lints, .. } = lowerer;
+    let (functions, classes) = (functions.into_iter().flatten().collect(), classes.into_iter().flatten().collect());
+    Ok(Compiled { unit: Unit { main: MAIN, functions, classes, hoisted, strict_types, notices }, lints })
+}
+
+#[derive(Default)]
+struct Lowerer {
+    options: Options,
+    halt_offset: Option<u32>,
+    /// A slot is reserved when a declaration starts, and filled when it ends.
+    functions: Vec<Option<Function>>,
+    classes: Vec<Option<Class>>,
+    hoisted: Vec<Hoisted>,
+    strict_types: bool,
+    notices: Vec<Notice>,
+    lints: Vec<Diagnostic>,
+    /// What was entered last. PHP gives an operation the line that its compiler has reached, and so do we.
+    at: Location,
+    /// The `N` of `declare(ticks=N)`, or zero.
+    tick_interval: u32,
+    layout: Layout,
+    names: Names,
+    class: Option<ClassScope>,
+    function: FunctionScope,
+    body: Body,
+}
+
+impl Lowerer {
+    fn error(&self, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(DiagnosticKind::Compile, self.at, message.into())
+    }
+
+    fn notice(&mut self, level: NoticeLevel, message: impl AsRef<str>) {
+        self.notices.push(Notice {
+            level,
+            message: message.as_ref().as_bytes().into(),
+            line: self.at.line,
+            closure: None,
+        });
+    }
+
+    fn each<T, U>(
+        &mut self,
+        items: impl IntoIterator<Item = T>,
+        mut lower: impl FnMut(&mut Self, T) -> Result<U>,
+    ) -> Result<Vec<U>> {
+        items.into_iter().map(|item| lower(self, item)).collect()
+    }
+}
+
+/// A name, for a message.
+fn show(name: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(name)
+}
+
+/// Whether `name` is one of `words`, in either case.
+pub(crate) fn is_any(name: &[u8], words: &[&str]) -> bool {
+    words.iter().any(|word| name.eq_ignore_ascii_case(word.as_bytes()))
+}
