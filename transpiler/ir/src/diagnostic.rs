@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use php2rs_syntax::{ErrorKind, Location};
 
-use crate::Line;
+use crate::{Line, Notice};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -15,6 +15,8 @@ pub struct Diagnostic {
     /// Source bytes.
     pub span: Range<usize>,
     pub hint: Option<String>,
+    /// What PHP reports before it meets this error.
+    pub notices: Vec<Notice>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +33,7 @@ const CONTEXT: usize = 100;
 
 impl Diagnostic {
     pub(crate) fn new(kind: DiagnosticKind, at: Location, message: String) -> Self {
-        Self { kind, message, line: at.line, span: at.start as usize..at.end as usize, hint: None }
+        Self { kind, message, line: at.line, span: at.start as usize..at.end as usize, hint: None, notices: Vec::new() }
     }
 
     /// The message, the file and line, and the source line with a caret. It ends in a newline.

@@ -102,7 +102,9 @@ struct Lowerer {
 
 impl Lowerer {
     fn error(&self, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(DiagnosticKind::Compile, self.at, message.into())
+        // A closure has no name without its unit.
+        let notices = self.notices.iter().filter(|notice| notice.closure.is_none()).cloned().collect();
+        Diagnostic { notices, ..Diagnostic::new(DiagnosticKind::Compile, self.at, message.into()) }
     }
 
     fn notice(&mut self, level: NoticeLevel, message: impl AsRef<str>) {

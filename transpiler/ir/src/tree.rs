@@ -76,7 +76,7 @@ pub enum Hoisted {
     Class(ClassId),
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Notice {
     pub level: NoticeLevel,
     pub message: Bytes,

@@ -60,6 +60,9 @@ enum Role {
     Plain,
     /// The body of a class, an interface, a trait or an enum.
     Members,
+    /// The same, between a method's `function` and its body.
+    Signature,
+    Hooks,
     /// An array or a `list()`.
     Elements,
     /// A parameter list, with the first token of its latest parameter.
@@ -77,21 +80,25 @@ impl Masker<'_> {
             let row = self.spell(index)?;
             self.rows.push(row);
             if self.tokens.before(index, 3) == HaltCompiler {
-                if !self.open.is_empty() {
+                if self.open.iter().any(|bracket| !self.opens_namespace(bracket.index)) {
                     let message = "__HALT_COMPILER() can only be used from the outermost scope";
                     return Err(Error::compile(self.tokens.at(index), message));
                 }
-                return Ok(());
+                break;
             }
         }
         if let Some(at) = self.tokens.open_comment {
             return Err(Error::parse(at, format!("Unterminated comment starting line {}", at.line)));
         }
-        let end = self.tokens.len();
+        let end = self.rows.len();
         match self.open.iter().rfind(|bracket| bracket.role != Role::Text) {
             Some(bracket) => Err(Error::parse(self.tokens.at(end), self.unclosed(bracket.index, end))),
             None => Ok(()),
         }
+    }
+
+    fn opens_namespace(&self, brace: usize) -> bool {
+        self.rows[..brace].iter().rev().take(2).any(|row| *row == "namespace")
     }
 
     fn role(&self) -> Role {
@@ -200,9 +207,17 @@ impl Masker<'_> {
         let role = match self.class_depths.pop_if(|depth| *depth == self.open.len()) {
             Some(_) => Role::Members,
             None if is_trait_rules => Role::Hidden,
+            None if matches!(self.role(), Role::Members | Role::Parameters(_)) => Role::Hooks,
             None => Role::Plain,
         };
+        self.change_role(Role::Signature, Role::Members);
         self.open(index, role, "{", "}")
+    }
+
+    fn change_role(&mut self, from: Role, to: Role) {
+        if let Some(bracket) = self.open.last_mut().filter(|bracket| bracket.role == from) {
+            bracket.role = to;
+        }
     }
 
     fn start_parameter(&mut self, index: usize) {
@@ -221,6 +236,7 @@ impl Masker<'_> {
         let (kind, next) = (self.tokens.kind(index), self.tokens.kind(index + 1));
         match kind {
             _ if self.is_bare_case(index) => "n=1",
+            _ if self.is_in_backing_type(index) => "",
             _ if self.is_used_as_name(index) => "n",
             // The grammar's enums take no properties and its classes no cases, but PHP refuses those only later.
             Class | Interface | Trait | Enum => {
@@ -234,8 +250,13 @@ impl Masker<'_> {
                 }
             }
             Case if self.role() == Role::Members => "const",
+            Function => {
+                self.change_role(Role::Members, Role::Signature);
+                "function"
+            }
             _ if kind.is_modifier() && self.modifies_hook(index) => "",
-            Static if matches!(next, Function | Fn | DoubleColon | Char(b'(')) => "static",
+            Static if next == Ampersand => "n",
+            Static if matches!(next, Function | Fn | DoubleColon) || self.tokens.before(index, 1) == New => "static",
             _ if kind.is_modifier() && matches!(self.role(), Role::Parameters(_)) => "public",
             PublicSet | ProtectedSet | PrivateSet => "public",
             // As `elseif`, a chain of `else if` stays flat.
@@ -271,13 +292,10 @@ impl Masker<'_> {
     }
 
     fn modifies_hook(&self, index: usize) -> bool {
-        // A longer run repeats a modifier, and is refused whichever way it is spelled.
-        let name = (index..index + 8)
-            .find(|&index| !self.tokens.kind(index).is_modifier() && self.tokens.kind(index) != Ampersand);
-        name.is_some_and(|name| {
-            self.tokens.kind(name) == Identifier
-                && matches!(self.tokens.kind(name + 1), Char(b';' | b'{' | b'(') | DoubleArrow)
-        })
+        let previous = self.tokens.before(index, 1);
+        self.role() == Role::Hooks
+            && (matches!(previous, Char(b'{' | b'}' | b';' | b']')) || previous.is_modifier())
+            && !matches!(self.tokens.kind(index + 1), DoubleColon | Function | Fn | Variable)
     }
 
     /// Whether a `:` follows the parentheses that open at `index`.
@@ -306,7 +324,10 @@ impl Masker<'_> {
             InlineHtml => "echo 1;",
             OpenTagWithEcho => "echo",
             CloseTag | Char(b';') if self.starts_cases(index) => "",
-            CloseTag => ";",
+            CloseTag | Char(b';') => {
+                self.change_role(Role::Signature, Role::Members);
+                ";"
+            }
             Char(b',') if previous == Default && next == DoubleArrow && self.rows.last() == Some(&"default") => "",
             Char(b',') if self.role() == Role::Elements && matches!(previous, Char(b'(' | b'[' | b',')) => "1,",
             Char(b',') => {
@@ -320,6 +341,7 @@ impl Masker<'_> {
             IntCast | DoubleCast | StringCast | BoolCast | ArrayCast | ObjectCast | UnsetCast | VoidCast => "@",
             Char(b'!' | b'~' | b'@') => "@",
             Char(byte) => character(byte),
+            Ampersand | AmpersandBeforeVariable if previous == Yield => "*",
             Arrow | NullsafeArrow => "->",
             Ampersand
             | AmpersandBeforeVariable
@@ -336,7 +358,8 @@ impl Masker<'_> {
 
     /// An enum is spelled as a class, which has no such type.
     fn is_in_backing_type(&self, index: usize) -> bool {
-        let is_type = |kind: TokenKind| kind.is_name() || matches!(kind, Char(b'|' | b'?') | Ampersand);
+        let is_type =
+            |kind: TokenKind| kind.is_name() || matches!(kind, Char(b'|' | b'?') | Ampersand | Array | Callable);
         let colon = (index.saturating_sub(8)..=index).rfind(|&index| !is_type(self.tokens.kind(index)));
         colon.is_some_and(|colon| self.tokens.kind(colon) == Char(b':') && self.tokens.before(colon, 2) == Enum)
     }
@@ -350,6 +373,6 @@ impl Masker<'_> {
 }
 
 fn character(byte: u8) -> &'static str {
-    const KEPT: &str = ";:=+-|?$";
+    const KEPT: &str = ":=+-|?$";
     KEPT.find(char::from(byte)).map_or("*", |at| &KEPT[at..=at])
 }

@@ -1,7 +1,7 @@
 //! Runs tree-sitter on the masked text.
 
 use std::ops::ControlFlow;
-use std::sync::mpsc;
+use std::sync::{Arc, OnceLock};
 
 use tree_sitter::{LogType, ParseOptions, ParseState, Parser, Tree};
 
@@ -14,7 +14,7 @@ pub(crate) fn parse(tokens: &Tokens, mask: Mask) -> Result<Tree, Error> {
     parser
         .set_language(&tree_sitter_php::LANGUAGE_PHP_ONLY.into())
         .expect("the grammar suits this version of tree-sitter");
-    match (run(&mut parser, &mask.text), mask.fault) {
+    match (run(&mut parser, &mask.text, ParseState::has_error), mask.fault) {
         (Some(tree), None) => Ok(tree),
         (Some(_), Some(fault)) => Err(fault),
         (None, fault) => {
@@ -24,10 +24,10 @@ pub(crate) fn parse(tokens: &Tokens, mask: Mask) -> Result<Tree, Error> {
     }
 }
 
-/// Gives up at the first error, as recovery can take far longer than parsing.
-fn run(parser: &mut Parser, text: &str) -> Option<Tree> {
+/// `None` if the text has an error, or if `gives_up` came to hold.
+fn run(parser: &mut Parser, text: &str, gives_up: impl Fn(&ParseState) -> bool) -> Option<Tree> {
     let mut progress =
-        |state: &ParseState| if state.has_error() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        |state: &ParseState| if gives_up(state) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
     let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
     parser.reset();
     let tree = parser.parse_with_options(&mut read, None, Some(ParseOptions::new().progress_callback(&mut progress)));
@@ -39,18 +39,20 @@ fn run(parser: &mut Parser, text: &str) -> Option<Tree> {
 /// Error nodes show where recovery chose to skip, which is often elsewhere. Only the parser's log tells how far it
 /// had read when its last alternative failed.
 fn refused_row(parser: &mut Parser, text: &str) -> usize {
-    let (sender, receiver) = mpsc::channel();
-    let mut furthest = (0, 0);
+    let failure = Arc::new(OnceLock::new());
+    let (logged, mut furthest) = (Arc::clone(&failure), (0, 0));
     parser.set_logger(Some(Box::new(move |kind, message| {
-        if kind != LogType::Parse {
-        } else if let Some(position) = message.strip_prefix("lex_").and_then(logged_position) {
+        if kind == LogType::Lex {
+            return;
+        }
+        if let Some(position) = message.strip_prefix("lex_").and_then(logged_position) {
             furthest = furthest.max(position);
         } else if message.starts_with("resume") {
-            sender.send(furthest).ok();
+            logged.get_or_init(|| furthest);
         }
     })));
-    run(parser, text);
-    let (row, column) = receiver.try_recv().unwrap_or_default();
+    run(parser, text, |_| failure.get().is_some());
+    let (row, column) = failure.get().copied().unwrap_or_default();
     let is_unread = |(index, line): &(usize, &str)| line.len() > if *index == row { column } else { 0 };
     text.lines().enumerate().skip(row).find(is_unread).map_or_else(|| text.lines().count(), |(index, _)| index)
 }

@@ -12,7 +12,7 @@ fn word(value: impl std::fmt::Debug) -> String {
 
 impl Writer<'_> {
     pub(super) fn closure(&mut self, function: &Function) -> &mut Self {
-        let keyword = if matches!(function.body, Body::Arrow(_)) { "fn" } else { "function" };
+        let keyword = if matches!(function.body, Body::Arrow(_)) { "fn" } else { "function " };
         self.inline_attributes(&function.attributes).modifiers(function.modifiers, None);
         self.put(keyword).put_if(function.returns_reference, "&").signature(function)
     }

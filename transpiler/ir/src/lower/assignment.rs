@@ -30,17 +30,11 @@ impl Lowerer {
         if pattern_items(target).is_some() {
             return self.assign_list(target, value);
         }
-        let place = self.assigned_target(target)?;
-        let kind = ExprKind::Assign { target: place, value: Box::new(self.expr(value)?) };
-        Ok(self.make_write(target, kind))
-    }
-
-    /// A write has the line on which its target starts.
-    fn make_write(&mut self, target: &ast::Expr, kind: ExprKind) -> Expr {
-        if !matches!(target.kind, ast::ExprKind::StaticProperty { .. }) {
-            self.at = target.at;
-        }
-        self.make(kind)
+        let (target, at) = (self.assigned_target(target)?, self.at);
+        let value = self.expr(value)?;
+        // A write has the line of its target's last operand.
+        self.at = at;
+        Ok(self.store(target, value))
     }
 
     pub(super) fn assign_reference(&mut self, target: &ast::Expr, source: &ast::Expr) -> Result<Expr> {
@@ -53,10 +47,12 @@ impl Lowerer {
 
     pub(super) fn update(&mut self, target: &ast::Expr, op: ast::BinaryOp, value: &ast::Expr) -> Result<Expr> {
         let Some(op) = super::operator::arithmetic(op) else { return self.assign_if_null(target, value) };
-        let place = self.updated_target(target)?;
-        let is_variable = place.steps.is_empty();
-        let kind = ExprKind::Update { target: place, op, value: Box::new(self.expr(value)?) };
-        Ok(if is_variable { self.make(kind) } else { self.make_write(target, kind) })
+        let (target, at) = (self.updated_target(target)?, self.at);
+        let value = Box::new(self.expr(value)?);
+        if !target.steps.is_empty() {
+            self.at = at;
+        }
+        Ok(self.make(ExprKind::Update { target, op, value }))
     }
 
     fn assign_if_null(&mut self, target: &ast::Expr, value: &ast::Expr) -> Result<Expr> {

@@ -69,7 +69,7 @@ impl Lowerer {
         doc_comment: &Option<Bytes>,
         target: Target,
     ) -> Result<Annotations> {
-        let annotations =
+        let mut annotations =
             Annotations { doc_comment: doc_comment.clone(), attributes: self.each(attributes, Self::attribute)? };
         for attribute in &annotations.attributes {
             let Some((word, targets)) = KNOWN.iter().find(|(word, _)| is_any(&attribute.name, &[word])) else {
@@ -86,6 +86,17 @@ impl Lowerer {
             let count = annotations.attributes.iter().filter(|other| is_any(&other.name, &[word])).count();
             refuse_if!(self, count > 1, "Attribute \"{name}\" must not be repeated");
         }
+        let side = match target {
+            Target::PromotedParameter => Target::Parameter,
+            Target::PromotedProperty => Target::Property,
+            _ => return Ok(annotations),
+        };
+        let suits_other_side = |attribute: &Attribute| {
+            KNOWN.iter().any(|(word, targets)| {
+                is_any(&attribute.name, &[word]) && target.is_among(targets) && !side.is_among(targets)
+            })
+        };
+        annotations.attributes.retain(|attribute| !suits_other_side(attribute));
         Ok(annotations)
     }
 

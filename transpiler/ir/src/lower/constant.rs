@@ -4,6 +4,7 @@ use php2rs_syntax::ast::{self, BinaryOp, ExprKind as Ast, ItemMode, UnaryOp};
 
 use super::body::Body;
 use super::names::scope_word;
+use super::operator::{literal_truth, reachable};
 use super::place::string_literal;
 use super::types::describe;
 use super::{Lowerer, Result};
@@ -142,9 +143,13 @@ impl Lowerer {
                 vec![operand]
             }
             Ast::Chain { first, rest } if rest.iter().all(|(op, _)| *op != BinaryOp::Pipe) => {
-                [&**first].into_iter().chain(rest.iter().map(|(_, operand)| operand)).collect()
+                reachable(first, rest).collect()
             }
-            Ast::Ternary { condition, then, otherwise } => vec![condition, then, otherwise],
+            Ast::Ternary { condition, then, otherwise } => match literal_truth(condition) {
+                Some(true) => vec![then],
+                Some(false) => vec![otherwise],
+                None => vec![condition, then, otherwise],
+            },
             Ast::ClassConstant { class, name } => {
                 refuse_if!(
                     self,

@@ -161,6 +161,22 @@ impl Lowerer {
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
         refuse_if!(self, catches.is_empty() && finally.is_none(), "Cannot use try without catch or finally");
+        let Some(finally) = finally else { return self.try_catch(body, catches, out) };
+        let line = self.at.line;
+        let statements = body.iter().chain(catches.iter().flat_map(|catch| &catch.body));
+        let mut body = self.within_finally(statements, |this, out| this.try_catch(body, catches, out))?;
+        let mut catches = Vec::new();
+        if let [Stmt { kind: StmtKind::Try { body: inner, catches: own, finally: None }, .. }] = &mut body[..] {
+            (catches, body) = (std::mem::take(own), std::mem::take(inner));
+        }
+        out.push(Stmt { kind: StmtKind::Try { body, catches, finally: Some(self.finally(finally)?) }, line });
+        Ok(())
+    }
+
+    fn try_catch(&mut self, body: &[ast::Stmt], catches: &[ast::Catch], out: &mut Vec<Stmt>) -> Result<()> {
+        if catches.is_empty() {
+            return self.block(body, out);
+        }
         let (line, first_label) = (self.at.line, self.labels_passed());
         let body = self.new_block(body)?;
         let body_labels = first_label..self.labels_passed();
@@ -171,17 +187,9 @@ impl Lowerer {
             moved.extend(this.move_out_of_catch(&mut catch.body, labels));
             Ok(catch)
         })?;
-        let finally = finally.map(|statements| self.finally(statements)).transpose()?;
-        if moved.is_empty() {
-            out.push(Stmt { kind: StmtKind::Try { body, catches, finally }, line });
-            return Ok(());
-        }
-        let inner = Stmt { kind: StmtKind::Try { body, catches, finally: None }, line };
-        let body = [self.unless_seeking_past(vec![inner], body_labels)].into_iter().chain(moved).collect();
-        match finally {
-            Some(_) => out.push(Stmt { kind: StmtKind::Try { body, catches: Vec::new(), finally }, line }),
-            None => out.extend(body),
-        }
+        let attempt = Stmt { kind: StmtKind::Try { body, catches, finally: None }, line };
+        out.push(if moved.is_empty() { attempt } else { self.unless_seeking_past(vec![attempt], body_labels) });
+        out.extend(moved);
         Ok(())
     }
 

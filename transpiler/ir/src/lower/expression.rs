@@ -28,7 +28,7 @@ impl Lowerer {
 
     /// An expression that a `?->` chain may continue through.
     pub(super) fn link(&mut self, expr: &ast::Expr) -> Result<Expr> {
-        self.at = expr.at;
+        let before = std::mem::replace(&mut self.at, expr.at);
         let kind = match &expr.kind {
             Ast::Int(value) => ExprKind::Literal(Literal::Int(*value)),
             Ast::Float(value) => ExprKind::Literal(Literal::Float(*value)),
@@ -41,6 +41,7 @@ impl Lowerer {
                     }
                     _ => "Using ${var} in strings is deprecated, use {$var} instead",
                 };
+                self.at = before;
                 self.notice(NoticeLevel::Deprecated, message);
                 return self.expr(inner);
             }
@@ -87,7 +88,7 @@ impl Lowerer {
     }
 
     /// Joins two or more operands, and leaves a single one as it is.
-    fn joined(&mut self, operands: Vec<Expr>, join: fn(Vec<Expr>) -> ExprKind) -> Expr {
+    pub(super) fn joined(&mut self, operands: Vec<Expr>, join: fn(Vec<Expr>) -> ExprKind) -> Expr {
         match <[Expr; 1]>::try_from(operands) {
             Ok([only]) => only,
             Err(operands) => self.make(join(operands)),

@@ -10,7 +10,7 @@ use crate::{Diagnostic, DiagnosticKind, Foreach, ForeachRef, Place, Root, Stmt, 
 
 impl Lowerer {
     pub(super) fn foreach(&mut self, foreach: &ast::Foreach, out: &mut Vec<Stmt>) -> Result<()> {
-        let (line, target) = (self.at.line, &foreach.target);
+        let target = &foreach.target;
         if let Some(key) = &target.key {
             refuse_if!(self, foreach.is_key_reference, "Key element cannot be a reference");
             refuse_if!(self, pattern_items(key).is_some(), "Cannot use list as key element");
@@ -25,7 +25,7 @@ impl Lowerer {
                 Subject::ByReference(Place { root: Root::Value(Box::new(self.expr(subject)?)), steps: Vec::new() })
             }
         };
-        let mut start = Vec::new();
+        let (line, mut start) = (self.at.line, Vec::new());
         let value = if pattern_items(&target.value).is_some() {
             let element = self.body.temporary();
             for effect in self.destructure(&target.value, element)? {

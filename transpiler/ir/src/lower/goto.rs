@@ -23,7 +23,8 @@ pub(super) struct Labels {
 }
 
 pub(super) struct Scope {
-    id: LoopId,
+    /// The scope's own loop and those of the `try`s that have been entered, with the labels within each.
+    loops: Vec<(LoopId, Range<i64>)>,
     /// The number of the label that is being sought, or zero while statements run.
     sought: VarId,
     /// Set by `goto`. It is apart from `sought` because a `finally` may run, and cancel the jump, in between.
@@ -52,17 +53,56 @@ impl Lowerer {
             lower(self, &mut body)?;
             return Ok(body);
         }
-        let (id, sought, next, line) =
-            (self.body.new_loop(), self.body.temporary(), self.body.temporary(), self.at.line);
-        let (start, target) = (self.set(next, 0), self.read(next));
-        body.push(Stmt { kind: StmtKind::Expr(self.store(Place::variable(sought), target)), line });
-        self.body.enclosing.push(Enclosing::Labels(Scope { id, sought, next, numbers, upcoming: 1 }));
-        lower(self, &mut body)?;
+        let (sought, next) = (self.body.temporary(), self.body.temporary());
+        let (start, all) = (self.set(next, 0), 1..numbers.len() as i64 + 1);
+        self.body.enclosing.push(Enclosing::Labels(Scope { loops: Vec::new(), sought, next, numbers, upcoming: 1 }));
+        let repeated = self.seeking_loop(all, lower)?;
         self.body.enclosing.pop();
+        Ok(vec![start, repeated])
+    }
+
+    /// Lowers a `try` and its catches, given apart from their `finally`, which a jump among them must not run.
+    pub(super) fn within_finally<'a>(
+        &mut self,
+        statements: impl Iterator<Item = &'a ast::Stmt>,
+        lower: impl FnOnce(&mut Self, &mut Vec<Stmt>) -> Result<()>,
+    ) -> Result<Vec<Stmt>> {
+        let (mut numbers, mut body) = (HashMap::new(), Vec::new());
+        let variables = self.label_scope().map(|scope| (scope.sought, scope.next));
+        statements
+            .filter(|_| variables.is_some())
+            .for_each(|statement| self.body.labels.number(statement, &mut numbers));
+        let Some((sought, next)) = variables.filter(|_| !numbers.is_empty()) else {
+            lower(self, &mut body)?;
+            return Ok(body);
+        };
+        let (first, start) = (self.labels_passed(), self.copy(next, sought));
+        Ok(vec![start, self.seeking_loop(first..first + numbers.len() as i64, lower)?])
+    }
+
+    /// The loop that a jump to one of `labels`, from among them, continues.
+    fn seeking_loop(
+        &mut self,
+        labels: Range<i64>,
+        lower: impl FnOnce(&mut Self, &mut Vec<Stmt>) -> Result<()>,
+    ) -> Result<Stmt> {
+        let (id, line, scope) = (self.body.new_loop(), self.at.line, self.seeking());
+        let (sought, next) = (scope.sought, scope.next);
+        let mut body = vec![self.copy(sought, next)];
+        self.seeking().loops.push((id, labels));
+        lower(self, &mut body)?;
+        self.seeking().loops.pop();
         if !ends_in_jump(&body) {
-            self.push(&mut body, StmtKind::Break(id));
+            body.push(Stmt { kind: StmtKind::Break(id), line: self.at.line });
         }
-        Ok(vec![start, Stmt { kind: StmtKind::While { id, condition: None, step: Vec::new(), body }, line }])
+        Ok(Stmt { kind: StmtKind::While { id, condition: None, step: Vec::new(), body }, line })
+    }
+
+    fn seeking(&mut self) -> &mut Scope {
+        match self.body.enclosing.last_mut() {
+            Some(Enclosing::Labels(scope)) => scope,
+            _ => unreachable!("only a scope with labels is ever seeking"),
+        }
     }
 
     fn label_scope(&self) -> Option<&Scope> {
@@ -124,7 +164,15 @@ impl Lowerer {
 
     pub(super) fn goto(&mut self, name: &Bytes, out: &mut Vec<Stmt>) -> Result<()> {
         let target = self.body.enclosing.iter().enumerate().rev().find_map(|(position, enclosing)| match enclosing {
-            Enclosing::Labels(scope) => Some((position, scope.id, scope.next, *scope.numbers.get(name)?)),
+            Enclosing::Labels(scope) => {
+                let number = *scope.numbers.get(name)?;
+                Some((
+                    position,
+                    scope.loops.iter().rfind(|(_, labels)| labels.contains(&number))?.0,
+                    scope.next,
+                    number,
+                ))
+            }
             _ => None,
         });
         let Some((position, id, next, number)) = target else {
@@ -142,12 +190,10 @@ impl Lowerer {
 
     /// The condition of a branch that holds `labels`.
     pub(super) fn or_seeking(&mut self, condition: Expr, labels: Range<i64>) -> Expr {
-        let is_after_tick = self.body.is_after_tick;
-        let (is_running, is_within) = (self.compare_sought(CompareOp::Identical, 0), self.is_seeking(labels));
-        let either =
-            self.make(ExprKind::Conditional { arms: vec![(is_running, condition)], otherwise: Box::new(is_within) });
-        self.body.is_after_tick = is_after_tick;
-        either
+        self.unseen(|this| {
+            let (is_running, is_within) = (this.compare_sought(CompareOp::Identical, 0), this.is_seeking(labels));
+            this.make(ExprKind::Conditional { arms: vec![(is_running, condition)], otherwise: Box::new(is_within) })
+        })
     }
 
     /// Runs `body`, which holds `labels`, unless some other label is sought.
@@ -166,13 +212,11 @@ impl Lowerer {
     }
 
     fn enter_if(&mut self, number: i64, labels: Range<i64>, body: Vec<Stmt>) -> Stmt {
-        let is_after_tick = self.body.is_after_tick;
-        let mut condition = self.compare_sought(CompareOp::Identical, number);
-        if !labels.is_empty() {
-            let is_within = self.is_seeking(labels);
-            condition = self.make(ExprKind::Or(vec![condition, is_within]));
-        }
-        self.body.is_after_tick = is_after_tick;
+        let condition = self.unseen(|this| {
+            let mut tests = vec![this.compare_sought(CompareOp::Identical, number)];
+            tests.extend((!labels.is_empty()).then(|| this.is_seeking(labels)));
+            this.joined(tests, ExprKind::Or)
+        });
         let line = body.first().map_or(self.at.line, |first| first.line);
         Stmt { kind: StmtKind::If { arms: vec![(condition, body)], otherwise: Vec::new() }, line }
     }
@@ -192,16 +236,24 @@ impl Lowerer {
     }
 
     fn compare_sought(&mut self, op: CompareOp, number: i64) -> Expr {
-        let sought = self.label_scope().expect("only a scope with labels is ever seeking").sought;
+        let sought = self.seeking().sought;
         let (left, right) = (Box::new(self.read(sought)), Box::new(self.literal(Literal::Int(number))));
         self.make(ExprKind::Compare { op, left, right })
     }
 
     fn set(&mut self, variable: VarId, number: i64) -> Stmt {
-        let is_after_tick = self.body.is_after_tick;
-        let value = self.literal(Literal::Int(number));
-        let assignment = self.store(Place::variable(variable), value);
-        self.body.is_after_tick = is_after_tick;
+        self.assign_state(variable, ExprKind::Literal(Literal::Int(number)))
+    }
+
+    fn copy(&mut self, variable: VarId, source: VarId) -> Stmt {
+        self.assign_state(variable, ExprKind::Read(Place::variable(source)))
+    }
+
+    fn assign_state(&mut self, variable: VarId, value: ExprKind) -> Stmt {
+        let assignment = self.unseen(|this| {
+            let value = this.make(value);
+            this.store(Place::variable(variable), value)
+        });
         Stmt { kind: StmtKind::Expr(assignment), line: self.at.line }
     }
 }
@@ -209,8 +261,8 @@ impl Lowerer {
 impl Labels {
     fn collect(&mut self, statement: &ast::Stmt, is_in_finally: bool) {
         match &statement.kind {
-            Ast::Goto(name) => drop(self.targeted.insert(name.clone())),
-            Ast::Label(name) => drop(self.is_in_finally.insert(name.clone(), is_in_finally)),
+            Ast::Goto(name) => _ = self.targeted.insert(name.clone()),
+            Ast::Label(name) => _ = self.is_in_finally.insert(name.clone(), is_in_finally),
             _ => each_child(statement, &mut |child, barrier| {
                 self.collect(child, barrier.map_or(is_in_finally, |it| it == Barrier::Finally))
             }),
@@ -220,7 +272,7 @@ impl Labels {
     fn number(&self, statement: &ast::Stmt, numbers: &mut HashMap<Bytes, i64>) {
         match &statement.kind {
             Ast::Label(name) if self.targeted.contains(name) => {
-                drop(numbers.insert(name.clone(), numbers.len() as i64 + 1))
+                numbers.insert(name.clone(), numbers.len() as i64 + 1);
             }
             _ => each_child(statement, &mut |child, barrier| {
                 if barrier.is_none() {

@@ -38,6 +38,7 @@ impl Names {
     pub(super) fn enter(&mut self, namespace: Bytes) {
         self.namespace = namespace;
         self.imports.clear();
+        self.declared.clear();
     }
 
     pub(super) fn qualify(&self, name: &[u8]) -> Bytes {
@@ -175,7 +176,7 @@ impl Lowerer {
                             at: self.at,
                         })
                     }
-                    ExprKind::Literal(_) => Err(self.error("Illegal class name")),
+                    _ if super::constant::literal_type(&value).is_some() => Err(self.error("Illegal class name")),
                     _ => Ok(ClassName::Value(Box::new(value))),
                 }
             }

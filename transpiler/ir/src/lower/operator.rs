@@ -3,7 +3,7 @@
 use php2rs_syntax::ast::{self, BinaryOp as Op, ExprKind as Ast, UnaryOp};
 
 use super::place::Use;
-use super::{Lowerer, Result};
+use super::{Lowerer, Result, is_any};
 use crate::{BinaryOp, CastType, CompareOp, Direction, Expr, ExprKind, Fixity, IncludeKind, Literal, Place};
 
 /// A longer chain such as `a + b + ...` passes through temporaries, so that no pass recurses along it.
@@ -25,6 +25,22 @@ pub(super) fn arithmetic(op: Op) -> Option<BinaryOp> {
         Op::ShiftRight => BinaryOp::ShiftRight,
         _ => return None,
     })
+}
+
+/// Whether a literal condition holds.
+pub(super) fn literal_truth(expr: &ast::Expr) -> Option<bool> {
+    match &expr.kind {
+        Ast::Int(value) => Some(*value != 0),
+        Ast::Constant(name) if is_any(&name.text, &["true", "false", "null"]) => Some(is_any(&name.text, &["true"])),
+        _ => None,
+    }
+}
+
+/// The operands of a chain. PHP neither compiles nor checks what follows a leading `false &&` or `true ||`.
+pub(super) fn reachable<'a>(first: &'a ast::Expr, rest: &'a [(Op, ast::Expr)]) -> impl Iterator<Item = &'a ast::Expr> {
+    let is_decided =
+        matches!((literal_truth(first), rest), (Some(false), [(Op::And, _), ..]) | (Some(true), [(Op::Or, _), ..]));
+    [first].into_iter().chain(rest.iter().filter(move |_| !is_decided).map(|(_, operand)| operand))
 }
 
 fn is_bare_ternary(expr: &ast::Expr) -> bool {
@@ -93,11 +109,22 @@ impl Lowerer {
     }
 
     pub(super) fn chain(&mut self, first: &ast::Expr, rest: &[(Op, ast::Expr)]) -> Result<Expr> {
-        let operands = || [first].into_iter().chain(rest.iter().map(|(_, operand)| operand));
+        let operands = || reachable(first, rest);
         let kind = match rest.first().map(|(op, _)| op) {
-            Some(Op::Concat) => ExprKind::Concat(self.each(operands(), Self::expr)?),
-            Some(Op::And) => ExprKind::And(self.each(operands(), Self::expr)?),
-            Some(Op::Or) => ExprKind::Or(self.each(operands(), Self::expr)?),
+            Some(Op::Concat) => {
+                let mut parts = self.each(operands(), Self::expr)?;
+                if let [left, right, ..] = &mut parts[..]
+                    && left.as_variable().is_some()
+                {
+                    left.line = right.line;
+                }
+                ExprKind::Concat(parts)
+            }
+            Some(&op @ (Op::And | Op::Or)) => match (operands().count(), op) {
+                (1, _) => ExprKind::Literal(Literal::Bool(op == Op::Or)),
+                (_, Op::And) => ExprKind::And(self.each(operands(), Self::expr)?),
+                _ => ExprKind::Or(self.each(operands(), Self::expr)?),
+            },
             Some(Op::Coalesce) => ExprKind::Coalesce(self.each(operands().enumerate(), |this, (index, operand)| {
                 if index < rest.len() { this.quiet(operand) } else { this.expr(operand) }
             })?),

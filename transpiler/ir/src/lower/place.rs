@@ -135,7 +135,9 @@ impl Lowerer {
                 Root::Named(Box::new(self.expr(name)?))
             }
             (Ast::Index { base, index }, _) if is_globals(base) => {
-                let name = index.as_ref().ok_or_else(|| self.error("Cannot append to $GLOBALS"))?;
+                let name = index
+                    .as_ref()
+                    .ok_or_else(|| self.error(append_refusal(usage).unwrap_or("Cannot append to $GLOBALS")))?;
                 Root::Global(Box::new(self.expr(name)?))
             }
             (Ast::Index { base, index }, _) => return self.element(base, index.as_deref(), usage),
@@ -152,8 +154,9 @@ impl Lowerer {
 
     fn element(&mut self, base: &ast::Expr, index: Option<&ast::Expr>, usage: Use) -> Result<Place> {
         let mut place = self.place(base, usage)?;
-        refuse_if!(self, index.is_none() && matches!(usage, Use::Read | Use::Quiet), "Cannot use [] for reading");
-        refuse_if!(self, index.is_none() && usage == Use::Unset, "Cannot use [] for unsetting");
+        if let Some(message) = append_refusal(usage).filter(|_| index.is_none()) {
+            return Err(self.error(message));
+        }
         place.steps.push(index.map_or(Ok(Step::Append), |index| self.expr(index).map(Step::Index))?);
         Ok(place)
     }
@@ -210,6 +213,14 @@ impl Lowerer {
             operands(copy).zip(&shared).for_each(|(operand, shared)| *operand = self.reuse(shared));
         }
         (place, twin)
+    }
+}
+
+fn append_refusal(usage: Use) -> Option<&'static str> {
+    match usage {
+        Use::Read | Use::Quiet => Some("Cannot use [] for reading"),
+        Use::Unset => Some("Cannot use [] for unsetting"),
+        Use::Argument | Use::Write => None,
     }
 }
 

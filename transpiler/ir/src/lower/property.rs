@@ -8,7 +8,9 @@ use super::constant::Objects;
 use super::function::FunctionScope;
 use super::types::describe;
 use super::{Lowerer, Result, is_any, show};
-use crate::{Annotations, Bytes, FunctionKind, Hook, Modifiers, Property, Type, TypeAtom, Visibility};
+use crate::{
+    Annotations, Bytes, FunctionKind, Hook, Initializer, Literal, Modifiers, Property, Type, TypeAtom, Visibility,
+};
 
 pub(super) fn hook_named(name: &[u8]) -> Option<Hook> {
     [Hook::Get, Hook::Set].into_iter().find(|&hook| is_any(name, &[hook_word(hook)]))
@@ -32,7 +34,7 @@ impl Lowerer {
         element: &ast::Element,
         hooks: Option<&[ast::Function]>,
     ) -> Result<()> {
-        self.at = group.elements[0].at;
+        self.at = group.ty.as_ref().map_or(group.elements[0].at, |ty| ty.alternatives[0][0].at);
         let (written, kind) = (modifiers(group.modifiers), self.scope().kind);
         let class = self.scope_name();
         refuse_if!(self, kind == Kind::Enum, "Enum {class} cannot include properties");
@@ -70,6 +72,10 @@ impl Lowerer {
                     "Default value for property of type {declared} may not be null. Use the nullable type {} to allow null default value",
                     describe(&nullable)
                 );
+                let given = match default.initializer {
+                    Initializer::Literal(Literal::Bool(value)) => value.to_string(),
+                    _ => given.to_owned(),
+                };
                 return Err(
                     self.error(format!("Cannot use {given} as default value for property {name} of type {declared}"))
                 );
@@ -142,10 +148,9 @@ impl Lowerer {
         if let Some(hooks) = hooks {
             refuse_if!(self, property.modifiers.is_readonly, "Hooked properties cannot be readonly");
             refuse_if!(self, hooks.is_empty(), "Property hook list must not be empty");
-            let at = self.at;
             property.is_virtual = true;
             hooks.iter().try_for_each(|hook| self.hook(&mut property, hook))?;
-            self.at = at;
+            self.at.line = hooks.last().map_or(self.at.line, |hook| hook.end_line);
             self.check_hooked(&property, hooks)?;
         }
         self.scope().properties.push(property);

@@ -51,7 +51,7 @@ impl Lowerer {
                 let id = self.named_function(function)?;
                 self.push(out, StmtKind::DeclareFunction(id));
             }
-            Ast::Class(class) => drop(self.declare_class(class, out)?),
+            Ast::Class(class) => _ = self.declare_class(class, out)?,
         }
         self.tick_after(statement, out);
         Ok(())

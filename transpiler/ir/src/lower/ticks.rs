@@ -24,6 +24,14 @@ impl Lowerer {
         }
     }
 
+    /// Makes code that PHP has no counterpart of, and that so cannot come between two ticks.
+    pub(super) fn unseen<T>(&mut self, make: impl FnOnce(&mut Self) -> T) -> T {
+        let is_after_tick = self.body.is_after_tick;
+        let made = make(self);
+        self.body.is_after_tick = is_after_tick;
+        made
+    }
+
     pub(super) fn tick(&mut self, out: &mut Vec<Stmt>) {
         if self.tick_interval == 0 || (self.options.ticks == Ticks::Modern && self.body.is_after_tick) {
             return;

@@ -80,6 +80,7 @@ impl Lowerer {
             );
             for (new, old) in expand(std::slice::from_ref(&atom))
                 .iter()
+                .rev()
                 .flat_map(|new| expand(&atoms).into_iter().map(move |old| (new, old)))
             {
                 self.check_distinct(new, &old)?;
@@ -157,8 +158,10 @@ impl Lowerer {
                     classes.extend(class);
                 }
                 atom => {
-                    return Err(self
-                        .error(format!("Type {} cannot be part of an intersection type", describe(&Type(vec![atom])))));
+                    return Err(self.error(format!(
+                        "Type {} cannot be part of an intersection type",
+                        describe(&Type(vec![atom]))
+                    )));
                 }
             }
         }

@@ -79,7 +79,7 @@ impl Builder<'_> {
         self.require(index + 1, first(part) == index)?;
         self.require(last(part) + 1, last(part) + 1 == last(node))?;
         let doc_comment = self.doc_comment(index);
-        let value = self.optional_expr(part.named_child(1).filter(|value| first(*value) > index))?;
+        let value = self.initial_value(part.named_child(1).filter(|value| first(*value) > index))?;
         Ok(Member::Case {
             attributes,
             element: Element { name: self.member_name(index)?, value, doc_comment, at: self.at(part) },
@@ -110,7 +110,7 @@ impl Builder<'_> {
     }
 
     pub(super) fn element(&mut self, node: Node, name: Bytes) -> Result<Element> {
-        let value = self.optional_expr(node.named_child(1))?;
+        let value = self.initial_value(node.named_child(1))?;
         Ok(Element { name, value, doc_comment: self.doc_comment(last(node) + 1), at: self.at(node) })
     }
 

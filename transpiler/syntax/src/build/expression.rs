@@ -84,6 +84,7 @@ impl Builder<'_> {
                 Some(Some(item)) => item.value.at.line,
                 _ => self.tokens.at(last(node)).line,
             },
+            ExprKind::New { class: ClassRef::Name(name), .. } => name.at.line,
             ExprKind::Interpolated(parts) => parts.first().map_or(opening, |part| part.at.line),
             ExprKind::Call { callee: Callee::Value(_), .. } => {
                 node.child_by_field_name("arguments").map_or(opening, |list| self.tokens.at(first(list)).line)

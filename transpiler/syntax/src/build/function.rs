@@ -113,14 +113,21 @@ impl Builder<'_> {
             is_reference: self.tokens.before(variable, 1 + usize::from(is_variadic)).is_ampersand(),
             is_variadic,
             doc_comment: self.doc_comment(variable + 1),
-            default: self.optional_expr(node.child_by_field_name("default_value"))?,
+            default: self.initial_value(node.child_by_field_name("default_value"))?,
             hooks: self.hooks(node)?,
             at: Location { line: self.tokens.at(type_start).line, ..self.at(node) },
         })
     }
 
     pub(super) fn type_field(&self, node: Node, name: &str) -> Result<Option<Type>> {
-        node.child_by_field_name(name).map(|node| self.declared_type(first(node)..last(node) + 1)).transpose()
+        let Some(range) = node.child_by_field_name(name).map(|node| first(node)..last(node) + 1) else {
+            return Ok(None);
+        };
+        let takes_static = name == "return_type" || node.kind() == "const_declaration";
+        range
+            .clone()
+            .try_for_each(|index| self.require(index, takes_static || self.tokens.kind(index) != TokenKind::Static))?;
+        self.declared_type(range).map(Some)
     }
 
     pub(super) fn declared_type(&self, range: Range<usize>) -> Result<Type> {

@@ -67,7 +67,10 @@ impl Builder<'_> {
             "continue_statement" => StmtKind::Continue(self.optional_expr(node.named_child(0))?),
             "return_statement" => StmtKind::Return(self.optional_expr(node.named_child(0))?),
             "goto_statement" => StmtKind::Goto(self.identifier(start + 1)?),
-            "named_label_statement" => StmtKind::Label(self.identifier(start)?),
+            "named_label_statement" => {
+                self.require(start + 1, self.tokens.kind(start) != TokenKind::Exit)?;
+                StmtKind::Label(self.identifier(start)?)
+            }
             "try_statement" => self.attempt(node)?,
             "declare_statement" => self.declare(node)?,
             "function_definition" => StmtKind::Function(Box::new(self.function(node)?)),
@@ -78,12 +81,18 @@ impl Builder<'_> {
         })
     }
 
-    pub(super) fn optional_expr(&mut self, node: Option<Node>) -> Result<Option<Expr>> {
+    /// What follows the `=` of a declaration, where no `&` may stand.
+    pub(super) fn initial_value(&mut self, node: Option<Node>) -> Result<Option<Expr>> {
+        node.map_or(Ok(()), |node| self.expect(first(node) - 1, Char(b'=')))?;
+        self.optional_expr(node)
+    }
+
+    fn optional_expr(&mut self, node: Option<Node>) -> Result<Option<Expr>> {
         node.map(|node| self.expr(node)).transpose()
     }
 
     fn static_variable(&mut self, node: Node) -> Result<Element> {
-        let (name, value) = (self.variable_name(first(node))?, self.optional_expr(node.named_child(1))?);
+        let (name, value) = (self.variable_name(first(node))?, self.initial_value(node.named_child(1))?);
         Ok(Element { name, value, doc_comment: None, at: self.at(node) })
     }
 

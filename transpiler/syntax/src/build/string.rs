@@ -15,9 +15,12 @@ impl Builder<'_> {
         let mut braces = children(node).into_iter();
         let mut parts = Vec::new();
         let mut index = open + 1;
-        if self.tokens.kind(open) == StartHeredoc && index < close {
-            let indentation = self.indentation(close)?;
-            if self.tokens.kind(index) != StringContent && !indentation.is_empty() {
+        if self.tokens.kind(open) == StartHeredoc {
+            let indentation = self.indentation(close);
+            if indentation.iter().any(|&byte| byte != indentation[0]) {
+                return Err(mixed_line(self.tokens.at(index)));
+            }
+            if index < close && self.tokens.kind(index) != StringContent && !indentation.is_empty() {
                 return Err(shallow_line(self.tokens.at(index), indentation));
             }
         }
@@ -99,18 +102,13 @@ impl Builder<'_> {
         if index + 1 == close {
             text = &text[..text.len().saturating_sub(if text.ends_with(b"\r\n") { 2 } else { 1 })];
         }
-        let text = unindent(text, self.indentation(close)?, at, index == open + 1, index + 1 == close)?;
+        let text = unindent(text, self.indentation(close), at, index == open + 1, index + 1 == close)?;
         if self.tokens.text(open).contains(&b'\'') { Ok(text) } else { self.unescape(&text, None, at) }
     }
 
-    fn indentation(&self, close: usize) -> Result<&[u8]> {
+    fn indentation(&self, close: usize) -> &[u8] {
         let text = self.tokens.text(close);
-        let indentation = &text[..run_length(text, is_blank)];
-        if indentation.iter().all(|&byte| byte == text[0]) {
-            Ok(indentation)
-        } else {
-            Err(mixed_line(self.tokens.at(close)))
-        }
+        &text[..run_length(text, is_blank)]
     }
 }
 
