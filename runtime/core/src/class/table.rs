@@ -1,0 +1,178 @@
+//! The classes that a request has declared, and finding them by name.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::ptr;
+
+use super::link::{self, Ancestry};
+use super::variance::Unresolved;
+use super::verify;
+use crate::{
+    Callable, Class, ClassDecl, ClassKind, ClassSite, Here, Level, Location, NameTable, Result, Str, Throw, Value, View,
+    diagnostic, extension, lowercase, request_local, text, throw,
+};
+
+request_local! {
+    /// By lower-case name.
+    static DECLARED: NameTable<Class>;
+    /// What `spl_autoload_register` was given, and the callables.
+    pub static AUTOLOADERS: Vec<(Value, Callable)>;
+    static AUTOLOADING: Vec<Str>;
+}
+
+thread_local! {
+    /// Every way that each declaration was linked on this thread. A request reuses the one with its ancestry.
+    static LINKED: RefCell<HashMap<*const ClassDecl, Vec<(Ancestry, Class)>>> = RefCell::default();
+}
+
+fn key(name: &Str) -> Str {
+    lowercase(&name.slice(usize::from(name.starts_with(b"\\"))..))
+}
+
+/// The class with this name, if it is builtin or declared already.
+pub fn find(name: &Str) -> Option<Class> {
+    let key = key(name);
+    DECLARED.with(|declared| declared.get(&key).copied()).or_else(|| extension::class(&key).map(link_builtin))
+}
+
+/// The class with this name, after giving the autoloaders their turn.
+pub fn load(name: &Str) -> Result<Option<Class>> {
+    if let Some(class) = find(name) {
+        return Ok(Some(class));
+    }
+    let (key, name) = (key(name), name.slice(usize::from(name.starts_with(b"\\"))..));
+    let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | 0x80..);
+    if name.is_empty() || !name.iter().all(is_name) || AUTOLOADING.with(|names| names.contains(&key)) {
+        return Ok(None);
+    }
+    AUTOLOADING.with(|names| names.push(key));
+    // A loader may register more loaders, so the list is read afresh each time.
+    let found = (0..)
+        .map_while(|index| AUTOLOADERS.with(|loaders| loaders.get(index).map(|(_, loader)| loader.clone())))
+        .find_map(|loader| loader.call(Here, &mut [(&name).into()]).map(|_| find(&name)).transpose());
+    AUTOLOADING.with(Vec::pop);
+    found.transpose()
+}
+
+/// The class with this name, or PHP's error.
+pub fn require(name: &Str) -> Result<Class> {
+    require_kind(name, ClassKind::Class)
+}
+
+fn require_kind(name: &Str, kind: ClassKind) -> Result<Class> {
+    load(name)?.ok_or_else(|| throw!(Error, "{} \"{name}\" not found", kind.title()))
+}
+
+/// The class that an object has or a string names, as in `new $class`.
+pub fn of_value(value: &Value) -> Result<Class> {
+    match value.view() {
+        View::Object(object) => Ok(object.class()),
+        View::Str(name) => require(name),
+        _ => Err(throw!(Error, "Class name must be a valid object or a string")),
+    }
+}
+
+/// Like [`of_value`], for `instanceof`, which loads nothing.
+pub fn named_by(value: &Value) -> Result<Option<Class>> {
+    value.as_str().map_or_else(|| of_value(value).map(Some), |name| Ok(find(name)))
+}
+
+/// The class that `keyword`, which is `self` or `static`, names.
+#[inline]
+pub fn require_scope(class: Option<Class>, keyword: &str) -> Result<Class> {
+    class.ok_or_else(|| throw!(Error, "Cannot access \"{keyword}\" when no class scope is active"))
+}
+
+/// The class that `parent` names in `scope`.
+#[inline]
+pub fn parent_of(scope: Option<Class>) -> Result<Class> {
+    let parent = require_scope(scope, "parent")?.parent;
+    parent.ok_or_else(|| throw!(Error, "Cannot access \"parent\" when current class scope has no parent"))
+}
+
+/// The classes that the program has declared, with their lower-case names, aliases included.
+pub fn declared() -> Vec<(Str, Class)> {
+    DECLARED.with(|declared| declared.iter().map(|(name, class)| (name.clone(), *class)).collect())
+}
+
+/// Gives `class` another name, unless that is taken.
+pub fn alias(name: &Str, class: Class) -> bool {
+    find(name).is_none() && DECLARED.with(|declared| declared.insert(key(name), class)).is_none()
+}
+
+fn linked(decl: &'static ClassDecl, matches: impl Fn(&Ancestry) -> bool) -> Option<Class> {
+    LINKED.with_borrow(|linked| linked.get(&ptr::from_ref(decl))?.iter().find(|(known, _)| matches(known)).map(|way| way.1))
+}
+
+fn link_once(decl: &'static ClassDecl, ancestry: Ancestry) -> Result<Class> {
+    if let Some(class) = linked(decl, |known| *known == ancestry) {
+        return Ok(class);
+    }
+    let class = link::link(decl, &ancestry)?;
+    LINKED.with_borrow_mut(|linked| linked.entry(decl).or_default().push((ancestry, class)));
+    Ok(class)
+}
+
+pub(super) fn link_builtin(decl: &'static ClassDecl) -> Class {
+    linked(decl, |_| true)
+        .or_else(|| resolve_ancestry(decl).and_then(|ancestry| link_once(decl, ancestry)).ok())
+        .unwrap_or_else(|| panic!("the builtin class {} does not link", decl.site.name))
+}
+
+fn resolve_ancestry(decl: &ClassDecl) -> Result<Ancestry> {
+    let resolve = |sites: &[&ClassSite], kind| -> Result<Vec<Class>> {
+        sites.iter().map(|site| site.loaded().map_or_else(|| require_kind(&site.name, kind), Ok)).collect()
+    };
+    Ok(Ancestry {
+        parent: resolve(decl.parent.as_slice(), ClassKind::Class)?.pop(),
+        traits: resolve(decl.traits, ClassKind::Trait)?,
+        interfaces: resolve(decl.interfaces, ClassKind::Interface)?,
+    })
+}
+
+/// A fatal error about a line of a class's declaration.
+pub(super) fn refuse(decl: &ClassDecl, line: u32, message: Str) -> Throw {
+    diagnostic::fatal_at(Level::COMPILE_ERROR, message, Location::of(decl.file, line))
+}
+
+fn check_name_is_free(decl: &ClassDecl) -> Result<()> {
+    let Some(existing) = find(&decl.site.name) else { return Ok(()) };
+    let (kind, name) = (existing.kind().keyword(), existing.name);
+    let origin = existing.decl.file.map(|file| text!(" (previously declared in {}:{})", file.path, existing.decl.line));
+    Err(refuse(decl, decl.line, text!("Cannot redeclare {kind} {name}{}", origin.unwrap_or_default())))
+}
+
+fn enter(decl: &'static ClassDecl, unresolved: Unresolved) -> Result<Option<Class>> {
+    check_name_is_free(decl)?;
+    let ancestry = resolve_ancestry(decl)?;
+    check_name_is_free(decl)?;
+    let class = link_once(decl, ancestry)?;
+    // The checks may meet the class's own name in a signature, so it is declared first.
+    let key = key(&class.name);
+    DECLARED.with(|declared| declared.insert(key.clone(), class));
+    let verdict = verify::verify(class, unresolved);
+    if !matches!(verdict, Ok(true)) {
+        DECLARED.with(|declared| declared.shift_remove(&key));
+    }
+    Ok(verdict?.then_some(class))
+}
+
+/// Runs a class's declaration.
+pub fn declare(decl: &'static ClassDecl) -> Result<()> {
+    enter(decl, Unresolved::Load).map(drop)
+}
+
+/// Declares a class before its file runs, if all that it needs exists by then.
+pub fn declare_early(decl: &'static ClassDecl) -> Result<()> {
+    let mut needed = decl.parent.iter().chain(decl.interfaces).chain(decl.traits);
+    if needed.all(|site| site.loaded().is_some()) { enter(decl, Unresolved::GiveUp).map(drop) } else { Ok(()) }
+}
+
+/// Runs the declaration of an anonymous class, or of one that may have been declared early.
+pub fn declare_once(decl: &'static ClassDecl) -> Result<Class> {
+    if let Some(class) = decl.site.loaded().filter(|class| ptr::eq(class.decl, decl)) {
+        return Ok(class);
+    }
+    declare(decl)?;
+    decl.site.get(Here)
+}

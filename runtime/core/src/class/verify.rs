@@ -1,0 +1,246 @@
+//! PHP's checks of a class against what it inherits.
+
+use std::ptr;
+
+use super::table::refuse;
+use super::variance::{Subtyping, Unresolved, signature};
+use super::{Constant, Method, Property};
+use crate::{BuiltinClass, Class, ClassKind, Flags, Level, Location, Result, Str, Throw, classes, diagnostic, text};
+
+struct Verifier {
+    class: Class,
+    unresolved: Unresolved,
+    /// A check needed a class that is not declared yet.
+    gave_up: bool,
+    deprecations: Vec<(Str, Location)>,
+}
+
+/// Checks `class`. It gives `false` if it had to give up.
+pub(super) fn verify(class: Class, unresolved: Unresolved) -> Result<bool> {
+    let mut verifier = Verifier { class, unresolved, gave_up: false, deprecations: Vec::new() };
+    let inherited = class.parent.map_or(0, |parent| parent.interfaces.len());
+    for &base in class.parent.iter().chain(&class.interfaces[inherited..]) {
+        verifier.check_against(base)?;
+    }
+    for (key, required) in class.traits.iter().flat_map(|source| &source.methods) {
+        if let Some(method) = class.methods.get(key).filter(|_| required.flags.contains(Flags::ABSTRACT)) {
+            verifier.check_method(method, required)?;
+        }
+    }
+    if verifier.gave_up {
+        return Ok(false);
+    }
+    verifier.check_builtin_interfaces()?;
+    verifier.check_completeness()?;
+    for (message, location) in verifier.deprecations {
+        diagnostic::raise_at(Level::DEPRECATED, message, location)?;
+    }
+    Ok(true)
+}
+
+fn is_narrower(child: Flags, parent: Flags) -> bool {
+    (child & Flags::VISIBILITY).bits() > (parent & Flags::VISIBILITY).bits()
+}
+
+fn required_access(member: Str, parent: Flags, declarer: Class) -> Str {
+    let leeway = if parent.contains(Flags::PUBLIC) { "" } else { " or weaker" };
+    text!("Access level to {member} must be {} (as in class {}){leeway}", parent.visibility(), declarer.name)
+}
+
+impl Verifier {
+    fn refuse(&self, message: Str) -> Throw {
+        refuse(self.class.decl, self.class.decl.line, message)
+    }
+
+    fn subtyping(&self) -> Subtyping {
+        Subtyping { unresolved: self.unresolved, missing: None }
+    }
+
+    /// Whether a failed check is final, and not just short of a class that may come later.
+    fn is_final(&mut self, subtyping: &Subtyping) -> bool {
+        let is_open = subtyping.missing.is_some() && self.unresolved == Unresolved::GiveUp;
+        self.gave_up |= is_open;
+        !is_open
+    }
+
+    fn check_against(&mut self, base: Class) -> Result<()> {
+        let class = self.class;
+        for (name, old) in &base.properties {
+            if let Some(new) = class.properties.get(name).filter(|_| !old.flags.contains(Flags::PRIVATE)) {
+                self.check_property(new, old)?;
+            }
+        }
+        for (name, old) in &base.constants {
+            if let Some(new) = class.constants.get(name).filter(|_| !old.decl.flags.contains(Flags::PRIVATE)) {
+                self.check_constant(new, old)?;
+            }
+        }
+        for (key, old) in &base.methods {
+            class.methods.get(key).map_or(Ok(()), |new| self.check_method(new, old))?;
+        }
+        Ok(())
+    }
+
+    fn check_property(&mut self, new: &Property, old: &Property) -> Result<()> {
+        if ptr::eq(new, old) {
+            return Ok(());
+        }
+        let differs = |flag| new.flags.contains(flag) != old.flags.contains(flag);
+        let pick = |property: &Property, flag, yes, no| if property.flags.contains(flag) { yes } else { no };
+        let is_read_only = old.flags.contains(Flags::VIRTUAL) && old.set.is_none();
+        let is_write_only = old.flags.contains(Flags::VIRTUAL) && old.get.is_none();
+        if old.flags.intersects(Flags::FINAL | Flags::PRIVATE_SET) {
+            return Err(self.refuse(text!("Cannot override final property {old}")));
+        } else if differs(Flags::STATIC) {
+            let [was, is] = [old, new].map(|property| pick(property, Flags::STATIC, "static", "non static"));
+            return Err(self.refuse(text!("Cannot redeclare {was} {old} as {is} {new}")));
+        } else if differs(Flags::READONLY) && !old.flags.contains(Flags::VIRTUAL) {
+            let [was, is] = [old, new].map(|property| pick(property, Flags::READONLY, "readonly", "non-readonly"));
+            return Err(self.refuse(text!("Cannot redeclare {was} property {old} as {is} {new}")));
+        } else if is_narrower(new.set_visibility(), old.set_visibility()) && is_narrower(new.set_visibility(), old.flags) && !is_read_only {
+            let (level, leeway) = pick(old, Flags::PROTECTED_SET, "protected(set)| or weaker", "omitted|").split_once('|').unwrap_or_default();
+            return Err(self.refuse(text!("Set access level of {new} must be {level} (as in class {}){leeway}", old.class().name)));
+        } else if is_narrower(new.flags, old.flags) {
+            return Err(self.refuse(required_access(text!("{new}"), old.flags, old.class())));
+        }
+        for (new, old) in [new.get.zip(old.get), new.set.zip(old.set)].into_iter().flatten() {
+            if !ptr::eq(new, old) && old.flags.contains(Flags::FINAL) {
+                return Err(self.refuse(text!("Cannot override final property hook {}::{}()", old.class().name, old.name)));
+            }
+        }
+        let (child, parent) = ((new.decl.ty, new.class()), (old.decl.ty, old.class()));
+        let mut subtyping = self.subtyping();
+        if !parent.0.is_declared() && child.0.is_declared() {
+            let declarer = old.class().name;
+            return Err(self.refuse(text!("Type of {new} must be omitted to match the parent definition in class {declarer}")));
+        }
+        let fits = parent.0.is_declared() == child.0.is_declared()
+            && (is_write_only || subtyping.is_subtype(child, parent)?)
+            && (is_read_only || subtyping.is_subtype(parent, child)?);
+        if !fits && self.is_final(&subtyping) {
+            let relation = if is_read_only { "subtype of " } else if is_write_only { "supertype of " } else { "" };
+            return Err(self.refuse(text!("Type of {new} must be {relation}{} (as in class {})", parent.0, old.class().name)));
+        }
+        Ok(())
+    }
+
+    fn check_constant(&mut self, new: &Constant, old: &Constant) -> Result<()> {
+        let (name, class, declarer) = (old.decl.name, new.class().name, old.class().name);
+        let mut subtyping = self.subtyping();
+        let message = if ptr::eq(new, old) {
+            return Ok(());
+        } else if is_narrower(new.decl.flags, old.decl.flags) {
+            required_access(text!("{class}::{name}"), old.decl.flags, old.class())
+        } else if old.decl.flags.contains(Flags::FINAL) {
+            text!("{class}::{name} cannot override final constant {declarer}::{name}")
+        } else if !new.class().is_a(old.class()) {
+            let (kind, heir) = (self.class.kind().title(), self.class.name);
+            text!("{kind} {heir} inherits both {class}::{name} and {declarer}::{name}, which is ambiguous")
+        } else if old.decl.ty.is_declared()
+            && !(new.decl.ty.is_declared() && subtyping.is_subtype((new.decl.ty, new.class()), (old.decl.ty, old.class()))?)
+            && self.is_final(&subtyping)
+        {
+            text!("Type of {class}::{name} must be compatible with {declarer}::{name} of type {}", old.decl.ty)
+        } else {
+            return Ok(());
+        };
+        Err(self.refuse(message))
+    }
+
+    fn check_method(&mut self, new: &Method, old: &Method) -> Result<()> {
+        let is_constructor = old.name.eq_ignore_ascii_case(b"__construct");
+        let is_from_trait = old.class().kind() == ClassKind::Trait;
+        if ptr::eq(new.decl, old.decl) || old.flags.contains(Flags::PRIVATE) && !is_constructor && !is_from_trait {
+            return Ok(());
+        }
+        let location = Location::of(new.decl.file, new.decl.line);
+        let fail = |message| Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, location.clone()));
+        let (overridden, class) = (text!("{}::{}()", old.class().name, old.name), new.class().name);
+        if old.flags.contains(Flags::FINAL) {
+            return fail(text!("Cannot override final method {overridden}"));
+        } else if (new.flags ^ old.flags).contains(Flags::STATIC) {
+            let (was, is) = if new.flags.contains(Flags::STATIC) { ("non static", "static") } else { ("static", "non static") };
+            return fail(text!("Cannot make {was} method {overridden} {is} in class {class}"));
+        } else if (new.flags - old.flags).contains(Flags::ABSTRACT) {
+            return fail(text!("Cannot make non abstract method {overridden} abstract in class {class}"));
+        }
+        // Only an abstract constructor binds its overriders.
+        let old = if is_constructor { old.prototype.unwrap_or(old) } else { old };
+        if is_constructor && !old.flags.contains(Flags::ABSTRACT) {
+            return Ok(());
+        } else if is_narrower(new.flags, old.flags) && !is_from_trait {
+            return fail(required_access(text!("{class}::{}()", new.name), old.flags, old.class()));
+        }
+
+        let (child, parent) = ((new, new.class()), (old, if is_from_trait { self.class } else { old.class() }));
+        let mut subtyping = self.subtyping();
+        let accepts_calls = subtyping.accepts_calls(child, parent)?;
+        if accepts_calls && subtyping.returns_subtype(child, parent)? || !self.is_final(&subtyping) {
+            return Ok(());
+        }
+        let (is, was) = (signature(new), signature(old));
+        if let Some(missing) = subtyping.missing {
+            return fail(text!("Could not check compatibility between {is} and {was}, because class {missing} is not available"));
+        } else if !accepts_calls || !old.flags.contains(Flags::TENTATIVE) {
+            return fail(text!("Declaration of {is} must be compatible with {was}"));
+        } else if new.decl.annotations.attribute("ReturnTypeWillChange").is_none() && !new.decl.is_builtin() {
+            let message = text!(
+                "Return type of {is} should either be compatible with {was}, or the #[\\ReturnTypeWillChange] attribute should be used to temporarily suppress the notice"
+            );
+            self.deprecations.push((message, location));
+        }
+        Ok(())
+    }
+
+    fn check_builtin_interfaces(&self) -> Result<()> {
+        let class = self.class;
+        if class.interfaces.is_empty() || class.kind() == ClassKind::Interface {
+            return Ok(());
+        }
+        let (kind, name) = (class.kind().title(), class.name);
+        let (is_iterator, is_aggregate) = (class.is::<classes::Iterator>(), class.is::<classes::IteratorAggregate>());
+        let is_abstract = class.decl.flags.contains(Flags::ABSTRACT);
+        let message = if is_iterator && is_aggregate {
+            text!("{kind} {name} cannot implement both Iterator and IteratorAggregate")
+        } else if class.is::<classes::Traversable>() && !is_iterator && !is_aggregate && !is_abstract {
+            let message = text!("{kind} {name} must implement interface Traversable as part of either Iterator or IteratorAggregate");
+            return Err(diagnostic::fatal_at(Level::CORE_ERROR, message, Location { file: "Unknown".into(), line: 0 }));
+        } else if class.is::<classes::Throwable>() && !class.is::<classes::Exception>() && !class.is::<classes::Error>() {
+            text!("{kind} {name} cannot implement interface Throwable, extend Exception or Error instead")
+        } else if let Some(interface) = [classes::BackedEnum::class(), classes::UnitEnum::class()]
+            .into_iter()
+            .find(|&interface| class.is_a(interface) && class.kind() != ClassKind::Enum)
+        {
+            text!("Non-enum class {name} cannot implement interface {}", interface.name)
+        } else if class.is::<classes::BackedEnum>() && !class.decl.backing.is_declared() {
+            text!("Non-backed enum {name} cannot implement interface BackedEnum")
+        } else {
+            return Ok(());
+        };
+        Err(self.refuse(message))
+    }
+
+    fn check_completeness(&self) -> Result<()> {
+        let class = self.class;
+        if matches!(class.kind(), ClassKind::Interface | ClassKind::Trait) || class.decl.flags.contains(Flags::ABSTRACT) {
+            return Ok(());
+        }
+        let hooks = class.properties.values().flat_map(|property| [property.get, property.set]).flatten();
+        let missing: Vec<_> = (class.methods.values().copied().chain(hooks))
+            .filter(|method| method.flags.contains(Flags::ABSTRACT))
+            .map(|method| format!("{}::{}", method.class().name, method.name))
+            .collect();
+        let (count, plural) = (missing.len(), if missing.len() == 1 { "" } else { "s" });
+        let list = missing[..count.min(3)].join(", ") + if count > 3 { ", ..." } else { "" };
+        let (kind, name) = (class.kind().title(), class.name);
+        match count {
+            0 => Ok(()),
+            _ if class.kind() == ClassKind::Enum || class.decl.flags.contains(Flags::ANONYMOUS) => {
+                Err(self.refuse(text!("{kind} {name} must implement {count} abstract method{plural} ({list})")))
+            }
+            _ => Err(self.refuse(text!(
+                "{kind} {name} contains {count} abstract method{plural} and must therefore be declared abstract or implement the remaining method{plural} ({list})"
+            ))),
+        }
+    }
+}

@@ -1,0 +1,126 @@
+//! Backtraces, as arrays and as text.
+
+use crate::{Array, Frame, FunctionKind, Key, Literal, Str, StrBuf, Value, View, convert, frame, ini, literal};
+
+const FILE: Literal = literal!("file");
+const LINE: Literal = literal!("line");
+const FUNCTION: Literal = literal!("function");
+const CLASS: Literal = literal!("class");
+const OBJECT: Literal = literal!("object");
+const TYPE: Literal = literal!("type");
+const ARGS: Literal = literal!("args");
+
+/// What a backtrace holds.
+#[derive(Clone, Copy)]
+pub struct Options {
+    /// Frames to leave out at the top.
+    pub skip: usize,
+    pub limit: usize,
+    pub objects: bool,
+    pub arguments: bool,
+}
+
+impl Options {
+    pub fn for_exception() -> Self {
+        Self { skip: 0, limit: usize::MAX, objects: false, arguments: !ini::settings().exception_ignores_args }
+    }
+}
+
+/// The calls under way, innermost first.
+pub fn capture(options: Options) -> Array {
+    let is_call = |frame: &&Frame<'_>| !matches!(frame.decl().kind, FunctionKind::Main | FunctionKind::Initializer);
+    frame::with_top(|top| {
+        let calls = top.ancestry().skip(options.skip).filter(is_call).take(options.limit);
+        let mut trace = Array::with_capacity(4);
+        calls.for_each(|frame| trace.push(entry(frame, options)));
+        Some(trace)
+    })
+    .unwrap_or_default()
+}
+
+fn entry(frame: &Frame<'_>, options: Options) -> Array {
+    let scope = frame.scope();
+    let mut entry = Array::with_hash_capacity(if scope.is_some() { 8 } else { 4 });
+    if let Some((caller, file)) = frame.parent().and_then(|caller| Some((caller, caller.decl().file?))) {
+        entry.insert_new(FILE, file.path);
+        entry.insert_new(LINE, i64::from(caller.line()));
+    }
+    entry.insert_new(FUNCTION, frame.callee().map_or_else(|| frame.decl().display_name(), |callee| callee.name()));
+    if let Some(scope) = scope {
+        let this = frame.this();
+        entry.insert_new(CLASS, scope.name);
+        let separator = if this.is_some() { literal!("->") } else { literal!("::") };
+        if let Some(this) = this.filter(|_| options.objects) {
+            entry.insert_new(OBJECT, this);
+        }
+        entry.insert_new(TYPE, separator);
+    }
+    if options.arguments {
+        entry.insert_new(ARGS, frame.arguments());
+    }
+    entry
+}
+
+/// The numbered lines of a backtrace, ending in `{main}`.
+pub fn render(trace: &Array) -> Str {
+    let mut text = render_calls(trace);
+    write!(text, "#{} {{main}}", trace.len());
+    text.finish()
+}
+
+/// The numbered lines of a backtrace.
+pub fn render_calls(trace: &Array) -> StrBuf {
+    let mut text = StrBuf::new();
+    for (number, entry) in trace.values().filter_map(Value::into_array).enumerate() {
+        let string = |key: Literal| entry.value(&key).and_then(Value::into_str);
+        match string(FILE) {
+            Some(file) => {
+                write!(text, "#{number} {file}({}): ", entry.value(&LINE).and_then(|line| line.as_int()).unwrap_or(0));
+            }
+            None => write!(text, "#{number} [internal function]: "),
+        }
+        for part in [CLASS, TYPE, FUNCTION].into_iter().filter_map(string) {
+            text.push(part.split(|&byte| byte == 0).next().unwrap_or_default());
+        }
+        text.push_byte(b'(');
+        let arguments = entry.value(&ARGS).and_then(Value::into_array).unwrap_or_default();
+        for (index, (key, argument)) in arguments.iter().enumerate() {
+            text.push(if index > 0 { b", " } else { b"" });
+            if let Key::Str(name) = key {
+                write!(text, "{name}: ");
+            }
+            summarise(&mut text, &argument);
+        }
+        text.push(b")\n");
+    }
+    text
+}
+
+/// Writes a value as backtraces and `UnhandledMatchError` show it.
+pub fn summarise(text: &mut StrBuf, value: &Value) {
+    match value.view() {
+        View::Null => text.push(b"NULL"),
+        View::Bool(flag) => write!(text, "{flag}"),
+        View::Int(int) => text.push_int(int),
+        View::Float(float) => convert::push_float_with_point(text, float, ini::settings().precision),
+        View::Str(string) => {
+            let limit = ini::int("zend.exception_string_param_max_len").max(0) as usize;
+            text.push_byte(b'\'');
+            for &byte in string.iter().take(limit) {
+                match b"\n\r\t\x0c\x0b\\\x1b".iter().position(|&special| special == byte) {
+                    Some(index) => text.push(&[b'\\', b"nrtfv\\e"[index]]),
+                    None if (32..127).contains(&byte) => text.push_byte(byte),
+                    None => write!(text, "\\x{byte:02X}"),
+                }
+            }
+            text.push(if string.len() > limit { b"...'" } else { b"'" });
+        }
+        View::Array(_) => text.push(b"Array"),
+        View::Object(object) => match object.case_name() {
+            Some(case) => write!(text, "{}::{case}", object.class().name),
+            None => write!(text, "Object({})", object.class().name),
+        },
+        View::Resource(resource) => write!(text, "Resource id #{}", resource.id()),
+        View::Ref(reference) => summarise(text, &reference.get()),
+    }
+}

@@ -1,0 +1,62 @@
+//! The one word that running code tests: it holds the stack's limit, and is poisoned when other work waits.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crate::{At, Result, at, collector, heap, release};
+
+const POISON: usize = usize::MAX;
+
+thread_local! {
+    // Atomic, so that the optimiser keeps the load inside loops and a signal handler may store to it.
+    static WORD: AtomicUsize = const { AtomicUsize::new(0) };
+    static STACK_LIMIT: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Makes the next [`poll`] look for work.
+pub(crate) fn request() {
+    WORD.with(|word| word.store(POISON, Relaxed));
+}
+
+/// Sets the lowest address that the running stack may reach, and returns the previous one.
+pub fn swap_stack_limit(limit: usize) -> usize {
+    request();
+    STACK_LIMIT.replace(limit)
+}
+
+/// Runs waiting destructors and the cycle collector, and enforces the memory limit.
+#[inline(always)]
+pub fn poll(at: impl At) -> Result<()> {
+    if WORD.with(|word| word.load(Relaxed)) == POISON { at!(at, attend()) } else { Ok(()) }
+}
+
+/// A [`poll`] that also stops runaway recursion. Every function that may recurse starts with it.
+#[inline(always)]
+pub fn check_stack(at: impl At) -> Result<()> {
+    if stack_address() < WORD.with(|word| word.load(Relaxed)) { at!(at, attend()) } else { Ok(()) }
+}
+
+#[inline(always)]
+fn stack_address() -> usize {
+    let marker = std::mem::MaybeUninit::<u8>::uninit();
+    (&raw const marker).addr()
+}
+
+#[cold]
+#[inline(never)]
+fn attend() -> Result<()> {
+    WORD.with(|word| word.store(STACK_LIMIT.get(), Relaxed));
+    if stack_address() < STACK_LIMIT.get() {
+        // PHP keeps its frames on the heap, in pages of this size, so this is how its recursion ends.
+        return Err(heap::exhausted(256 * 1024));
+    }
+    release::run_destructors()?;
+    let refusal = heap::take_refusal();
+    if refusal.is_some() || collector::is_due() {
+        collector::collect_automatically()?;
+    }
+    match refusal {
+        Some(size) if heap::is_over_limit() => Err(heap::exhausted(size)),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,409 @@
+//! The steps of a place, and the inline walks along them.
+
+use std::ptr;
+
+use crate::{Arg, Family, Flags, Key, Literal, Num, Object, Str, Tag, TypeMask, Value};
+
+/// One step, as the general path and the interpreter take it.
+#[derive(Clone, Copy)]
+pub enum Step<'a> {
+    Index(Arg<'a>),
+    Append,
+    Property(Arg<'a>),
+}
+
+/// The step `[]`.
+#[derive(Clone, Copy)]
+pub struct Append;
+
+/// The step `->name`, where nothing is known of the class.
+#[derive(Clone, Copy)]
+pub struct Named<T>(pub T);
+
+/// The step `->name`, where the compiler expects one family of classes and has checked the visibility.
+#[derive(Clone, Copy)]
+pub struct Field {
+    name: Literal,
+    family: Family,
+    slot: usize,
+    /// What may be assigned with no further check.
+    accepts: TypeMask,
+    /// Whether a value that is there may be changed.
+    is_mutable: bool,
+}
+
+impl Field {
+    /// A property that this code may only read.
+    pub const fn new(name: Literal, family: Family, slot: usize) -> Self {
+        let mut index = 0;
+        while index < family.0.len() {
+            assert!(slot < family.0[index].slots.len(), "every class of the family has the slot");
+            index += 1;
+        }
+        Self { name, family, slot, accepts: TypeMask::empty(), is_mutable: false }
+    }
+
+    /// A property that this code may write, and that takes these types as they are.
+    pub const fn writable(self, accepts: TypeMask) -> Self {
+        Self { accepts, is_mutable: true, ..self }
+    }
+
+    /// A readonly property that this code may initialise.
+    pub const fn initialisable(self, accepts: TypeMask) -> Self {
+        Self { accepts, ..self }
+    }
+
+    /// For an assignment whose object is known to have the property's class.
+    #[inline(always)]
+    pub const fn checked(self) -> Self {
+        Self { accepts: if self.accepts.is_empty() { self.accepts } else { self.accepts.union(TypeMask::OBJECT) }, ..self }
+    }
+
+    #[inline(always)]
+    fn cell(self, container: &Value) -> Option<*mut Value> {
+        let object = container.as_object().filter(|object| self.family.shapes(object.class()))?;
+        Some(object.first_slot().wrapping_add(self.slot).cast())
+    }
+}
+
+pub enum Found<'a> {
+    /// Never a reference, and never undefined.
+    Value(Arg<'a>),
+    /// An array lacks the key, or the container is `null`.
+    Missing,
+    Unknown,
+}
+
+/// What a writing walk must be able to do where it ends.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Goal {
+    /// Overwrite it with a value of this type.
+    Assign(Tag),
+    /// Change what is there without changing its type.
+    Update,
+    /// Make it a reference. The walk then stops at a reference instead of going through it.
+    Reference,
+}
+
+/// Zero or more steps. A number or a string is an index, and a tuple is a sequence.
+pub trait Path: Copy {
+    #[doc(hidden)]
+    fn steps(&self) -> impl AsRef<[Step<'_>]>;
+
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        false
+    }
+
+    /// # Safety
+    /// The result is used only until PHP code runs or the heap is written to.
+    #[doc(hidden)]
+    unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v>;
+
+    /// Separates the arrays along the way, and may add the last element.
+    ///
+    /// # Safety
+    /// `root` is valid to write through, and the result is used only until PHP code runs.
+    #[doc(hidden)]
+    unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value>;
+}
+
+/// # Safety
+/// As for [`Path::find`].
+#[inline(always)]
+unsafe fn plain<'v>(value: &Value) -> Arg<'v> {
+    // SAFETY: The caller lets no PHP code run.
+    unsafe {
+        match value.as_reference() {
+            Some(reference) => Arg::unbound(&*reference.slot().as_ptr()),
+            None => Arg::unbound(value),
+        }
+    }
+}
+
+/// Goes through a reference in `cell`, if the goal allows that.
+///
+/// # Safety
+/// As for [`Path::reach`].
+#[inline(always)]
+unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> {
+    // SAFETY: The caller lets no PHP code run.
+    match (unsafe { &*cell }.as_reference(), goal) {
+        (None, _) | (_, Goal::Reference) => Some(cell),
+        (Some(reference), Goal::Assign(tag)) if reference.is_typed() && (tag != reference.slot().tag() || tag == Tag::Object) => None,
+        (Some(reference), _) => Some(reference.slot().as_ptr()),
+    }
+}
+
+/// # Safety
+/// As for [`Path::find`].
+#[inline(always)]
+unsafe fn find_key<'v>(root: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
+    // SAFETY: The caller lets no PHP code run.
+    let container = unsafe { plain(&root) };
+    match (container.as_array(), key) {
+        // SAFETY: As above.
+        (Some(array), Some(key)) => array.get(key).map_or(Found::Missing, |value| Found::Value(unsafe { plain(value) })),
+        (None, Some(Key::Int(index))) => match container.as_str().and_then(|string| string.get(index as usize)) {
+            // SAFETY: One-byte strings are immortal.
+            Some(&byte) => Found::Value(unsafe { Arg::unbound(&std::mem::ManuallyDrop::new(Str::byte(byte).into())) }),
+            None => Found::Unknown,
+        },
+        _ if container.is_null() => Found::Missing,
+        _ => Found::Unknown,
+    }
+}
+
+/// # Safety
+/// As for [`Path::reach`].
+#[inline(always)]
+unsafe fn reach_key(root: *mut Value, key: Option<Key<'_>>, goal: Goal) -> Option<*mut Value> {
+    // SAFETY: The caller lets no PHP code run.
+    unsafe {
+        let (container, key) = (&mut *settle(root, Goal::Update)?, key?);
+        // The handle is copied out and back, so that a local root's address never reaches a call.
+        let mut array = std::mem::ManuallyDrop::new(ptr::read(container.as_array()?));
+        let element = if goal == Goal::Update { array.get_mut(key) } else { Some(array.entry(key)) }.map(ptr::from_mut);
+        ptr::write(container.as_array_mut()?, std::mem::ManuallyDrop::into_inner(array));
+        settle(element?, goal)
+    }
+}
+
+macro_rules! indexes {
+    ($($ty:ty => |$index:ident| $key:expr;)*) => {$(
+        impl Path for $ty {
+            #[inline(always)]
+            fn steps(&self) -> impl AsRef<[Step<'_>]> {
+                [Step::Index((*self).into())]
+            }
+
+            #[inline(always)]
+            unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
+                let $index = self;
+                // SAFETY: The caller's promise is the same.
+                unsafe { find_key(root, $key) }
+            }
+
+            #[inline(always)]
+            unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
+                let $index = self;
+                // SAFETY: The caller's promise is the same.
+                unsafe { reach_key(root, $key, goal) }
+            }
+        }
+    )*};
+}
+
+indexes! {
+    i64 => |index| Some(Key::Int(index));
+    Num => |index| index.as_int().map(Key::Int);
+    Literal => |name| Some(Key::from(&name));
+    &Value => |key| Key::plain(key);
+    Arg<'_> => |key| Key::plain(&key);
+}
+
+impl Path for Append {
+    #[inline(always)]
+    fn steps(&self) -> impl AsRef<[Step<'_>]> {
+        [Step::Append]
+    }
+
+    #[inline(always)]
+    unsafe fn find<'v>(self, _root: Arg<'v>) -> Found<'v> {
+        Found::Unknown
+    }
+
+    #[inline(always)]
+    unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
+        // Only a last step may add an element, since the general path would add it again.
+        if goal == Goal::Update {
+            return None;
+        }
+        // SAFETY: The caller lets no PHP code run.
+        unsafe { &mut *settle(root, Goal::Update)? }.as_array_mut()?.append().map(ptr::from_mut)
+    }
+}
+
+impl Path for Field {
+    #[inline(always)]
+    fn steps(&self) -> impl AsRef<[Step<'_>]> {
+        [Step::Property(self.name.into())]
+    }
+
+    #[inline(always)]
+    unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
+        // SAFETY: The family has this slot, and the caller lets no PHP code run.
+        unsafe {
+            match self.cell(&plain(&root)).map(|cell| &*cell) {
+                Some(value) if !matches!(value.tag(), Tag::Undef | Tag::Ref) => Found::Value(Arg::unbound(value)),
+                _ => Found::Unknown,
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
+        // SAFETY: The family has this slot, and the caller lets no PHP code run.
+        unsafe {
+            let cell = self.cell(&plain(&*root))?;
+            let is_changeable = self.is_mutable && !matches!((*cell).tag(), Tag::Undef | Tag::Ref);
+            match goal {
+                Goal::Assign(tag) => (self.accepts.has(tag) && (is_changeable || (*cell).is_pristine())).then_some(cell),
+                // An object in a readonly property can still be changed, and no update applies to the object itself.
+                Goal::Update => (is_changeable || (*cell).tag() == Tag::Object).then_some(cell),
+                Goal::Reference => None,
+            }
+        }
+    }
+}
+
+/// The storage of a property that every scope may read, and the types that it takes unchecked if all may write it.
+#[inline(never)]
+fn public_cell(container: Arg<'_>, name: Arg<'_>, is_write: bool) -> Option<(*mut Value, TypeMask)> {
+    let (object, name): (&Object, _) = (container.as_object()?, name.as_str()?);
+    let Some(property) = object.class().properties.get(name).copied() else {
+        return object.extra()?.properties.with(|properties| {
+            let element = match is_write {
+                true => ptr::from_mut(properties.as_array_mut()?.get_mut(Key::Str(name))?),
+                false => ptr::from_ref(properties.as_array()?.get(Key::Str(name))?).cast_mut(),
+            };
+            Some((element, TypeMask::MIXED))
+        });
+    };
+    let is_restricted = is_write && property.flags.intersects(Flags::READONLY | Flags::SET_VISIBILITY);
+    let is_plain = property.flags.contains(Flags::PUBLIC) && !property.hides_private && !property.is_hooked() && !is_restricted;
+    let slot = &object.slots()[property.slot.filter(|_| is_plain)?];
+    (!slot.is_undef()).then(|| (slot.as_ptr(), property.decl.ty.mask))
+}
+
+impl<'a, T: Into<Arg<'a>> + Copy> Path for Named<T> {
+    #[inline(always)]
+    fn steps(&self) -> impl AsRef<[Step<'_>]> {
+        // SAFETY: `self` holds the borrow.
+        [Step::Property(unsafe { Arg::unbound(&self.0.into()) })]
+    }
+
+    #[inline(always)]
+    unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
+        // SAFETY: The caller lets no PHP code run.
+        unsafe { public_cell(plain(&root), self.0.into(), false).map_or(Found::Unknown, |(cell, _)| Found::Value(plain(&*cell))) }
+    }
+
+    #[inline(always)]
+    unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
+        // SAFETY: The caller lets no PHP code run.
+        unsafe {
+            match (public_cell(plain(&*root), self.0.into(), true)?, goal) {
+                ((_, accepts), Goal::Assign(tag)) if !accepts.has(tag) => None,
+                (_, Goal::Reference) => None,
+                ((cell, _), _) => settle(cell, goal),
+            }
+        }
+    }
+}
+
+impl Path for () {
+    #[inline(always)]
+    fn steps(&self) -> impl AsRef<[Step<'_>]> {
+        []
+    }
+
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        true
+    }
+
+    #[inline(always)]
+    unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
+        // SAFETY: The caller lets no PHP code run.
+        let value = unsafe { plain(&root) };
+        Found::Value(if value.is_undef() { Arg::NULL } else { value })
+    }
+
+    #[inline(always)]
+    unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { settle(root, goal) }
+    }
+}
+
+macro_rules! sequences {
+    ($(($($step:ident)+; $last:ident))*) => {$(
+        #[expect(non_snake_case, reason = "each binding is named after its type")]
+        impl<$($step: Path,)+ $last: Path> Path for ($($step,)+ $last) {
+            #[inline(always)]
+            fn steps(&self) -> impl AsRef<[Step<'_>]> {
+                let ($($step,)+ $last) = self;
+                [$($step.steps().as_ref()[0],)+ $last.steps().as_ref()[0]]
+            }
+
+            #[inline(always)]
+            unsafe fn find<'v>(self, mut root: Arg<'v>) -> Found<'v> {
+                let ($($step,)+ $last) = self;
+                // SAFETY: The caller's promise is the same.
+                unsafe {
+                    $(match $step.find(root) {
+                        Found::Value(next) => root = next,
+                        other => return other,
+                    })+
+                    $last.find(root)
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn reach(self, mut root: *mut Value, goal: Goal) -> Option<*mut Value> {
+                let ($($step,)+ $last) = self;
+                // SAFETY: The caller's promise is the same.
+                unsafe {
+                    $(root = $step.reach(root, Goal::Update)?;)+
+                    $last.reach(root, goal)
+                }
+            }
+        }
+    )*};
+}
+
+sequences!((A; B) (A B; C) (A B C; D));
+
+/// A path of any length, whose steps are known only at run time.
+impl Path for &[Step<'_>] {
+    #[inline(always)]
+    fn steps(&self) -> impl AsRef<[Step<'_>]> {
+        *self
+    }
+
+    #[inline(always)]
+    fn is_empty(&self) -> bool {
+        <[_]>::is_empty(self)
+    }
+
+    #[inline]
+    unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
+        // SAFETY: The caller's promise is the same.
+        unsafe {
+            self.iter().fold(().find(root), |found, step| match (found, *step) {
+                (Found::Value(container), Step::Index(key)) => key.find(container),
+                (Found::Value(container), Step::Property(name)) => Named(name).find(container),
+                (Found::Value(_), Step::Append) => Found::Unknown,
+                (other, _) => other,
+            })
+        }
+    }
+
+    #[inline]
+    unsafe fn reach(self, mut root: *mut Value, goal: Goal) -> Option<*mut Value> {
+        // SAFETY: The caller's promise is the same.
+        unsafe {
+            for (index, step) in self.iter().enumerate() {
+                let goal = if index + 1 == self.len() { goal } else { Goal::Update };
+                root = match *step {
+                    Step::Index(key) => key.reach(root, goal),
+                    Step::Append => Append.reach(root, goal),
+                    Step::Property(name) => Named(name).reach(root, goal),
+                }?;
+            }
+            settle(root, goal)
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! An object's properties as a whole.
+
+use crate::{Array, Class, Flags, Key, Lookup, Object, Property, Result, Str, Value, classes, literal, text};
+
+impl Property {
+    /// The key in `(array) $object`: `"\0Class\0name"` if it is private, and `"\0*\0name"` if it is protected.
+    pub fn mangled_name(&self) -> Str {
+        match self.flags & Flags::VISIBILITY {
+            Flags::PRIVATE => text!("\0{}\0{}", *self.class().name, self.name),
+            Flags::PROTECTED => text!("\0*\0{}", self.name),
+            _ => self.name.to_str(),
+        }
+    }
+}
+
+impl Object {
+    /// The dynamic properties. Every key is a string, numeric or not.
+    pub fn dynamic_properties(&self) -> Option<Array> {
+        self.extra()?.properties.raw().into_array()
+    }
+
+    /// The stored properties by their mangled names. Every key is a string, numeric or not.
+    pub fn mangled_properties(&self) -> Array {
+        let mut properties = Array::with_hash_capacity(self.slots().len());
+        for (property, slot) in self.class().slots.iter().zip(self.slots()).filter(|(_, slot)| !slot.is_undef()) {
+            properties.insert(Key::Str(&property.mangled_name()), slot.with(|value| value.copy_element()));
+        }
+        for (key, value) in self.dynamic_properties().iter().flat_map(Array::entries) {
+            properties.insert(key, value.copy_element());
+        }
+        properties
+    }
+
+    /// `(array) $object`.
+    pub fn to_array(&self) -> Array {
+        if self.native::<classes::Closure>().is_some() {
+            return Array::list([self.into()]);
+        }
+        self.any_native().and_then(|native| native.to_array(self)).unwrap_or_else(|| {
+            let mut array = Array::new();
+            self.mangled_properties().entries().for_each(|(key, value)| array.insert(&key.to_str(), value.clone()));
+            array
+        })
+    }
+
+    /// What `var_dump` and `print_r` show, by mangled name.
+    pub fn debug_info(&self) -> Result<Array> {
+        let Some(method) = self.class().methods.get(&literal!("__debuginfo")) else {
+            return self.any_native().and_then(|native| native.debug_info(self)).unwrap_or_else(|| Ok(self.mangled_properties()));
+        };
+        match method.call(self, &mut [])? {
+            info if info.is_null() => {
+                let class = self.class().name;
+                crate::diagnose!(DEPRECATED, "Returning null from {class}::__debugInfo() is deprecated, return an empty array instead")?;
+                Ok(Array::new())
+            }
+            info => info.into_array().ok_or_else(|| crate::fatal!("__debuginfo() must return an array")),
+        }
+    }
+
+    /// The declared properties that `scope` can read, in order, whether or not they have values now.
+    pub fn readable_properties(&self, scope: Option<Class>) -> Vec<&'static Property> {
+        let class = self.class();
+        let mut listed: Vec<_> = class.slots.clone();
+        if class.properties.values().any(|property| property.is_hooked()) {
+            listed = class.properties.values().copied().filter(|property| !property.flags.contains(Flags::STATIC)).collect();
+        }
+        listed.retain(|&property| {
+            matches!(class.lookup_property(&property.name, scope), Lookup::Declared(found) if std::ptr::eq(found, property))
+                && (property.slot.is_some() || property.get.is_some())
+        });
+        listed
+    }
+
+    /// Whether reading `property` gives a value without an error or a magic method.
+    pub fn has_value(&self, property: &Property) -> bool {
+        property.get.is_some() || property.slot.is_some_and(|slot| !self.slots()[slot].is_undef())
+    }
+
+    /// The properties that `scope` can read, by plain name, as `get_object_vars` gives them.
+    pub fn visible_properties(&self, scope: Option<Class>) -> Result<Array> {
+        let mut properties = Array::new();
+        for property in self.readable_properties(scope).into_iter().filter(|property| self.has_value(property)) {
+            let value = match (property.get, property.slot) {
+                (None, Some(slot)) => self.slots()[slot].with(|value| value.copy_element()),
+                _ => self.get(&property.name, scope)?,
+            };
+            properties.insert(&property.name, value);
+        }
+        for (key, value) in self.dynamic_properties().iter().flat_map(Array::entries) {
+            properties.insert(&key.to_str(), Value::copy_element(value));
+        }
+        Ok(properties)
+    }
+}

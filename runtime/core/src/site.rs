@@ -1,0 +1,260 @@
+//! Names in code that are resolved once for each request, and the compiler's predictions about classes.
+
+use std::cell::UnsafeCell;
+use std::mem::ManuallyDrop;
+use std::ptr;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use crate::{Arg, At, Class, ClassData, FunctionDecl, Literal, Object, Result, Value, at, class, functions};
+
+thread_local! {
+    /// Entry 0 stays empty, for sites that have no number yet.
+    static POINTERS: UnsafeCell<ManuallyDrop<Vec<*const ()>>> = const { UnsafeCell::new(ManuallyDrop::new(Vec::new())) };
+}
+
+crate::request_local! {
+    static KEPT: Kept;
+}
+
+/// What the sites of this request point at.
+#[derive(Default)]
+struct Kept {
+    numbers: Vec<u32>,
+    #[expect(clippy::vec_box, reason = "sites point into the boxes")]
+    values: Vec<Box<Value>>,
+}
+
+impl Drop for Kept {
+    fn drop(&mut self) {
+        with_pointers(|pointers| self.numbers.iter().for_each(|&number| pointers[number as usize] = ptr::null()));
+    }
+}
+
+#[inline(always)]
+fn with_pointers<R>(action: impl FnOnce(&mut Vec<*const ()>) -> R) -> R {
+    // SAFETY: No action here reaches the table again.
+    POINTERS.with(|pointers| action(unsafe { &mut *pointers.get() }))
+}
+
+/// A place in each thread's table, numbered on first use.
+struct Site(AtomicU32);
+
+impl Site {
+    const fn new() -> Self {
+        Self(AtomicU32::new(0))
+    }
+
+    /// # Safety
+    /// `T` is what `set` was given for this site.
+    #[inline(always)]
+    unsafe fn get<T>(&self) -> Option<&'static T> {
+        let pointer = with_pointers(|pointers| pointers.get(self.0.load(Relaxed) as usize).copied())?;
+        // SAFETY: The table is cleared when the request ends, before what it points at is freed.
+        unsafe { pointer.cast::<T>().as_ref() }
+    }
+
+    fn set<T>(&self, target: *const T) {
+        static NEXT: AtomicU32 = AtomicU32::new(1);
+        if self.0.load(Relaxed) == 0 {
+            // Whichever thread numbers the site first wins.
+            let _ = self.0.compare_exchange(0, NEXT.fetch_add(1, Relaxed), Relaxed, Relaxed);
+        }
+        let number = self.0.load(Relaxed);
+        KEPT.with(|kept| kept.numbers.push(number));
+        with_pointers(|pointers| {
+            pointers.resize(pointers.len().max(number as usize + 1), ptr::null());
+            pointers[number as usize] = target.cast();
+        });
+    }
+}
+
+/// A class's name in code.
+pub struct ClassSite {
+    pub name: Literal,
+    site: Site,
+}
+
+impl ClassSite {
+    pub const fn new(name: Literal) -> Self {
+        Self { name, site: Site::new() }
+    }
+
+    #[inline(always)]
+    fn cached(&self) -> Option<Class> {
+        // SAFETY: `remember` is the only writer.
+        unsafe { self.site.get::<ClassData>() }.map(Class::from)
+    }
+
+    fn remember(&self, class: Class) -> Class {
+        self.site.set::<ClassData>(&*class);
+        class
+    }
+
+    /// The class, which is autoloaded if need be.
+    #[inline(always)]
+    pub fn get(&self, at: impl At) -> Result<Class> {
+        match self.cached() {
+            Some(class) => Ok(class),
+            None => at!(at, self.load()),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn load(&self) -> Result<Class> {
+        Ok(self.remember(class::require(&self.name)?))
+    }
+
+    /// The class, if it is declared.
+    #[inline(always)]
+    pub fn loaded(&self) -> Option<Class> {
+        self.cached().or_else(|| self.find())
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn find(&self) -> Option<Class> {
+        class::find(&self.name).map(|class| self.remember(class))
+    }
+
+    /// Like [`ClassSite::loaded`], for a type, which may say `self` or `parent`.
+    #[inline]
+    pub fn loaded_in(&self, scope: Option<Class>) -> Option<Class> {
+        self.cached().or_else(|| match &**self.name {
+            name if name.eq_ignore_ascii_case(b"self") => scope,
+            name if name.eq_ignore_ascii_case(b"parent") => scope?.parent,
+            _ => self.find(),
+        })
+    }
+}
+
+/// A function's name in code.
+pub struct FunctionSite {
+    name: Literal,
+    /// The global name that an unqualified one in a namespace falls back to.
+    fallback: Option<Literal>,
+    site: Site,
+}
+
+impl FunctionSite {
+    pub const fn new(name: Literal, fallback: Option<Literal>) -> Self {
+        Self { name, fallback, site: Site::new() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, at: impl At) -> Result<&'static FunctionDecl> {
+        // SAFETY: `load` is the only writer.
+        match unsafe { self.site.get() } {
+            Some(function) => Ok(function),
+            None => at!(at, self.load()),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn load(&self) -> Result<&'static FunctionDecl> {
+        let found = functions::find(&self.name).or_else(|| functions::find(self.fallback.as_ref()?));
+        let function = found.ok_or_else(|| functions::undefined(&self.name))?;
+        self.site.set(function);
+        Ok(function)
+    }
+}
+
+/// An expression whose value cannot change within a request, such as a constant or an array of literals.
+pub struct Once {
+    compute: fn() -> Result<Value>,
+    site: Site,
+}
+
+impl Once {
+    pub const fn new(compute: fn() -> Result<Value>) -> Self {
+        Self { compute, site: Site::new() }
+    }
+
+    /// The value, which must not be kept past the end of the request.
+    #[inline(always)]
+    pub fn get(&self, at: impl At) -> Result<Arg<'_>> {
+        // SAFETY: `load` is the only writer.
+        match unsafe { self.site.get::<Value>() } {
+            Some(value) => Ok(value.into()),
+            None => at!(at, self.load()).map(Arg::from),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn load(&self) -> Result<&Value> {
+        let value = (self.compute)()?;
+        let kept: *const Value = KEPT.with(|kept| &raw const **kept.values.push_mut(Box::new(value)));
+        self.site.set(kept);
+        // SAFETY: The box lives until the request ends.
+        Ok(unsafe { &*kept })
+    }
+}
+
+/// The shape that the compiler expects a class to have. A program keeps its layouts in one array, each class before
+/// its descendants, so that a class with all of them is a range of addresses.
+pub struct Layout {
+    /// How many places before this one the parent's layout is, or 0 if the parent is builtin or absent.
+    pub parent_distance: usize,
+    /// The name of the property in each slot.
+    pub slots: &'static [Literal],
+}
+
+impl Layout {
+    /// Whether `parent` is the layout that this one expects to extend.
+    pub(crate) fn extends(&self, parent: Option<&Layout>) -> bool {
+        let expected = ptr::from_ref(self).wrapping_sub(self.parent_distance);
+        parent.map_or(self.parent_distance == 0, |parent| ptr::eq(parent, expected))
+    }
+}
+
+/// A class and its predicted descendants.
+#[derive(Clone, Copy)]
+pub struct Family(pub &'static [Layout]);
+
+impl Family {
+    /// The `count` layouts from `first` on.
+    pub const fn new(layouts: &'static [Layout], first: usize, count: usize) -> Self {
+        Self(layouts.split_at(first).1.split_at(count).0)
+    }
+
+    #[inline(always)]
+    fn holds(self, layout: Option<&Layout>) -> bool {
+        layout.map_or(0, |layout| ptr::from_ref(layout).addr()).wrapping_sub(self.0.as_ptr().addr()) < size_of_val(self.0)
+    }
+
+    /// Whether objects of `class` have the slots of one of these layouts, with the same rules.
+    #[inline(always)]
+    pub fn shapes(self, class: Class) -> bool {
+        self.holds(class.shape)
+    }
+
+    /// Whether `class` is exactly one of these, and so has the methods that the compiler saw.
+    #[inline(always)]
+    pub fn includes(self, class: Class) -> bool {
+        self.holds(class.layout)
+    }
+
+    /// The object, if its class is exactly one of these.
+    #[inline(always)]
+    pub fn member(self, value: &Value) -> Option<&Object> {
+        value.as_object().filter(|object| self.includes(object.class()))
+    }
+}
+
+impl Value {
+    /// `instanceof`.
+    #[inline(always)]
+    pub fn is_instance(&self, site: &ClassSite) -> bool {
+        self.as_object().is_some_and(|object| site.loaded().is_some_and(|class| object.class().is_a(class)))
+    }
+
+    /// `instanceof`, for a class whose predicted descendants are `family`.
+    #[inline(always)]
+    pub fn is_in(&self, family: Family, site: &ClassSite) -> bool {
+        self.as_object().is_some_and(|object| {
+            family.includes(object.class()) || object.class().layout.is_none() && self.is_instance(site)
+        })
+    }
+}

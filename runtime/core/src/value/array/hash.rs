@@ -1,0 +1,232 @@
+//! The hash table form: entries in insertion order, chained from a table of heads.
+
+use std::mem::ManuallyDrop;
+use std::slice;
+
+use super::storage::{Header, checked_capacity};
+use super::{Array, Key};
+use crate::{Str, Value};
+
+const NONE: u32 = u32::MAX;
+const HEADS_PER_ENTRY: usize = 2;
+pub(super) const BYTES_PER_ENTRY: usize = size_of::<Entry>() + HEADS_PER_ENTRY * size_of::<u32>();
+
+#[repr(C)]
+pub(super) struct Entry {
+    pub(super) value: Value,
+    key: RawKey,
+    /// Its top bit says that the key is a string.
+    hash: u32,
+    next: u32,
+}
+
+union RawKey {
+    int: i64,
+    string: ManuallyDrop<Str>,
+}
+
+impl Entry {
+    #[inline(always)]
+    fn new(key: Key<'_>, value: Value) -> Self {
+        let hash = hash(key);
+        let key = match key {
+            Key::Int(int) => RawKey { int },
+            Key::Str(string) => RawKey { string: ManuallyDrop::new(string.clone()) },
+        };
+        Self { value, key, hash, next: NONE }
+    }
+
+    #[inline(always)]
+    pub(super) fn key(&self) -> Key<'_> {
+        // SAFETY: The hash says which field is set.
+        unsafe { if (self.hash as i32) < 0 { Key::Str(&self.key.string) } else { Key::Int(self.key.int) } }
+    }
+}
+
+impl Drop for Entry {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if (self.hash as i32) < 0 {
+            // SAFETY: The hash says that the key is a string.
+            unsafe { ManuallyDrop::drop(&mut self.key.string) };
+        }
+    }
+}
+
+#[inline(always)]
+fn hash(key: Key<'_>) -> u32 {
+    match key {
+        // Neighbouring keys stay neighbours in memory, and keys that differ only in high bits still spread.
+        Key::Int(int) => int.wrapping_add((int >> 12).wrapping_mul(0x9e37_79b9_7f4a_7c15_u64 as i64) >> 32) as u32 & !(1 << 31),
+        Key::Str(string) => string.table_hash(),
+    }
+}
+
+impl Array {
+    #[inline]
+    pub(super) fn allocate_hash(capacity: usize) -> Self {
+        let capacity = checked_capacity(capacity.next_power_of_two().max(2));
+        let array = Self::allocate(Header { capacity, is_hash: true, ..Header::EMPTY });
+        // SAFETY: The heads lie within the new allocation.
+        unsafe { array.head(0).write_bytes(0xff, capacity as usize * HEADS_PER_ENTRY) };
+        array
+    }
+
+    /// The entries with their holes. A packed array has none.
+    #[inline(always)]
+    pub(super) fn hash_entries(&self) -> &[Entry] {
+        // SAFETY: That many entries are initialised.
+        unsafe { slice::from_raw_parts(self.data(), self.header().used as usize) }
+    }
+
+    /// The entry at a position that a chain gave.
+    #[inline(always)]
+    pub(super) fn hash_entry(&self, position: usize) -> &Entry {
+        // SAFETY: Chains hold only positions below `used`.
+        unsafe { self.hash_entries().get_unchecked(position) }
+    }
+
+    /// The value at a position below `used`, in an array that has been separated.
+    #[inline(always)]
+    pub(super) fn hash_value_mut(&mut self, position: usize) -> &mut Value {
+        debug_assert!(self.is_unique() && position < self.hash_entries().len());
+        // SAFETY: `self` is the sole holder of that entry.
+        unsafe { &mut (*self.data::<Entry>().add(position)).value }
+    }
+
+    #[inline(always)]
+    fn head(&self, hash: u32) -> *mut u32 {
+        let capacity = self.header().capacity as usize;
+        let heads = self.data::<Entry>().wrapping_add(capacity).cast::<u32>();
+        heads.wrapping_add(hash as usize & (capacity * HEADS_PER_ENTRY - 1))
+    }
+
+    #[inline(always)]
+    pub(super) fn hash_find(&self, key: Key<'_>) -> Option<usize> {
+        if self.header().used == 0 {
+            return None;
+        }
+        let hash = hash(key);
+        // SAFETY: An array with entries is a hash table, which has heads.
+        let position = unsafe { *self.head(hash) };
+        let entry = self.hash_entries().get(position as usize)?;
+        // Literal keys are the same pointer, and most keys head their chain.
+        let is_same = match (key, entry.key()) {
+            (Key::Int(left), Key::Int(right)) => left == right,
+            (Key::Str(left), Key::Str(right)) => left.is_same(right),
+            _ => false,
+        };
+        if is_same {
+            return Some(position as usize);
+        }
+        match key {
+            Key::Int(int) => self.search(position, hash, move |found| found == Key::Int(int)),
+            // A copy of the handle keeps the caller's key in a register.
+            // SAFETY: The copy is never dropped, and the caller's borrow outlives it.
+            Key::Str(string) => match ManuallyDrop::new(unsafe { std::ptr::read(string) }) {
+                string => self.search(position, hash, move |found| found == Key::Str(&string)),
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn search(&self, start: u32, hash: u32, is_key: impl Fn(Key<'_>) -> bool) -> Option<usize> {
+        #[inline(never)]
+        fn walk(entries: &[Entry], mut position: u32, hash: u32, is_key: impl Fn(Key<'_>) -> bool) -> Option<usize> {
+            loop {
+                let entry = entries.get(position as usize)?;
+                if entry.hash == hash && is_key(entry.key()) {
+                    return Some(position as usize);
+                }
+                position = entry.next;
+            }
+        }
+        walk(self.hash_entries(), start, hash, is_key)
+    }
+
+    /// Adds a key that is not in the array.
+    #[inline]
+    pub(super) fn hash_append(&mut self, key: Key<'_>, value: Value) -> &mut Value {
+        let header = self.header();
+        if !(header.is_hash && header.used < header.capacity && self.is_unique()) {
+            self.make_room();
+        }
+        if let Key::Int(index) = key {
+            let header = self.header_mut();
+            header.next_index = header.next_index.max(index.saturating_add(1));
+        }
+        self.link(Entry::new(key, value))
+    }
+
+    /// Appends an entry to a separated hash table that has room.
+    #[inline(always)]
+    fn link(&mut self, mut entry: Entry) -> &mut Value {
+        let position = self.header().used;
+        self.header_mut().used += 1;
+        // SAFETY: The callers make room.
+        unsafe {
+            if !entry.value.is_undef() {
+                entry.next = self.head(entry.hash).replace(position);
+            }
+            self.data::<Entry>().add(position as usize).write(entry);
+        }
+        self.hash_value_mut(position as usize)
+    }
+
+    /// Makes `self` a separated hash table with room for one more entry.
+    #[inline(never)]
+    fn make_room(&mut self) {
+        let old = *self.header();
+        if old.is_hash && old.used < old.capacity {
+            return self.separate();
+        }
+        // A by-reference `foreach` holds a position, so holes stay while one walks the array.
+        let keeps_holes = old.holes == 0 || crate::iterate::is_walked(self);
+        let kept = if keeps_holes { self.end() } else { self.len() };
+        let mut new = Self::allocate_hash((kept + kept / 8 + 1).max(if old.is_hash { 8 } else { 4 }));
+        let is_moved = old.is_hash && self.is_unique();
+        let mut cursor = old.cursor;
+        for position in 0..self.end() {
+            match self.entry_at(position) {
+                // SAFETY: Each entry moves once, and `replace_emptied` then frees the block without them.
+                Some(_) if is_moved => _ = new.link(unsafe { self.data::<Entry>().add(position).read() }),
+                Some((key, value)) => _ = new.link(Entry::new(key, self.copy_of(value))),
+                None if keeps_holes => _ = new.link(Entry::new(Key::Int(0), Value::UNDEF)),
+                None => cursor -= u32::from(position < old.cursor as usize),
+            }
+        }
+        let next_index = if old.packed_len == 0 { old.next_index } else { self.next_index() };
+        let holes = if keeps_holes { old.holes } else { 0 };
+        *new.header_mut() = Header { holes, cursor, next_index, lineage: old.lineage, ..*new.header() };
+        if is_moved { self.replace_emptied(new) } else { *self = new }
+    }
+
+    pub(super) fn duplicate_hash(&self) -> Self {
+        let copy = Self::allocate(*self.header());
+        // SAFETY: The copy has the same shape, and each of its entries and heads is written once.
+        unsafe {
+            copy.head(0).copy_from_nonoverlapping(self.head(0), self.header().capacity as usize * HEADS_PER_ENTRY);
+            for (position, entry) in self.hash_entries().iter().enumerate() {
+                let mut twin = Entry::new(entry.key(), self.copy_of(&entry.value));
+                twin.next = entry.next;
+                copy.data::<Entry>().add(position).write(twin);
+            }
+        }
+        copy
+    }
+
+    /// Takes the element at `position` out of a separated hash table, leaving a hole.
+    pub(super) fn hash_unlink(&mut self, position: usize) -> Value {
+        // SAFETY: The entry is live, so its chain leads to it.
+        unsafe {
+            let entries = self.data::<Entry>();
+            let mut removed = entries.add(position).replace(Entry::new(Key::Int(0), Value::UNDEF));
+            let mut link = self.head(removed.hash);
+            while *link as usize != position {
+                link = &raw mut (*entries.add(*link as usize)).next;
+            }
+            *link = removed.next;
+            removed.value.take()
+        }
+    }
+}
