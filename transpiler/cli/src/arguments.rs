@@ -1,0 +1,154 @@
+//! The command line. The doc comments here are the text of `--help`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+
+const AFTER_HELP: &str = "\
+Examples:
+  php2rs run app.php --verbose        Build app.php and run it with an argument
+  php2rs build app.php -o app         Write an executable that needs no PHP
+  php2rs build a.php b.php -o tools   Write one executable; `./tools a` runs a.php
+  php2rs compare app.php              Check output and speed against PHP
+
+Environment:
+  PHP2RS_CACHE       The cache folder
+  PHP2RS_RUSTFLAGS   More flags for the rustc that builds a program";
+
+/// Compiles PHP 8.5 to native executables, by way of Rust.
+#[derive(Parser)]
+#[command(name = "php2rs", version, after_help = AFTER_HELP)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub(crate) command: Command,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum Command {
+    /// Build a script, or find it in the cache, and run it
+    Run {
+        #[command(flatten)]
+        flags: BuildFlags,
+        /// The script, then its arguments. Everything after the script belongs to it
+        #[arg(value_names = ["SCRIPT", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
+        invocation: Vec<OsString>,
+    },
+    /// Write a native executable
+    Build {
+        #[command(flatten)]
+        flags: BuildFlags,
+        /// The scripts. With several, the executable's first argument names the one to run
+        #[arg(value_name = "SCRIPT", required = true)]
+        scripts: Vec<PathBuf>,
+        /// The executable [default: the script's name without its extension]
+        #[arg(short, long, value_name = "FILE")]
+        output: Option<PathBuf>,
+    },
+    /// Print the Rust that a script compiles to
+    Emit {
+        #[command(flatten)]
+        flags: SourceFlags,
+        /// The scripts
+        #[arg(value_name = "SCRIPT", required = true)]
+        scripts: Vec<PathBuf>,
+        /// Print the intermediate representation, ticks included
+        #[arg(long, conflicts_with = "project")]
+        ir: bool,
+        /// Write a Cargo project, the runtime included, into this new or empty folder
+        #[arg(long, value_name = "DIR")]
+        project: Option<PathBuf>,
+    },
+    /// Run a script natively and under PHP, and compare output, time and memory
+    Compare {
+        #[command(flatten)]
+        flags: CompareFlags,
+        /// The script
+        script: PathBuf,
+        /// Its arguments. Put `--` first if they start with a hyphen
+        #[arg(trailing_var_arg = true)]
+        args: Vec<OsString>,
+    },
+    /// Compare every script in a folder, and sum up the speed-ups
+    Bench {
+        #[command(flatten)]
+        flags: CompareFlags,
+        /// The folder. Where NAME.out lies beside NAME.php, the output must match it
+        folder: PathBuf,
+    },
+    /// Run a program and write what it used to a file, for `compare`
+    #[command(hide = true)]
+    Measure {
+        report: PathBuf,
+        program: OsString,
+        #[arg(last = true)]
+        args: Vec<OsString>,
+    },
+}
+
+/// The flags that change the generated Rust.
+#[derive(Args, Hash)]
+pub(crate) struct SourceFlags {
+    /// Set the default of an ini setting
+    #[arg(short = 'd', value_name = "NAME=VALUE", value_parser = ini_setting)]
+    pub(crate) ini: Vec<(String, String)>,
+    /// Which statements count as ticks
+    #[arg(long, value_enum, value_name = "RULE", default_value_t)]
+    pub(crate) ticks: Ticks,
+    /// What becomes of the variable of a foreach by reference after the loop
+    #[arg(long, value_enum, value_name = "RULE", default_value_t)]
+    pub(crate) foreach_ref: ForeachRef,
+    /// Build a script that PHP would refuse; it then fails when run, as under PHP
+    #[arg(long)]
+    pub(crate) defer_errors: bool,
+}
+
+#[derive(Args, Hash)]
+pub(crate) struct BuildFlags {
+    /// Build quickly, without optimising the program
+    #[arg(long)]
+    pub(crate) dev: bool,
+    #[command(flatten)]
+    pub(crate) source: SourceFlags,
+}
+
+#[derive(Args)]
+pub(crate) struct CompareFlags {
+    /// The PHP to compare with
+    #[arg(long, value_name = "PATH", default_value = "php")]
+    pub(crate) php: PathBuf,
+    /// How many runs each median is taken from
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(3..))]
+    pub(crate) runs: u16,
+    /// Print JSON in place of the table
+    #[arg(long)]
+    pub(crate) json: bool,
+    #[command(flatten)]
+    pub(crate) build: BuildFlags,
+}
+
+#[derive(Clone, Copy, Default, Hash, ValueEnum)]
+pub(crate) enum Ticks {
+    /// Those that PHP 8.5 counts
+    #[default]
+    Modern,
+    /// Every finished statement, blocks and declarations included
+    Php5,
+}
+
+#[derive(Clone, Copy, Default, Hash, ValueEnum)]
+pub(crate) enum ForeachRef {
+    /// It stays bound to the last element, as in PHP
+    #[default]
+    Keep,
+    /// It turns back into a plain value
+    Unwrap,
+}
+
+fn ini_setting(text: &str) -> Result<(String, String), &'static str> {
+    // As with `php -d`, a name alone switches the setting on.
+    match text.split_once('=').unwrap_or((text, "1")) {
+        ("", _) => Err("the setting has no name"),
+        (name, value) => Ok((name.to_owned(), value.to_owned())),
+    }
+}

@@ -1,0 +1,90 @@
+//! What each command does.
+
+use std::ffi::OsString;
+use std::fs::Permissions;
+use std::io;
+use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
+use std::path::{Path, PathBuf};
+use std::process::{self, ExitCode};
+use std::slice;
+
+use anyhow::{Context, Result, bail, ensure};
+use fs_err as fs;
+
+use crate::arguments::{BuildFlags, Command, SourceFlags};
+use crate::executable::Executable;
+use crate::measure::Input;
+use crate::report::{print, print_json};
+use crate::script::{ARGV0_VARIABLE, Script};
+use crate::{bench, compare, measure, project, report, translate};
+
+pub(crate) fn execute(command: Command) -> Result<ExitCode> {
+    match command {
+        Command::Run { flags, invocation } => run(&flags, &invocation),
+        Command::Build { flags, scripts, output } => build(&flags, &Script::read_all(&scripts)?, output),
+        Command::Emit { flags, scripts, ir: true, project: _ } => emit_ir(&flags, &Script::read_all(&scripts)?),
+        Command::Emit { flags, scripts, ir: false, project } => emit(&flags, &Script::read_all(&scripts)?, project),
+        Command::Compare { flags, script, args } => {
+            let comparison = compare::compare(&flags, &script, &args, Input::of_this_process(), None)?;
+            if flags.json { print_json(&comparison) } else { print(&report::comparison(&comparison)) }?;
+            Ok(if comparison.speedup().is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        }
+        Command::Bench { flags, folder } => bench::bench(&flags, &folder),
+        Command::Measure { report, program, args } => measure::supervise(&report, &program, &args),
+    }
+}
+
+fn run(flags: &BuildFlags, invocation: &[OsString]) -> Result<ExitCode> {
+    let (path, args) = invocation.split_first().context("name a script to run")?;
+    let executable = Executable::build(flags, slice::from_ref(&Script::read(path.as_ref())?))?;
+    let error = process::Command::new(&executable.path).args(args).env(ARGV0_VARIABLE, path).exec();
+    Err(error).with_context(|| format!("cannot run {}", executable.path.display()))
+}
+
+fn build(flags: &BuildFlags, scripts: &[Script], output: Option<PathBuf>) -> Result<ExitCode> {
+    let output = match (output, scripts) {
+        (Some(output), _) => output,
+        (None, [script]) => PathBuf::from(&script.name),
+        (None, _) => bail!("name the executable for several scripts with -o"),
+    };
+    if let Ok(existing) = output.canonicalize() {
+        ensure!(existing.is_file(), "{} exists and is not a file; name the executable with -o", output.display());
+        ensure!(
+            scripts.iter().all(|script| script.real_path != existing),
+            "the executable would overwrite the script {}; name it with -o",
+            output.display()
+        );
+    }
+    let executable = Executable::build(flags, scripts)?;
+    install(&executable.path, &output).with_context(|| format!("cannot write {}", output.display()))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Copies by way of a temporary file, so that `output` is never half written and may be running meanwhile.
+fn install(executable: &Path, output: &Path) -> io::Result<()> {
+    let folder = output.parent().unwrap_or(output);
+    fs::create_dir_all(folder)?;
+    let mut copy = tempfile::Builder::new().permissions(Permissions::from_mode(0o777)).tempfile_in(folder)?;
+    io::copy(fs::File::open(executable)?.file_mut(), copy.as_file_mut())?;
+    copy.persist(output)?;
+    Ok(())
+}
+
+fn emit(flags: &SourceFlags, scripts: &[Script], project: Option<PathBuf>) -> Result<ExitCode> {
+    let translation = translate::to_rust(flags, scripts)?;
+    eprint!("{}", translation.warnings);
+    match (project, scripts) {
+        (Some(folder), [script]) => project::write(&folder, &script.name, &translation.text)?,
+        (Some(folder), _) => project::write(&folder, "tools", &translation.text)?,
+        (None, _) => print(&translation.text)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn emit_ir(flags: &SourceFlags, scripts: &[Script]) -> Result<ExitCode> {
+    let translation = translate::to_ir(flags, scripts)?;
+    eprint!("{}", translation.warnings);
+    print(&translation.text)?;
+    Ok(ExitCode::SUCCESS)
+}

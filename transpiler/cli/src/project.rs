@@ -1,0 +1,47 @@
+//! Writes generated Rust as a Cargo project that builds without the command.
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+use fs_err as fs;
+
+use crate::runtime::PROFILE;
+use crate::sources;
+
+pub(crate) fn write(folder: &Path, name: &str, rust: &str) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    ensure!(fs::read_dir(folder)?.next().is_none(), "{} is not empty; name a new folder", folder.display());
+    sources::unpack(&folder.join("php2rs"))?;
+    fs::rename(folder.join("php2rs/Cargo.lock"), folder.join("Cargo.lock"))?;
+    fs::create_dir(folder.join("src"))?;
+    fs::write(folder.join("src/main.rs"), rust)?;
+    Ok(fs::write(folder.join("Cargo.toml"), manifest(name))?)
+}
+
+fn manifest(name: &str) -> String {
+    let mut name = name.replace(|letter: char| !letter.is_ascii_alphanumeric() && letter != '-', "_");
+    // Cargo keeps these names for its own folders.
+    if ["build", "deps", "examples", "incremental"].contains(&name.as_str()) {
+        name += "-php";
+    }
+    let profile = PROFILE.join("\n");
+    format!(
+        r#"[package]
+name = "program"
+edition = "2024"
+
+[[bin]]
+name = "{name}"
+path = "src/main.rs"
+
+[dependencies]
+php2rs = {{ path = "php2rs/runtime/php2rs" }}
+
+[workspace]
+exclude = ["php2rs"]
+
+[profile.release]
+{profile}
+"#
+    )
+}

@@ -1,0 +1,163 @@
+//! Drives the `php2rs` command as a user does. A shell script stands in for PHP.
+#![cfg(test)]
+
+use std::fs::{self, Permissions};
+use std::os::unix::fs::PermissionsExt;
+use std::path::PathBuf;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const HELLO: &str = "<?php\necho \"hello\\n\";\n";
+
+struct Folder(TempDir);
+
+#[derive(Debug)]
+struct Ran {
+    code: i32,
+    stdout: String,
+    stderr: String,
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        for (name, content) in files {
+            fs::write(folder.path(name), content).unwrap();
+            fs::set_permissions(folder.path(name), Permissions::from_mode(0o755)).unwrap();
+        }
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    fn command(&self, args: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_php2rs"));
+        command.args(args.split(' ')).current_dir(&self.0);
+        command.env("PHP2RS_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/php2rs-cache"));
+        command
+    }
+
+    fn php2rs(&self, args: &str) -> Ran {
+        run(&mut self.command(args))
+    }
+}
+
+fn run(command: &mut Command) -> Ran {
+    let output = command.output().unwrap();
+    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+    Ran { code: output.status.code().unwrap(), stdout, stderr }
+}
+
+#[track_caller]
+fn check_one_line(ran: &Ran, words: &str) {
+    assert!(ran.code == 1 && ran.stderr.lines().count() == 1 && ran.stderr.contains(words), "{ran:?}");
+}
+
+#[test]
+fn run_passes_on_arguments_and_the_exit_code_and_is_cached() {
+    let folder = Folder::with(&[("args.php", "<?php foreach ($argv as $word) echo $word, ' '; exit(3);")]);
+    let ran = folder.php2rs("run ./args.php --dev -- --help");
+    assert_eq!((ran.code, ran.stdout.as_str()), (3, "./args.php --dev -- --help "), "{ran:?}");
+    let without_rustc = run(folder.command("run ./args.php again").env("PATH", ""));
+    assert_eq!(without_rustc.stdout, "./args.php again ");
+
+    fs::write(folder.path("args.php"), HELLO).unwrap();
+    check_one_line(&run(folder.command("run ./args.php").env("PATH", "")), "rustc is not on the PATH");
+}
+
+#[test]
+fn build_puts_several_scripts_in_one_executable() {
+    let folder = Folder::with(&[("a.php", HELLO), ("b.php", "<?php echo $argv[1];")]);
+    check_one_line(&folder.php2rs("build a.php b.php"), "-o");
+    check_one_line(&folder.php2rs("build a.php ./a.php -o tools"), "both be named `a`");
+    assert_eq!(folder.php2rs("build --dev a.php b.php -o tools").code, 0);
+    assert_eq!(run(Command::new(folder.path("tools")).arg("a")).stdout, "hello\n");
+    assert_eq!(run(Command::new(folder.path("tools")).args(["b", "word"])).stdout, "word");
+}
+
+#[test]
+fn nothing_of_the_users_is_overwritten() {
+    let folder = Folder::with(&[("tool", HELLO)]);
+    check_one_line(&folder.php2rs("build tool"), "would overwrite the script");
+    check_one_line(&folder.php2rs("emit tool --project ."), "not empty");
+    assert_eq!(fs::read_to_string(folder.path("tool")).unwrap(), HELLO);
+}
+
+#[test]
+fn a_missing_script_gets_one_line() {
+    check_one_line(&Folder::with(&[]).php2rs("run absent.php"), "cannot read absent.php");
+}
+
+#[test]
+fn a_syntax_error_shows_its_place_unless_deferred() {
+    let folder = Folder::with(&[("bad.php", "<?php\necho 1 +;\n")]);
+    let ran = folder.php2rs("build bad.php");
+    assert!(ran.code == 255 && ran.stderr.contains("bad.php:2") && ran.stderr.contains('^'), "{ran:?}");
+    assert!(!folder.path("bad").exists());
+
+    assert_eq!(folder.php2rs("build --dev --defer-errors bad.php").code, 0);
+    let ran = run(&mut Command::new(folder.path("bad")));
+    assert!(ran.code == 255 && ran.stdout.contains("Parse error"), "{ran:?}");
+}
+
+#[test]
+fn a_lint_is_shown_by_a_cached_build_too() {
+    let folder = Folder::with(&[("a.php", "<?php $all = [1]; foreach ($all as &$item) {} $item = 2;")]);
+    for _ in 0..2 {
+        let ran = folder.php2rs("build --dev a.php");
+        assert!(ran.code == 0 && ran.stderr.contains("unset"), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_refusal_by_rustc_is_a_fault_and_keeps_the_source() {
+    let folder = Folder::with(&[("a.php", HELLO)]);
+    let ran = run(folder.command("build a.php").env("PHP2RS_RUSTFLAGS", "--no-such-flag"));
+    assert!(ran.code == 70 && ran.stderr.contains("fault in php2rs"), "{ran:?}");
+    let kept = |label| fs::read_to_string(ran.stderr.lines().find_map(|line| line.strip_prefix(label)).unwrap());
+    assert_eq!(kept("  generated source: ").unwrap(), folder.php2rs("emit a.php").stdout);
+    assert!(kept("  log: ").unwrap().contains("no-such-flag"));
+}
+
+#[test]
+fn emit_writes_a_project_that_cargo_reads() {
+    let folder = Folder::with(&[("my app.php", HELLO)]);
+    assert_eq!(run(folder.command("emit --project out").arg("my app.php")).code, 0);
+    let tree = run(Command::new("cargo").args(["tree", "--depth=1"]).current_dir(folder.path("out")));
+    assert!(tree.code == 0 && tree.stdout.contains("php2rs v"), "{tree:?}");
+}
+
+#[test]
+fn compare_measures_equal_results() {
+    let folder = Folder::with(&[("a.php", HELLO), ("php", "#!/bin/sh\necho \"$@\" >> calls; echo hello")]);
+    let ran = folder.php2rs("compare --php ./php a.php --json");
+    assert_eq!(ran.code, 0, "{ran:?}");
+    let json: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert_eq!(json["result"], "equal");
+    assert!(json["speedup"].as_f64().unwrap() > 0.0 && json["native"]["peak_memory_bytes"].as_u64().unwrap() > 0);
+    let calls = fs::read_to_string(folder.path("calls")).unwrap();
+    assert_eq!((calls.matches("a.php").count(), calls.matches("jit=tracing").count()), (6, 3));
+    check_one_line(&folder.php2rs("compare --php ./absent a.php"), "cannot run ./absent");
+}
+
+#[test]
+fn compare_shows_what_differs() {
+    let mocks = [("prints", "#!/bin/sh\necho bye"), ("exits", "#!/bin/sh\necho hello; exit 4")];
+    let folder = Folder::with(&[("a.php", HELLO), mocks[0], mocks[1]]);
+    let ran = folder.php2rs("compare --php ./prints a.php");
+    assert!(ran.code == 1 && ran.stdout.contains("-bye\n+hello\n"), "{ran:?}");
+    let ran = folder.php2rs("compare --php ./exits a.php");
+    assert!(ran.code == 1 && ran.stdout.contains("exit status: 4"), "{ran:?}");
+}
+
+#[test]
+fn bench_sums_up_and_checks_expected_output() {
+    let php = ("php", "#!/bin/sh\necho hello");
+    let folder = Folder::with(&[("a.php", HELLO), ("a.out", "hello\n"), ("b.php", HELLO), ("b.out", "bye\n"), php]);
+    let ran = folder.php2rs("bench --php ./php .");
+    assert!(ran.code == 1 && ran.stdout.contains("x (./a.php)\nFailed: ./b.php\n"), "{ran:?}");
+}
