@@ -50,8 +50,10 @@ impl Compiler {
     /// Builds an empty script in plain sight, which shows the runtime's progress and spares bisecting every batch
     /// when nothing builds at all.
     pub fn warm_up(&self) -> Result<()> {
-        let folder = TempDir::new()?;
-        fs::write(folder.path().join("empty.php"), "")?;
+        // The path is part of the cache's key, so it stays the same from run to run.
+        let folder = self.cache.join("warm-up");
+        fs::create_dir_all(&folder)?;
+        fs::write(folder.join("empty.php"), "")?;
         let status = self.command().args(["build", "--dev", "empty.php"]).current_dir(&folder).status()?;
         ensure!(status.success(), "php2rs cannot build an empty script");
         Ok(())

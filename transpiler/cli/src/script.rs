@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 pub const ARGV0_VARIABLE: &str = "PHP2RS_ARGV0";
 
 /// The front end refuses a larger file, so reading on would only delay the refusal.
-const SIZE_LIMIT: u64 = 16 << 20;
+const SIZE_LIMIT: u64 = php2rs_syntax::MAX_SOURCE_BYTES as u64;
 
 #[derive(Hash)]
 pub(crate) struct Script {
