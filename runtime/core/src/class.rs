@@ -50,6 +50,8 @@ pub struct ClassData {
     pub(crate) shape: Option<&'static Layout>,
     pub(crate) native: Option<&'static NativeType>,
     pub(crate) size: usize,
+    /// A new object records where it was made.
+    is_throwable: bool,
     /// The slots of a new object. A class that cannot be instantiated never has them.
     template: RequestCell<Box<[Value]>>,
     statics: RequestCell<statics::Initialised>,
@@ -75,6 +77,7 @@ pub struct Magic {
 pub trait BuiltinClass {
     const DECL: &'static ClassDecl;
     const SITE: &'static ClassSite;
+    const TYPE: crate::TypeDecl;
 
     #[inline]
     fn class() -> Class {

@@ -32,13 +32,18 @@ bitflags::bitflags! {
         const ANONYMOUS = 1 << 22;
         /// A builtin method whose return type an override may ignore, with a deprecation.
         const TENTATIVE = 1 << 23;
-        /// A builtin that cannot warn, throw or call, and so needs no frame.
+        /// A builtin that cannot warn, throw or call.
         const QUIET = 1 << 24;
         /// A builtin whose variadic parameter takes named arguments too.
         const TAKES_NAMED = 1 << 25;
         const NOT_SERIALIZABLE = 1 << 26;
         /// A builtin class whose objects take no dynamic properties.
         const SEALED = 1 << 27;
+
+        /// A closure whose body mentions `$this`.
+        const USES_THIS = 1 << 28;
+        /// A generator that has a `finally` block, which must run if it is destroyed while it waits.
+        const HAS_FINALLY = 1 << 29;
 
         const VISIBILITY = 7;
         const SET_VISIBILITY = 2048 | 4096;
@@ -80,9 +85,12 @@ impl File {
     }
 }
 
-/// The way into a function for a caller that does not know it. For PHP code, the runtime has already bound and
-/// coerced one argument for each parameter. A builtin gets the arguments as they were passed.
+/// The way into PHP code for a caller that does not know it. There is one bound and coerced argument for each
+/// parameter, which the function may take. It pushes its own frame.
 pub type Entry = fn(&Callee, &mut [Value]) -> Result<Value>;
+
+/// The way into a builtin. Its frame is pushed, and the arguments are coerced but lack the trailing defaults.
+pub type BuiltinEntry = fn(&Callee, &[Value]) -> Result<Value>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FunctionKind {
@@ -108,7 +116,10 @@ pub struct FunctionDecl {
     pub return_type: TypeDecl,
     /// The names of a closure's captured variables, and then of the `static` variables.
     pub variables: &'static [Literal],
+    /// How many of `variables` are captured.
+    pub captures: usize,
     pub entry: Entry,
+    pub builtin_entry: BuiltinEntry,
     /// What an entry that serves many functions needs to tell them apart.
     pub code: Option<&'static (dyn Any + Sync)>,
     pub file: Option<&'static File>,
@@ -127,7 +138,9 @@ impl FunctionDecl {
         parameters: &[],
         return_type: TypeDecl::NONE,
         variables: &[],
+        captures: 0,
         entry: crate::call::abstract_entry,
+        builtin_entry: |callee, _| crate::call::abstract_entry(callee, &mut []),
         code: None,
         file: None,
         line: 0,

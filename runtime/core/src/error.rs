@@ -35,6 +35,12 @@ impl Throw {
         Self(())
     }
 
+    /// Stands for the unwinding that is already under way.
+    #[inline(always)]
+    pub(crate) fn pending() -> Self {
+        Self(())
+    }
+
     /// Stops the unwinding and says what it was.
     pub fn take(self) -> Unwind {
         PENDING.with(Option::take).unwrap_or(Unwind::Fatal)

@@ -261,6 +261,14 @@ pub fn with_top<R>(action: impl FnOnce(&Frame<'_>) -> Option<R>) -> Option<R> {
     action(unsafe { TOP.get().as_ref() }?.ancestry().next()?)
 }
 
+/// How many parameters the call that is being made leaves to their defaults, and the arguments beyond them.
+pub(crate) fn pending_binding() -> (usize, Box<[Value]>) {
+    // SAFETY: The top frame belongs to a caller.
+    let Some(top) = (unsafe { TOP.get().as_ref() }) else { return Default::default() };
+    let extra = if ptr::eq(top.decl, &BINDING) { top.stored().collect() } else { Box::default() };
+    ((top.position.get().0 >> Position::LINE_BITS) as usize, extra)
+}
+
 /// Lends the innermost frame of PHP code.
 #[inline]
 pub fn with_user<R>(action: impl FnOnce(&Frame<'_>) -> Option<R>) -> Option<R> {

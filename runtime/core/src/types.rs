@@ -99,7 +99,7 @@ impl TypeDecl {
         Ok(self.mask.has(value.tag()) || self.accepts_by_class(value, scope) || self.accepts_callable(value)?)
     }
 
-    fn accepts_by_class(&self, value: &Value, scope: TypeScope) -> bool {
+    pub(crate) fn accepts_by_class(&self, value: &Value, scope: TypeScope) -> bool {
         let Some(class) = value.as_object().map(|object| object.class()) else {
             return self.mask.contains(TypeMask::ITERABLE) && value.tag() == Tag::Array;
         };

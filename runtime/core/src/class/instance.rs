@@ -12,13 +12,21 @@ impl Class {
     pub fn instantiate(self, at: impl At) -> Result<Object> {
         match self.copy_template() {
             Some(object) => Ok(object),
-            None => at!(at, self.instantiate_first()),
+            None => at!(at, self.instantiate_slowly()),
         }
     }
 
     #[inline(never)]
     fn copy_template(self) -> Option<Object> {
-        self.template.peek(|template| Object::allocate(self, template))
+        if self.is_throwable { None } else { self.template.peek(|template| Object::allocate(self, template)) }
+    }
+
+    fn instantiate_slowly(self) -> Result<Object> {
+        let Some(object) = self.template.peek(|template| Object::allocate(self, template)) else {
+            return self.instantiate_first();
+        };
+        classes::exception::locate(&object);
+        Ok(object)
     }
 
     #[cold]

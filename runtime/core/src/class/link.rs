@@ -72,6 +72,7 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
         parent,
         ancestors: parent.map(|parent| parent.ancestors.iter().copied().chain([parent]).collect()).unwrap_or_default(),
         constants: link_constants(&members, parent, &interfaces),
+        is_throwable: interfaces.iter().any(|interface| std::ptr::eq(interface.decl, classes::Throwable::DECL)),
         interfaces,
         traits: ancestry.traits.clone(),
         magic: find_magic(&methods),

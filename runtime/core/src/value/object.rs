@@ -73,6 +73,16 @@ pub trait Native: Any {
         None
     }
 
+    /// Replaces the walk of a `foreach`.
+    fn iterate(&self, _this: &Object, _by_reference: bool) -> Option<Result<Box<dyn crate::iterate::Source>>> {
+        None
+    }
+
+    /// The callee for a method that the class lacks.
+    fn forward_method(&self, _this: &Object, _name: &Str) -> Option<crate::Callee> {
+        None
+    }
+
     /// Replaces the comparison of properties. The inner `None` says that the objects are unordered.
     fn compare(&self, _this: &Object, _other: &Object) -> Option<Result<Option<Ordering>>> {
         None
@@ -134,6 +144,11 @@ impl Object {
     pub fn by_id(id: u32) -> Option<Self> {
         let header = OBJECTS.with(|objects| objects.get(id))?;
         Some(Self::clone(&ManuallyDrop::new(Self(header))))
+    }
+
+    /// The live objects in the order of their ids, including those that are made meanwhile.
+    pub fn all() -> impl Iterator<Item = Self> {
+        (1..).take_while(|&id| id <= OBJECTS.with(Registry::last)).filter_map(Self::by_id)
     }
 
     #[inline(always)]

@@ -1,0 +1,202 @@
+//! Binds a call's arguments to a declaration's parameters.
+
+use smallvec::SmallVec;
+
+use super::{Callee, describe_argument};
+use crate::{
+    Array, Flags, Frame, FunctionDecl, Here, Initializer, ParameterDecl, Result, Str, Tag, Throw, TypeMask,
+    TypeScope, Typing, Value, check_stack, diagnose, diagnostic, frame, text, throw,
+};
+
+pub(super) fn call(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
+    let decl = callee.decl;
+    let is_ready = |(parameter, argument): (&ParameterDecl, &Value)| {
+        !parameter.is_by_reference() && (parameter.ty.mask.has(argument.tag()) || has_class(callee, parameter, argument))
+    };
+    if arguments.len() != decl.parameters.len()
+        || decl.flags.contains(Flags::VARIADIC)
+        || callee.magic_name.is_some()
+        || !decl.annotations.attributes.is_empty()
+        || !decl.parameters.iter().zip(&*arguments).all(is_ready)
+    {
+        return call_with_names(callee, arguments, Array::new());
+    }
+    if decl.is_builtin() { enter_builtin(callee, arguments) } else { (decl.entry)(callee, arguments) }
+}
+
+fn has_class(callee: &Callee, parameter: &ParameterDecl, argument: &Value) -> bool {
+    parameter.ty.accepts_by_class(argument, type_scope(callee))
+}
+
+fn type_scope(callee: &Callee) -> TypeScope {
+    TypeScope { scope: callee.scope, called: callee.called }
+}
+
+/// Runs `action` as if within the callee, which has these arguments as they were passed.
+fn within<R>(callee: &Callee, arguments: &[Value], line: u32, action: impl FnOnce() -> R) -> R {
+    let frame = Frame::new(callee.decl, callee, arguments).as_passed();
+    frame.set_line(line);
+    frame!(frame);
+    action()
+}
+
+fn enter_builtin(callee: &Callee, arguments: &[Value]) -> Result<Value> {
+    within(callee, arguments, 0, || (callee.decl.builtin_entry)(callee, arguments))
+}
+
+/// An undefined argument is one that names skipped. `named` holds those that match no parameter.
+#[inline(never)]
+pub(super) fn call_with_names(callee: &Callee, arguments: &mut [Value], named: Array) -> Result<Value> {
+    let decl = callee.decl;
+    check_stack(Here)?;
+    if let Some(name) = &callee.magic_name {
+        let mut arguments = [name.into(), rest(arguments.iter().map(Value::get), &named).into()];
+        return call(&Callee { magic_name: None, ..callee.clone() }, &mut arguments);
+    }
+    if !decl.annotations.attributes.is_empty() {
+        let noun = if callee.method.is_some() { "Method" } else { "Function" };
+        decl.annotations.warn_if_deprecated(decl.is_builtin(), callee.scope, || text!("{noun} {}()", callee.describe()))?;
+    }
+    for (index, argument) in arguments.iter_mut().enumerate().filter(|(_, argument)| !argument.is_undef()) {
+        if !callee.takes_reference(index) {
+            *argument = argument.take().dereferenced();
+        } else if argument.tag() != Tag::Ref && callee.needs_reference(index) {
+            let subject = super::argument_subject(&callee.describe(), decl, index);
+            diagnose!(WARNING, "{subject} must be passed by reference, value given")?;
+            argument.make_reference();
+        }
+    }
+    if decl.is_builtin() { bind_builtin(callee, arguments, &named) } else { bind_user(callee, arguments, named) }
+}
+
+fn rest(positional: impl Iterator<Item = Value>, named: &Array) -> Array {
+    let mut rest: Array = positional.collect();
+    named.entries().for_each(|(key, value)| rest.insert(key, value.clone()));
+    rest
+}
+
+fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Result<Value> {
+    let (decl, typing) = (callee.decl, frame::typing());
+    let fixed = decl.fixed_parameters();
+    let mut bound: SmallVec<[Value; 8]> = SmallVec::new();
+    for (index, parameter) in fixed.iter().enumerate() {
+        let mut value = match (arguments.get(index).filter(|argument| !argument.is_undef()), parameter.default) {
+            (Some(argument), _) => argument.clone(),
+            (None, Some(default)) => match default.literal() {
+                Some(value) => value,
+                None => within(callee, arguments, parameter.line, || default.evaluate(callee.scope))?,
+            },
+            (None, None) => return Err(within(callee, arguments, parameter.line, || missing(callee, index, arguments.len()))),
+        };
+        if parameter.is_by_reference() {
+            value.make_reference();
+        }
+        bound.push(check(callee, arguments, index, value, typing)?);
+    }
+    let omitted = fixed.len().saturating_sub(arguments.len());
+    let mut extra = arguments.get(fixed.len()..).unwrap_or_default();
+    if decl.flags.contains(Flags::VARIADIC) {
+        let checked = |(index, value): (usize, &Value)| check(callee, arguments, fixed.len() + index, value.clone(), typing);
+        let values = extra.iter().enumerate().map(checked).collect::<Result<SmallVec<[Value; 8]>>>()?;
+        for (key, value) in named.clone().entries() {
+            named.insert(key, checked((extra.len(), value))?);
+        }
+        bound.push(rest(values.into_iter(), &named).into());
+        extra = &[];
+    }
+    frame!(Frame::binding(omitted, extra));
+    (decl.entry)(callee, &mut bound)
+}
+
+/// Where the callee, which is the top frame, was called from, unless that was a builtin.
+fn call_site() -> Option<(Str, u32)> {
+    frame::with_top(|frame| frame.parent().and_then(|caller| Some((caller.decl().file?.path.to_str(), caller.line()))))
+}
+
+fn missing(callee: &Callee, index: usize, passed: usize) -> Throw {
+    let (decl, name) = (callee.decl, callee.describe());
+    if index < passed {
+        return throw!(ArgumentCountError, "{} not passed", super::argument_subject(&name, decl, index));
+    }
+    let place = call_site().map(|(file, line)| text!(" in {file} on line {line}")).unwrap_or_default();
+    let (required, bound) = (decl.required(), if decl.required() == decl.fixed_parameters().len() { "exactly" } else { "at least" });
+    throw!(ArgumentCountError, "Too few arguments to function {name}(), {passed} passed{place} and {bound} {required} expected")
+}
+
+/// `value`, which may be a reference, as the type of the parameter for argument `index`.
+fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typing: Typing) -> Result<Value> {
+    let Some(parameter) = callee.decl.parameter_for(index) else { return Ok(value) };
+    let (ty, plain, is_builtin) = (&parameter.ty, value.get(), callee.decl.is_builtin());
+    // A builtin resolves its callbacks itself, and has its own message for them.
+    if ty.mask.has(plain.tag()) || has_class(callee, parameter, &plain) || is_builtin && ty.mask.contains(TypeMask::CALLABLE) {
+        return Ok(value);
+    }
+    within(callee, arguments, parameter.line, || {
+        let may_convert = !value.as_reference().is_some_and(crate::Ref::is_typed);
+        let coerced = match plain.is_null() && is_builtin && typing == Typing::Weak {
+            true => null_as_scalar(callee, parameter, index)?,
+            false => ty.coerce(&plain, typing, type_scope(callee))?.filter(|coerced| may_convert || coerced.tag() == plain.tag()),
+        };
+        let Some(coerced) = coerced else {
+            let subject = frame::with_top(|frame| Some(describe_argument(frame, index))).unwrap_or_default();
+            let place = call_site().filter(|_| !is_builtin).map(|(file, line)| text!(", called in {file} on line {line}"));
+            return Err(throw!(TypeError, "{subject} must be of type {ty}, {} given{}", plain.given_name(), place.unwrap_or_default()));
+        };
+        match value.as_reference() {
+            Some(reference) => reference.set(coerced).map(|_| value.clone()),
+            None => Ok(coerced),
+        }
+    })
+}
+
+fn null_as_scalar(callee: &Callee, parameter: &ParameterDecl, index: usize) -> Result<Option<Value>> {
+    let Some(coerced) = parameter.ty.convert_scalar(&Value::NULL)?.filter(|_| !parameter.is_by_reference()) else { return Ok(None) };
+    let name = if parameter.flags.contains(Flags::VARIADIC) { Str::default() } else { text!(" (${})", parameter.name) };
+    let (function, number, ty) = (callee.describe(), index + 1, parameter.ty);
+    diagnostic::raise(crate::Level::DEPRECATED, text!("{function}(): Passing null to parameter #{number}{name} of type {ty} is deprecated"))?;
+    Ok(Some(coerced))
+}
+
+fn bind_builtin(callee: &Callee, arguments: &mut [Value], named: &Array) -> Result<Value> {
+    let (decl, typing) = (callee.decl, frame::typing());
+    let fail = |arguments: &[Value], complaint: Str| within(callee, arguments, 0, || Err(throw!(ArgumentCountError, "{complaint}")));
+    for index in 0..arguments.len() {
+        if arguments[index].is_undef() {
+            let subject = super::argument_subject(&callee.describe(), decl, index);
+            arguments[index] = match decl.parameters[index].default {
+                None => return fail(arguments, text!("{subject} not passed")),
+                Some(Initializer::Unknown) => {
+                    return fail(arguments, text!("{subject} must be passed explicitly, because the default value is not known"));
+                }
+                Some(default) => default.evaluate(callee.scope)?,
+            };
+        }
+    }
+    if let Some(complaint) = wrong_count(decl, arguments.len()) {
+        return fail(arguments, text!("{}() {complaint}", callee.describe()));
+    } else if !named.is_empty() && !decl.flags.contains(Flags::TAKES_NAMED) {
+        return fail(arguments, text!("{}() does not accept unknown named parameters", callee.describe()));
+    }
+    for index in 0..arguments.len() {
+        arguments[index] = check(callee, arguments, index, arguments[index].clone(), typing)?;
+    }
+    if !decl.flags.contains(Flags::TAKES_NAMED) {
+        return enter_builtin(callee, arguments);
+    }
+    let fixed = decl.fixed_parameters().len();
+    let mut bound: SmallVec<[Value; 4]> = (0..fixed).map(|index| arguments.get(index).cloned().unwrap_or(Value::UNDEF)).collect();
+    bound.push(rest(arguments.iter().skip(fixed).cloned(), named).into());
+    within(callee, arguments, 0, || (decl.builtin_entry)(callee, &bound))
+}
+
+fn wrong_count(decl: &FunctionDecl, given: usize) -> Option<Str> {
+    let (least, most) = (decl.required(), if decl.flags.contains(Flags::VARIADIC) { usize::MAX } else { decl.parameters.len() });
+    let (bound, expected) = match given {
+        _ if (least..=most).contains(&given) => return None,
+        _ if least == most => ("exactly", least),
+        _ if given < least => ("at least", least),
+        _ => ("at most", most),
+    };
+    Some(text!("expects {bound} {expected} argument{}, {given} given", if expected == 1 { "" } else { "s" }))
+}
+

@@ -1,0 +1,31 @@
+//! The classes that the language itself needs.
+
+mod closure;
+pub(crate) mod enumeration;
+pub mod exception;
+pub mod generator;
+mod interfaces;
+pub(crate) mod stored_hook;
+
+pub use closure::Closure;
+pub use enumeration::{BackedEnum, UnitEnum};
+pub use exception::{
+    ArgumentCountError, ArithmeticError, ClosedGeneratorException, CompileError, DivisionByZeroError, Error, ErrorException,
+    Exception, ParseError, Throwable, TypeError, UnhandledMatchError, ValueError,
+};
+pub use generator::Generator;
+pub use interfaces::{ArrayAccess, Countable, Iterator, IteratorAggregate, Serializable, Stringable, Traversable};
+
+pub struct StdClass;
+
+#[crate::php_class(name = "stdClass", attribute = "AllowDynamicProperties")]
+impl StdClass {}
+
+crate::export! {
+    classes: [
+        StdClass, Traversable, IteratorAggregate, Iterator, Serializable, ArrayAccess, Countable, Stringable, Throwable,
+        UnitEnum, BackedEnum, Exception, ErrorException, Error, CompileError, ParseError, TypeError, ValueError,
+        ArgumentCountError, ArithmeticError, DivisionByZeroError, UnhandledMatchError, Closure, Generator,
+        ClosedGeneratorException,
+    ],
+}

@@ -1,0 +1,72 @@
+//! Global constants.
+
+use crate::{Annotations, NameTable, Result, Str, Value, diagnose, extension, lowercase, request_local, text, throw};
+
+#[derive(Clone)]
+pub struct Defined {
+    pub name: Str,
+    pub value: Value,
+    pub annotations: &'static Annotations,
+}
+
+request_local! {
+    static DEFINED: NameTable<Defined>;
+    static COMPUTED: NameTable<Value>;
+}
+
+/// A namespace is matched in any case, and the name within it exactly.
+fn key(name: &Str) -> Str {
+    let name = name.slice(usize::from(name.starts_with(b"\\"))..);
+    match memchr::memrchr(b'\\', &name) {
+        Some(end) => text!("{}{}", lowercase(&name.slice(..end)), name.slice(end..)),
+        None => name,
+    }
+}
+
+fn keyword(name: &Str) -> Option<Value> {
+    let keywords = [("true", Value::TRUE), ("false", Value::FALSE), ("null", Value::NULL)];
+    keywords.into_iter().find(|(keyword, _)| name.eq_ignore_ascii_case(keyword.as_bytes())).map(|(_, value)| value)
+}
+
+pub fn is_defined(name: &Str) -> bool {
+    let key = key(name);
+    DEFINED.with(|defined| defined.contains_key(&key)) || extension::constant(&key).is_some() || keyword(&key).is_some()
+}
+
+pub fn find(name: &Str) -> Result<Option<Value>> {
+    let key = key(name);
+    if let Some(constant) = DEFINED.with(|defined| defined.get(&key).cloned()) {
+        constant.annotations.warn_if_deprecated(false, None, || text!("Constant {}", constant.name))?;
+        return Ok(Some(constant.value));
+    }
+    let Some(builtin) = extension::constant(&key) else { return Ok(keyword(&key)) };
+    if let Some(value) = COMPUTED.with(|computed| computed.get(&key).cloned()) {
+        return Ok(Some(value));
+    }
+    let value = (builtin.value)()?;
+    COMPUTED.with(|computed| computed.insert(key, value.clone()));
+    Ok(Some(value))
+}
+
+/// The constant `name`, or else the global one that an unqualified name in a namespace falls back to.
+pub fn get(name: &Str, fallback: Option<&Str>) -> Result<Value> {
+    match (find(name)?, fallback) {
+        (None, Some(fallback)) => find(fallback)?,
+        (found, _) => found,
+    }
+    .ok_or_else(|| throw!(Error, "Undefined constant \"{name}\""))
+}
+
+/// Defines a constant, or warns and gives `false` if it exists.
+pub fn define(name: &Str, value: Value, annotations: &'static Annotations) -> Result<bool> {
+    if is_defined(name) || *name == *"__COMPILER_HALT_OFFSET__" {
+        return diagnose!(WARNING, "Constant {} already defined, this will be an error in PHP 9", key(name)).map(|()| false);
+    }
+    DEFINED.with(|defined| defined.insert(key(name), Defined { name: name.clone(), value, annotations }));
+    Ok(true)
+}
+
+/// The constants that the program has defined.
+pub fn defined() -> Vec<Defined> {
+    DEFINED.with(|defined| defined.values().cloned().collect())
+}

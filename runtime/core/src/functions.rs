@@ -1,0 +1,33 @@
+//! The functions that a request has declared, and finding them by name.
+
+use crate::{FunctionDecl, Level, Location, NameTable, Result, Str, Throw, diagnostic, extension, lowercase, request_local, text, throw};
+
+request_local! {
+    /// By lower-case name.
+    static DECLARED: NameTable<&'static FunctionDecl>;
+}
+
+pub fn find(name: &Str) -> Option<&'static FunctionDecl> {
+    let key = lowercase(&name.slice(usize::from(name.starts_with(b"\\"))..));
+    DECLARED.with(|declared| declared.get(&key).copied()).or_else(|| extension::function(&key))
+}
+
+#[cold]
+pub fn undefined(name: &Str) -> Throw {
+    throw!(Error, "Call to undefined function {name}()")
+}
+
+pub fn declare(decl: &'static FunctionDecl) -> Result<()> {
+    if let Some(existing) = find(&decl.name) {
+        let origin = existing.file.map(|file| text!(" (previously declared in {}:{})", file.path, existing.line));
+        let message = text!("Cannot redeclare function {}(){}", decl.name, origin.unwrap_or_default());
+        return Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, Location::of(decl.file, decl.line)));
+    }
+    DECLARED.with(|declared| declared.insert(lowercase(&decl.name), decl));
+    Ok(())
+}
+
+/// The functions that the program has declared.
+pub fn declared() -> Vec<&'static FunctionDecl> {
+    DECLARED.with(|declared| declared.values().copied().collect())
+}

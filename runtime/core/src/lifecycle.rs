@@ -1,0 +1,155 @@
+//! PHP's lifecycle: module startup, then for each request its startup, script and shutdown, then module shutdown.
+
+use std::sync::LazyLock;
+
+use crate::diagnostic;
+use crate::{
+    Array, Callable, Extension, Here, Object, Result, Symbols, Throw, Unwind, collector, extension, ini, output, poll,
+    request_local, request_state,
+};
+
+#[derive(Default)]
+struct Progress {
+    exit_code: i32,
+    skips_destructors: bool,
+}
+
+request_local! {
+    static PROGRESS: Progress;
+    static SHUTDOWN_FUNCTIONS: Vec<(Callable, Array)>;
+}
+
+/// Whether `PHP2RS_TRACE` lists `topic`.
+pub fn is_traced(topic: &str) -> bool {
+    static TOPICS: LazyLock<String> = LazyLock::new(|| std::env::var("PHP2RS_TRACE").unwrap_or_default());
+    !TOPICS.is_empty() && TOPICS.split(',').any(|listed| listed == topic)
+}
+
+fn trace(step: std::fmt::Arguments<'_>) {
+    if is_traced("lifecycle") {
+        output::flush();
+        eprintln!("php2rs: {step}");
+    }
+}
+
+fn hooks(hook: &str, extensions: impl Iterator<Item = &'static &'static dyn Extension>, run: impl Fn(&dyn Extension)) {
+    for extension in extensions {
+        trace(format_args!("{hook} hook of {}", extension.name()));
+        run(*extension);
+    }
+}
+
+/// Starts the process's extensions with this ini configuration. Only the first call does anything.
+pub fn module_startup(extensions: &[&'static dyn Extension], configuration: Vec<(String, String)>) {
+    if extension::install(extensions) {
+        trace(format_args!("module startup"));
+        ini::configure(configuration);
+        hooks("module startup", extension::loaded().iter(), |extension| extension.module_startup());
+    }
+}
+
+pub fn request_startup() {
+    trace(format_args!("request startup"));
+    ini::activate();
+    hooks("request startup", extension::loaded().iter(), |extension| _ = settle(extension.request_startup()));
+}
+
+/// Runs a request's script, and reports what it leaves uncaught.
+pub fn execute_script(script: impl FnOnce() -> Result<()>) {
+    trace(format_args!("script"));
+    settle(script());
+}
+
+/// Ends an unwinding at the top of the stack, and says whether there was none.
+fn settle(outcome: Result<()>) -> bool {
+    let Err(throw) = crate::finally(outcome, || poll(Here)) else { return true };
+    if let Unwind::Exception(exception) = throw.take() {
+        settle(diagnostic::uncaught(exception));
+    }
+    false
+}
+
+/// What becomes of a finished request's memory.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Memory {
+    Free,
+    /// For a process that is about to end.
+    Leave,
+}
+
+/// Ends the request, and gives its exit code.
+pub fn request_shutdown(memory: Memory) -> i32 {
+    let step = |name: &str| trace(format_args!("request shutdown: {name}"));
+    trace(format_args!("request shutdown"));
+    step("shutdown functions");
+    settle(run_shutdown_functions());
+    step("destructors");
+    if runs_destructors() {
+        settle(destroy_objects());
+    }
+    step("output buffers");
+    settle(output::end_all());
+    hooks("request shutdown", extension::loaded().iter().rev(), |extension| _ = settle(extension.request_shutdown()));
+    output::flush();
+    let exit_code = PROGRESS.with(|progress| progress.exit_code);
+    abandon_destructors();
+    hooks("post-deactivate", extension::loaded().iter().rev(), |extension| extension.post_deactivate());
+    step("memory");
+    if memory == Memory::Free {
+        collector::clear_all();
+        request_state::reset();
+        collector::restart();
+    }
+    exit_code
+}
+
+pub fn module_shutdown() {
+    trace(format_args!("module shutdown"));
+    hooks("module shutdown", extension::loaded().iter().rev(), |extension| extension.module_shutdown());
+}
+
+pub fn register_shutdown_function(callable: Callable, arguments: Array) {
+    SHUTDOWN_FUNCTIONS.with(|functions| functions.push((callable, arguments)));
+}
+
+fn run_shutdown_functions() -> Result<()> {
+    // One may register more, so the list is read afresh each time.
+    for (callable, arguments) in (0..).map_while(|index| SHUTDOWN_FUNCTIONS.with(|functions| functions.get(index).cloned())) {
+        callable.apply(&arguments).map(drop).or_else(|throw| diagnostic::uncaught(throw.catch()?))?;
+    }
+    Ok(())
+}
+
+/// Globals that alone hold an object go first, last to first. The other objects follow in the order of their ids.
+fn destroy_objects() -> Result<()> {
+    if !Object::all().any(|object| object.awaits_destructor()) {
+        return Ok(());
+    }
+    let handled = |outcome: Result<()>| outcome.or_else(|throw: Throw| diagnostic::uncaught(throw.catch()?));
+    let globals = Symbols::globals().slots();
+    let mut has_changed = true;
+    while std::mem::take(&mut has_changed) {
+        for (_, slot) in globals.iter().rev() {
+            if slot.with(|value| value.as_object().is_some() && value.holders() == 1) {
+                slot.unset();
+                has_changed = true;
+                handled(poll(Here))?;
+            }
+        }
+    }
+    Object::all().try_for_each(|object| handled(object.destruct().and_then(|()| poll(Here))))?;
+    Ok(())
+}
+
+/// No destructor runs after a fatal error.
+pub(crate) fn abandon_destructors() {
+    PROGRESS.with(|progress| progress.skips_destructors = true);
+}
+
+pub(crate) fn runs_destructors() -> bool {
+    PROGRESS.with(|progress| !progress.skips_destructors)
+}
+
+pub fn set_exit_code(code: i32) {
+    PROGRESS.with(|progress| progress.exit_code = code);
+}

@@ -1,0 +1,47 @@
+//! A source file as a whole, and what PHP does when it compiles one.
+
+use crate::{
+    Callee, ClassDecl, File, FunctionDecl, Level, Literal, Location, Result, Value, class, diagnostic, functions, text,
+};
+
+pub struct Script {
+    pub file: &'static File,
+    pub notices: &'static [Notice],
+    /// What is declared before the first statement runs, in order.
+    pub hoisted: &'static [Hoisted],
+    /// The top-level code. A file that PHP refuses has none, and a fatal notice instead.
+    pub main: Option<&'static FunctionDecl>,
+}
+
+pub struct Notice {
+    pub level: Level,
+    pub message: Literal,
+    pub line: u32,
+    /// The closure whose name starts the message.
+    pub closure: Option<&'static FunctionDecl>,
+}
+
+pub enum Hoisted {
+    Function(&'static FunctionDecl),
+    Class(&'static ClassDecl),
+}
+
+impl Script {
+    /// Reports the notices and makes the early declarations.
+    pub fn load(&self) -> Result<()> {
+        for notice in self.notices {
+            let name = notice.closure.map(FunctionDecl::display_name).unwrap_or_default();
+            diagnostic::raise_at(notice.level, text!("{name}{}", *notice.message), Location::of(Some(self.file), notice.line))?;
+        }
+        self.hoisted.iter().try_for_each(|hoisted| match hoisted {
+            Hoisted::Function(decl) => functions::declare(decl),
+            Hoisted::Class(decl) => class::declare_early(decl),
+        })
+    }
+
+    /// Runs the file as a request's entry script.
+    pub fn run(&self) -> Result<Value> {
+        self.load()?;
+        self.main.map_or(Ok(Value::NULL), |main| (main.entry)(&Callee::function(main), &mut []))
+    }
+}
