@@ -35,7 +35,7 @@ impl Error {
         Self::compile(Location { line: 1, start: 0, end: 0 }, message)
     }
 
-    pub(crate) fn unexpected(token: Token, text: &[u8]) -> Self {
+    pub(crate) fn unexpected(token: Token, text: &[u8], expected: Option<&str>) -> Self {
         let described = match token.kind {
             TokenKind::End => "end of file".to_owned(),
             TokenKind::BadCharacter => format!("character 0x{:02X}", text[0]),
@@ -50,7 +50,8 @@ impl Error {
         // PHP has counted the lines of a token by the time its parser refuses it.
         let inner_lines = if token.kind == TokenKind::CloseTag { 0 } else { crate::lex::count_lines(text) };
         let at = Location { line: token.at.line + inner_lines, ..token.at };
-        Self::parse(at, format!("syntax error, unexpected {described}"))
+        let expected = expected.map(|expected| format!(", expecting {expected}")).unwrap_or_default();
+        Self::parse(at, format!("syntax error, unexpected {described}{expected}"))
     }
 }
 

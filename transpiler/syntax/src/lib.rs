@@ -3,6 +3,8 @@
 pub mod ast;
 mod build;
 mod error;
+mod expect;
+mod heredoc;
 mod lex;
 mod mask;
 mod structure;

@@ -5,7 +5,7 @@
 
 use crate::token::TokenKind::{self, *};
 use crate::token::Tokens;
-use crate::{Error, MAX_NESTING};
+use crate::{Error, MAX_NESTING, heredoc};
 
 pub(crate) struct Mask {
     pub(crate) text: String,
@@ -23,6 +23,7 @@ pub(crate) fn mask(tokens: &Tokens) -> Mask {
         closed: None,
         promoted: Vec::new(),
         class_depths: Vec::new(),
+        contents: Vec::new(),
     };
     let fault = masker.run().err();
     masker.promoted.sort_unstable();
@@ -47,6 +48,8 @@ struct Masker<'a> {
     promoted: Vec<usize>,
     /// The bracket depths of the classes whose bodies have yet to open.
     class_depths: Vec<usize>,
+    /// The literal parts of the strings that are open.
+    contents: Vec<usize>,
 }
 
 struct Bracket {
@@ -110,8 +113,14 @@ impl Masker<'_> {
         let role = self.role();
         match kind {
             CurlyOpen | DollarCurlyOpen if role == Role::Text => self.open(index, Role::Plain, "(", "),"),
-            _ if role == Role::Text => Ok(self.text(index)),
+            _ if role == Role::Text => self.text(index),
             Char(b')' | b']' | b'}') => self.close(index),
+            // The grammar would take the `array` that masks a string for a name here.
+            Char(b'"')
+                if matches!(self.tokens.before(index, 1), Arrow | NullsafeArrow | DoubleColon | New | Function) =>
+            {
+                Err(self.tokens.unexpected(index))
+            }
             Char(b'"' | b'`') | StartHeredoc if role != Role::Hidden => self.open(index, Role::Text, "array(", ")"),
             Char(b'(' | b'[' | b'{') | Attribute | CurlyOpen | DollarCurlyOpen if role == Role::Hidden => {
                 self.open(index, role, "", "")
@@ -122,7 +131,9 @@ impl Masker<'_> {
             Char(b'[') => self.open(index, Role::Elements, "[", "]"),
             Char(b'{') => self.brace(index),
             Attribute => self.open(index, Role::Plain, "#[", "]"),
-            BadCharacter | StringContent => Err(self.tokens.unexpected(index)),
+            // PHP counts no lines in a single-quoted string that never ends.
+            BadCharacter | StringContent => Err(Error { at: self.tokens.at(index), ..self.tokens.unexpected(index) }),
+            NsSeparator if !self.tokens.before(index, 1).is_name() => Err(self.tokens.unexpected(index)),
             _ if kind.is_keyword() || kind.is_modifier() => Ok(self.keyword(index)),
             _ => Ok(self.other(index)),
         }
@@ -175,12 +186,19 @@ impl Masker<'_> {
         format!("Unclosed '{}'{place}", self.opening(opening))
     }
 
-    fn text(&mut self, index: usize) -> &'static str {
+    fn text(&mut self, index: usize) -> Result<&'static str, Error> {
         let closing = match self.open.last().map(|bracket| self.tokens.kind(bracket.index)) {
             Some(StartHeredoc) => Some(EndHeredoc),
             quote => quote,
         };
-        self.open.pop_if(|_| closing == Some(self.tokens.kind(index))).map_or("", |bracket| bracket.closing)
+        let kind = self.tokens.kind(index);
+        self.contents.extend((kind == StringContent).then_some(index));
+        let Some(bracket) = self.open.pop_if(|_| closing == Some(kind)) else { return Ok("") };
+        let contents = self.contents.split_off(self.contents.partition_point(|&content| content < bracket.index));
+        if kind == EndHeredoc {
+            heredoc::check(self.tokens, bracket.index, &contents, index)?;
+        }
+        Ok(bracket.closing)
     }
 
     fn parenthesis(&mut self, index: usize) -> Result<&'static str, Error> {

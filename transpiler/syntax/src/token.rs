@@ -204,7 +204,7 @@ impl<'a> Tokens<'a> {
     }
 
     pub(crate) fn unexpected(&self, index: usize) -> Error {
-        Error::unexpected(self.get(index), self.text(index))
+        Error::unexpected(self.get(index), self.text(index), crate::expect::expected(self, index))
     }
 
     /// The last doc comment that starts at or after byte `from` and before token `index`, unless a `}` follows it.

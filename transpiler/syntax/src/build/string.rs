@@ -4,9 +4,8 @@ use tree_sitter::Node;
 
 use super::{Builder, Result, children, first, last};
 use crate::ast::{Expr, ExprKind};
-use crate::lex::{count_lines, is_blank, newline_length, run_length};
+use crate::heredoc;
 use crate::token::TokenKind::*;
-use crate::{Error, Location};
 
 impl Builder<'_> {
     /// `node` is the array that masks the string, with one element for each expression in braces.
@@ -15,15 +14,6 @@ impl Builder<'_> {
         let mut braces = children(node).into_iter();
         let mut parts = Vec::new();
         let mut index = open + 1;
-        if self.tokens.kind(open) == StartHeredoc {
-            let indentation = self.indentation(close);
-            if indentation.iter().any(|&byte| byte != indentation[0]) {
-                return Err(mixed_line(self.tokens.at(index)));
-            }
-            if index < close && self.tokens.kind(index) != StringContent && !indentation.is_empty() {
-                return Err(shallow_line(self.tokens.at(index), indentation));
-            }
-        }
         while index < close {
             let part = match self.tokens.kind(index) {
                 StringContent => {
@@ -95,20 +85,12 @@ impl Builder<'_> {
     }
 
     fn content(&mut self, open: usize, index: usize, close: usize) -> Result<Vec<u8>> {
-        let (mut text, at) = (self.tokens.text(index), self.tokens.at(index));
+        let (text, at) = (self.tokens.text(index), self.tokens.at(index));
         if let Char(quote) = self.tokens.kind(open) {
             return self.unescape(text, Some(quote), at);
         }
-        if index + 1 == close {
-            text = &text[..text.len().saturating_sub(if text.ends_with(b"\r\n") { 2 } else { 1 })];
-        }
-        let text = unindent(text, self.indentation(close), at, index == open + 1, index + 1 == close)?;
+        let text = heredoc::content(self.tokens, open, index, close)?;
         if self.tokens.text(open).contains(&b'\'') { Ok(text) } else { self.unescape(&text, None, at) }
-    }
-
-    fn indentation(&self, close: usize) -> &[u8] {
-        let text = self.tokens.text(close);
-        &text[..run_length(text, is_blank)]
     }
 }
 
@@ -118,40 +100,4 @@ fn offset(text: String) -> ExprKind {
         Ok(value) if value.to_string() == text => ExprKind::Int(value),
         _ => ExprKind::String(text.into_bytes().into()),
     }
-}
-
-/// Removes the closing label's indentation from each line that starts within `text`.
-fn unindent(text: &[u8], indentation: &[u8], at: Location, is_first: bool, is_last: bool) -> Result<Vec<u8>> {
-    let mut kept = Vec::with_capacity(text.len());
-    let (mut rest, mut starts_line) = (text, is_first);
-    loop {
-        if starts_line {
-            let here = || Location { line: at.line + count_lines(&text[..text.len() - rest.len()]), ..at };
-            let blanks = run_length(rest, is_blank).min(indentation.len());
-            let is_empty = newline_length(&rest[blanks..]) > 0 || (is_last && blanks == rest.len());
-            if rest[..blanks] != indentation[..blanks] {
-                return Err(mixed_line(here()));
-            }
-            if blanks < indentation.len() && !is_empty {
-                return Err(shallow_line(here(), indentation));
-            }
-            rest = &rest[blanks..];
-        }
-        let Some(end) = memchr::memchr2(b'\n', b'\r', rest) else {
-            kept.extend_from_slice(rest);
-            return Ok(kept);
-        };
-        let (line, after) = rest.split_at(end + newline_length(&rest[end..]));
-        kept.extend_from_slice(line);
-        (rest, starts_line) = (after, true);
-    }
-}
-
-fn mixed_line(at: Location) -> Error {
-    Error::parse(at, "Invalid indentation - tabs and spaces cannot be mixed")
-}
-
-fn shallow_line(at: Location, indentation: &[u8]) -> Error {
-    let level = indentation.len();
-    Error::parse(at, format!("Invalid body indentation level (expecting an indentation level of at least {level})"))
 }
