@@ -63,6 +63,7 @@ pub(crate) fn lower(file: &ast::File, options: Options) -> Result<Compiled> {
         options,
         halt_offset: file.halt_offset,
         functions: vec![None],
+        at: Location { line: 1, start: 0, end: 0 },
         notices: notices.collect(),
         ..Lowerer::default()
     };

@@ -145,8 +145,10 @@ impl Writer<'_> {
                 self.name(from).put("::").put(method).put(" insteadof ").names(excluded, ", ")
             }
             TraitRule::Alias { from, method, modifiers, alias } => {
-                self.list(from, "", |this, from| this.name(from).put("::")).put(method).put(" as ");
-                self.modifiers(*modifiers, None).list(alias, "", Self::put)
+                self.list(from, "", |this, from| this.name(from).put("::")).put(method);
+                // PHP leaves out `final`.
+                self.put_if(modifiers.visibility.is_some() || alias.is_some(), " as");
+                self.optional(" ", modifiers.visibility.map(word), Self::put).optional(" ", alias.as_ref(), Self::put)
             }
         }
     }

@@ -69,7 +69,7 @@ fn unary(op: UnaryOp) -> (&'static str, &'static str, u16) {
         UnaryOp::UnsetCast => ("(unset)", "", 240),
         UnaryOp::VoidCast => ("(void)", "", 240),
         UnaryOp::Print => ("print ", "", 60),
-        UnaryOp::Throw => ("throw ", "", 40),
+        UnaryOp::Throw => ("throw ", "", u16::MAX),
         UnaryOp::YieldFrom => ("yield from ", "", 85),
         UnaryOp::Clone => ("\\clone(", ")", u16::MAX),
         UnaryOp::Empty => ("empty(", ")", u16::MAX),

@@ -104,7 +104,7 @@ impl Writer<'_> {
 
     fn catch(&mut self, catch: &Catch) -> &mut Self {
         self.put(" catch (")
-            .names(&catch.classes, " | ")
+            .names(&catch.classes, "|")
             .optional(" $", catch.variable.as_ref(), Self::put)
             .put(")")
             .block(&catch.body)

@@ -5,7 +5,7 @@ use std::slice;
 use php2rs_syntax::{MAX_NESTING, ast};
 
 use super::body::Shared;
-use super::jump::{Cleanup, Enclosing, Loop};
+use super::jump::{Enclosing, Loop};
 use super::{Lowerer, Result};
 use crate::{
     Binding, Case, CastType, Catch, ClassName, CompareOp, ExprKind, Literal, LoopId, NoticeLevel, Place, Stmt, StmtKind,
@@ -52,15 +52,10 @@ impl Lowerer {
         Ok(())
     }
 
-    pub(super) fn loop_body(
-        &mut self,
-        body: &ast::Stmt,
-        start: Vec<Stmt>,
-        cleanup: Vec<Cleanup>,
-    ) -> Result<(LoopId, Vec<Stmt>)> {
+    pub(super) fn loop_body(&mut self, body: &ast::Stmt, start: Vec<Stmt>) -> Result<(LoopId, Vec<Stmt>)> {
         let (id, body, mut statements) = (self.body.new_loop(), slice::from_ref(body), start);
         self.body.is_after_tick = false;
-        self.body.enclosing.push(Enclosing::Loop(Loop { id, is_switch: false, cleanup }));
+        self.body.enclosing.push(Enclosing::Loop(Loop { id, is_switch: false, subject: None }));
         statements.extend(self.jump_scope(body, |this, out| this.block(body, out))?);
         self.body.enclosing.pop();
         self.body.is_after_tick = false;
@@ -75,7 +70,7 @@ impl Lowerer {
         out: &mut Vec<Stmt>,
     ) -> Result<()> {
         let line = self.at.line;
-        let (id, body) = self.loop_body(body, Vec::new(), Vec::new())?;
+        let (id, body) = self.loop_body(body, Vec::new())?;
         let mut step = Vec::new();
         self.effects(steps, &mut step)?;
         let mut condition = None;
@@ -89,7 +84,7 @@ impl Lowerer {
 
     pub(super) fn do_while(&mut self, body: &ast::Stmt, condition: &ast::Expr, out: &mut Vec<Stmt>) -> Result<()> {
         let line = self.at.line;
-        let (id, body) = self.loop_body(body, Vec::new(), Vec::new())?;
+        let (id, body) = self.loop_body(body, Vec::new())?;
         out.push(Stmt { kind: StmtKind::DoWhile { id, body, condition: self.expr(condition)? }, line });
         Ok(())
     }
@@ -98,15 +93,15 @@ impl Lowerer {
         let line = self.at.line;
         let (mut bindings, value) = (Vec::new(), self.expr(subject)?);
         let subject = self.share(&mut bindings, value);
-        let mut cleanup = Vec::new();
+        let mut held = None;
         if let Some((temporary, Binding::Value(value))) = bindings.pop() {
             let assignment = self.store(Place::variable(temporary), value);
             self.push(out, StmtKind::Expr(assignment));
-            cleanup.push(Cleanup::Release(temporary));
+            held = Some(temporary);
         }
         let conditions = self.case_conditions(&subject, cases)?;
         let id = self.body.new_loop();
-        self.body.enclosing.push(Enclosing::Loop(Loop { id, is_switch: true, cleanup: cleanup.clone() }));
+        self.body.enclosing.push(Enclosing::Loop(Loop { id, is_switch: true, subject: held }));
         out.extend(self.jump_scope(cases.iter().flat_map(|case| &case.body), |this, out| {
             let is_entered = this.is_in_label_scope();
             let before = this.body.leftovers.clone();
@@ -124,7 +119,7 @@ impl Lowerer {
             Ok(())
         })?);
         self.body.enclosing.pop();
-        self.clean_up(&cleanup, out);
+        self.release(held, out);
         Ok(())
     }
 

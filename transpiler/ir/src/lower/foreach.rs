@@ -2,7 +2,6 @@
 
 use php2rs_syntax::ast::{self, ItemMode};
 
-use super::jump::Cleanup;
 use super::list::{has_reference, pattern_items};
 use super::place::{Use, is_nullsafe_chain, is_writable};
 use super::{Lowerer, Result, show};
@@ -41,17 +40,26 @@ impl Lowerer {
         let key = target.key.as_ref().map(|key| self.assigned_target(key)).transpose()?;
         let mut bound = Vec::new();
         self.bound_variables(target, &mut bound);
-        let is_unwrapped = self.options.foreach_ref == ForeachRef::Unwrap;
-        let cleanup: Vec<_> =
-            bound.iter().filter(|_| is_unwrapped).map(|&variable| Cleanup::Unwrap(variable)).collect();
-        let (id, body) = self.loop_body(&foreach.body, start, cleanup.clone())?;
+        let (id, body) = self.loop_body(&foreach.body, start)?;
         // A body that ends in `unset($value)` leaves nothing behind.
-        let is_unset = |variable| matches!(body.last(), Some(Stmt { kind: StmtKind::Unset(last), .. }) if last.as_variable() == Some(variable));
-        self.body
-            .leftovers
-            .extend(bound.into_iter().filter(|&it| !is_unwrapped && !is_unset(it)).map(|variable| (variable, line)));
-        out.push(Stmt { kind: StmtKind::Foreach(Box::new(Foreach { id, subject, key, value, body })), line });
-        self.clean_up(&cleanup, out);
+        let unset = body.last().and_then(|last| match &last.kind {
+            StmtKind::Unset(place) => place.as_variable(),
+            _ => None,
+        });
+        let repeated = Stmt { kind: StmtKind::Foreach(Box::new(Foreach { id, subject, key, value, body })), line };
+        if self.options.foreach_ref == ForeachRef::Unwrap && !bound.is_empty() {
+            // Only a `finally` lies on every way out, `return` and exceptions included.
+            let finally = bound.into_iter().map(|variable| Stmt { kind: StmtKind::Unwrap(variable), line }).collect();
+            out.push(Stmt {
+                kind: StmtKind::Try { body: vec![repeated], catches: Vec::new(), finally: Some(finally) },
+                line,
+            });
+        } else {
+            self.body
+                .leftovers
+                .extend(bound.into_iter().filter(|&it| Some(it) != unset).map(|variable| (variable, line)));
+            out.push(repeated);
+        }
         Ok(())
     }
 

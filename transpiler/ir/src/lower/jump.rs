@@ -16,15 +16,8 @@ pub(super) enum Enclosing {
 pub(super) struct Loop {
     pub(super) id: LoopId,
     pub(super) is_switch: bool,
-    pub(super) cleanup: Vec<Cleanup>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Cleanup {
-    /// The subject of a `switch`.
-    Release(VarId),
-    /// The variable of a by-reference `foreach`.
-    Unwrap(VarId),
+    /// The temporary that holds the subject of a `switch`.
+    pub(super) subject: Option<VarId>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,25 +69,21 @@ impl Lowerer {
 
     /// Cleans up after everything within `enclosing[position]`.
     pub(super) fn leave_to(&mut self, position: usize, out: &mut Vec<Stmt>) -> Result<()> {
-        let mut cleanup = Vec::new();
+        let mut subjects = Vec::new();
         for enclosing in self.body.enclosing[position + 1..].iter().rev() {
             match enclosing {
-                Enclosing::Loop(left) => cleanup.extend(&left.cleanup),
+                Enclosing::Loop(left) => subjects.extend(left.subject),
                 Enclosing::Finally => return Err(self.error("jump out of a finally block is disallowed")),
                 Enclosing::Labels(_) => {}
             }
         }
-        self.clean_up(&cleanup, out);
+        self.release(subjects, out);
         Ok(())
     }
 
-    pub(super) fn clean_up(&mut self, cleanup: &[Cleanup], out: &mut Vec<Stmt>) {
-        for &step in cleanup {
-            let kind = match step {
-                Cleanup::Release(temporary) => StmtKind::Unset(Place::variable(temporary)),
-                Cleanup::Unwrap(variable) => StmtKind::Unwrap(variable),
-            };
-            self.push(out, kind);
+    pub(super) fn release(&mut self, temporaries: impl IntoIterator<Item = VarId>, out: &mut Vec<Stmt>) {
+        for temporary in temporaries {
+            self.push(out, StmtKind::Unset(Place::variable(temporary)));
         }
     }
 

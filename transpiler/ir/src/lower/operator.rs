@@ -43,6 +43,21 @@ pub(super) fn reachable<'a>(first: &'a ast::Expr, rest: &'a [(Op, ast::Expr)]) -
     [first].into_iter().chain(rest.iter().filter(move |_| !is_decided).map(|(_, operand)| operand))
 }
 
+/// PHP folds literals before its checks, so it refuses `string $s = 60 * 60`. Overflow is left to the runtime.
+fn exact_integer(op: Op, left: &Expr, right: &Expr) -> Option<i64> {
+    let (ExprKind::Literal(Literal::Int(left)), ExprKind::Literal(Literal::Int(right))) = (&left.kind, &right.kind)
+    else {
+        return None;
+    };
+    let value = match op {
+        Op::Add => left.checked_add(*right),
+        Op::Subtract => left.checked_sub(*right),
+        Op::Multiply => left.checked_mul(*right),
+        _ => None,
+    };
+    value.filter(|&value| value != i64::MIN)
+}
+
 fn is_bare_ternary(expr: &ast::Expr) -> bool {
     !expr.is_parenthesized && matches!(expr.kind, Ast::Ternary { .. })
 }
@@ -149,6 +164,10 @@ impl Lowerer {
     }
 
     fn binary(&mut self, op: Op, mut left: Expr, mut right: Expr) -> Expr {
+        if let Some(value) = exact_integer(op, &left, &right) {
+            left.kind = ExprKind::Literal(Literal::Int(value));
+            return left;
+        }
         // A plain variable is read, and warned about, by the operation.
         if left.as_variable().is_some() {
             left.line = self.at.line;

@@ -175,7 +175,13 @@ impl Lowerer {
             };
             place = Place { root: Root::Value(Box::new(self.guard(object))), steps: Vec::new() };
         }
-        place.steps.push(Step::Property(self.expr(name)?));
+        let mut name = self.expr(name)?;
+        // PHP converts a literal name while it compiles.
+        if super::constant::literal_type(&name) == Some("array") {
+            self.notice(crate::NoticeLevel::Warning, "Array to string conversion");
+            name = self.string(b"Array");
+        }
+        place.steps.push(Step::Property(name));
         Ok(place)
     }
 
