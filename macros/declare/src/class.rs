@@ -11,7 +11,8 @@ use crate::php;
 use crate::signature::{Receiver, Signature};
 
 const CLASS_FLAGS: &[&str] = &["final", "abstract", "readonly", "sealed", "not_serializable"];
-const CLASS_OPTIONS: &[&str] = &["name", "extends", "implements", "interface", "enum", "native", "refuses_new", "tentative", "attribute"];
+const CLASS_OPTIONS: &[&str] =
+    &["name", "extends", "implements", "interface", "enum", "native", "refuses_new", "tentative", "attribute"];
 const METHOD_FLAGS: &[&str] = &["final", "protected", "private", "by_reference"];
 const METHOD_OPTIONS: &[&str] = &["name", "alias", "returns", "tentative", "firm", "deprecated", "since", "attribute"];
 
@@ -34,8 +35,12 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
         match &mut item {
             ImplItem::Fn(method) => class.method(&mut method.attrs, &mut method.sig, true)?,
             ImplItem::Const(constant) => class.constant(constant)?,
-            ImplItem::Macro(line) if line.mac.path.is_ident("property") => class.properties.push(line.mac.parse_body_with(property)?),
-            ImplItem::Macro(line) if line.mac.path.is_ident("case") => class.constants.push(line.mac.parse_body_with(case)?),
+            ImplItem::Macro(line) if line.mac.path.is_ident("property") => {
+                class.properties.push(line.mac.parse_body_with(property)?)
+            }
+            ImplItem::Macro(line) if line.mac.path.is_ident("case") => {
+                class.constants.push(line.mac.parse_body_with(case)?)
+            }
             ImplItem::Verbatim(tokens) => {
                 let mut method: TraitItemFn = syn::parse2(tokens.clone())?;
                 class.method(&mut method.attrs, &mut method.sig, false)?;
@@ -165,7 +170,8 @@ fn property(input: ParseStream<'_>) -> Result<TokenStream> {
     let ty = input.parse::<Option<Token![:]>>()?.map(|_| input.parse::<LitStr>()).transpose()?;
     let ty = ty.map_or(quote!(php2rs::TypeDecl::NONE), |ty| php::type_decl(&ty));
     let default = input.parse::<Option<Token![=]>>()?.map(|_| input.parse::<Expr>()).transpose()?;
-    let default = default.map(|value| php::initializer(&value, None)).map_or(quote!(None), |value| quote!(Some(#value)));
+    let default =
+        default.map(|value| php::initializer(&value, None)).map_or(quote!(None), |value| quote!(Some(#value)));
     Ok(quote!(php2rs::PropertyDecl {
         name: php2rs::literal!(#name),
         flags: php2rs::flags!(#(#flags)*),
@@ -178,14 +184,22 @@ fn property(input: ParseStream<'_>) -> Result<TokenStream> {
 /// `case!(Name)`, in a pure enum.
 fn case(input: ParseStream<'_>) -> Result<TokenStream> {
     let name = input.parse::<Ident>()?.to_string();
-    Ok(quote!(php2rs::ConstantDecl { name: php2rs::literal!(#name), flags: php2rs::flags!(PUBLIC CASE), ..php2rs::ConstantDecl::DEFAULT }))
+    Ok(quote!(php2rs::ConstantDecl {
+        name: php2rs::literal!(#name),
+        flags: php2rs::flags!(PUBLIC CASE),
+        ..php2rs::ConstantDecl::DEFAULT
+    }))
 }
 
 fn camel_case(name: &str) -> String {
     let words = name.trim_start_matches('_');
     let mut camel = name[..name.len() - words.len()].to_owned();
     for (index, word) in words.split('_').enumerate() {
-        camel.extend(word.chars().enumerate().map(|(at, letter)| if index > 0 && at == 0 { letter.to_ascii_uppercase() } else { letter }));
+        camel.extend(
+            word.chars()
+                .enumerate()
+                .map(|(at, letter)| if index > 0 && at == 0 { letter.to_ascii_uppercase() } else { letter }),
+        );
     }
     camel
 }

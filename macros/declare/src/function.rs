@@ -9,12 +9,14 @@ use crate::options::Options;
 use crate::signature::Signature;
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
-    let options = Options::parse(options, &["name", "alias", "returns", "deprecated", "since", "attribute", "shortcut"])?;
+    let options =
+        Options::parse(options, &["name", "alias", "returns", "deprecated", "since", "attribute", "shortcut"])?;
     let mut function: ItemFn = syn::parse2(item)?;
     let signature = Signature::take(&mut function.sig, None)?;
     let ident = &function.sig.ident;
     let name = options.text("name")?.map_or_else(|| ident.unraw().to_string(), |name| name.value());
-    let aliases = options.texts("alias")?.into_iter().map(|alias| (Ident::new(&alias.value(), alias.span()), alias.value()));
+    let aliases =
+        options.texts("alias")?.into_iter().map(|alias| (Ident::new(&alias.value(), alias.span()), alias.value()));
 
     let (is_quiet, invoke) = (signature.is_quiet(), signature.invoke(quote!(#ident), &[]));
     // Only the binder reports a deprecation.
@@ -27,7 +29,8 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
             }
         }
     });
-    let mut expansion = quote!(#[allow(non_snake_case, clippy::too_many_arguments, reason = "the parameters are PHP's")] #function);
+    let mut expansion =
+        quote!(#[allow(non_snake_case, clippy::too_many_arguments, reason = "the parameters are PHP's")] #function);
     for (ident, name) in [(ident.clone(), name)].into_iter().chain(aliases) {
         let fields = signature.fields(&name, &options, quote!())?;
         expansion.extend(quote! {

@@ -16,7 +16,9 @@ impl Options {
         };
         let options = (|input: ParseStream<'_>| input.parse_terminated(option, Token![,])).parse2(tokens)?;
         match options.iter().find(|(name, _)| !known.iter().any(|known| name == known)) {
-            Some((name, _)) => Err(Error::new(name.span(), format!("unknown option; expected one of: {}", known.join(", ")))),
+            Some((name, _)) => {
+                Err(Error::new(name.span(), format!("unknown option; expected one of: {}", known.join(", "))))
+            }
             None => Ok(Self(options.into_iter().collect())),
         }
     }
@@ -53,14 +55,17 @@ impl Options {
 
     /// The `Annotations` for `deprecated`, `since` and `attribute`.
     pub(crate) fn annotations(&self) -> Result<TokenStream> {
-        let attribute = |name: &str, arguments: TokenStream| {
-            quote!(php2rs::AttributeDecl { name: php2rs::literal!(#name), arguments: &[#arguments], line: 0 })
-        };
-        let mut attributes: Vec<_> = self.texts("attribute")?.iter().map(|name| attribute(&name.value(), quote!())).collect();
+        let attribute = |name: &str, arguments: TokenStream| quote!(php2rs::AttributeDecl { name: php2rs::literal!(#name), arguments: &[#arguments], line: 0 });
+        let mut attributes: Vec<_> =
+            self.texts("attribute")?.iter().map(|name| attribute(&name.value(), quote!())).collect();
         if let Some(since) = self.text("since")? {
-            let arguments = [("since", Some(since)), ("message", self.text("deprecated")?)].into_iter().filter_map(|(name, text)| {
-                text.map(|text| quote!((Some(php2rs::literal!(#name)), php2rs::Initializer::Str(php2rs::literal!(#text))),))
-            });
+            let arguments = [("since", Some(since)), ("message", self.text("deprecated")?)].into_iter().filter_map(
+                |(name, text)| {
+                    text.map(|text| {
+                        quote!((Some(php2rs::literal!(#name)), php2rs::Initializer::Str(php2rs::literal!(#text))),)
+                    })
+                },
+            );
             attributes.push(attribute("Deprecated", arguments.collect()));
         }
         Ok(quote!(&php2rs::Annotations { doc_comment: None, attributes: &[#(#attributes),*] }))

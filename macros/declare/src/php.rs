@@ -5,8 +5,8 @@ use quote::{ToTokens, format_ident, quote};
 use syn::{Expr, ExprLit, ExprUnary, Lit, LitStr};
 
 const BUILTIN_TYPES: &[&str] = &[
-    "null", "false", "true", "bool", "int", "float", "string", "array", "object", "callable", "iterable", "mixed", "void",
-    "never", "static",
+    "null", "false", "true", "bool", "int", "float", "string", "array", "object", "callable", "iterable", "mixed",
+    "void", "never", "static",
 ];
 
 /// A constant `&ClassSite`.
@@ -41,7 +41,11 @@ pub(crate) fn initializer(value: &Expr, class: Option<&str>) -> TokenStream {
         Expr::Array(_) => quote!(EmptyArray),
         Expr::Path(path) if path.path.is_ident("null") => quote!(Null),
         _ => {
-            let text = value.to_token_stream().to_string().replace(" :: ", "::").replace("Self::", &format!("{}::", class.unwrap_or("self")));
+            let text = value
+                .to_token_stream()
+                .to_string()
+                .replace(" :: ", "::")
+                .replace("Self::", &format!("{}::", class.unwrap_or("self")));
             quote!(Named(&php2rs::Initializer::Int(#value), #text))
         }
     };

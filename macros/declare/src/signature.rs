@@ -57,7 +57,9 @@ impl Signature {
                 receivers.push(Receiver::State);
                 continue;
             };
-            let Pat::Ident(name) = &*input.pat else { return Err(Error::new_spanned(&input.pat, "a PHP parameter needs a plain name")) };
+            let Pat::Ident(name) = &*input.pat else {
+                return Err(Error::new_spanned(&input.pat, "a PHP parameter needs a plain name"));
+            };
             let (name, ty) = (name.ident.unraw().to_string().trim_start_matches('_').to_owned(), &input.ty);
             let arity = match last_name(ty).as_str() {
                 _ if class.is_some() && name == "this" => {
@@ -135,11 +137,14 @@ impl Signature {
 
     /// Whether `arguments` can be passed on with no binding.
     pub(crate) fn accepts(&self) -> TokenStream {
-        let least = self.parameters.iter().rposition(|parameter| parameter.arity == Arity::One && parameter.default.is_none());
+        let least =
+            self.parameters.iter().rposition(|parameter| parameter.arity == Arity::One && parameter.default.is_none());
         let (least, mut most) = (least.map_or(0, |last| last + 1), self.parameters.len());
         let mut checks = Vec::new();
         for (index, Parameter { arity, rust, ty, flags, .. }) in self.parameters.iter().enumerate() {
-            let mask = ty.as_ref().map_or_else(|| quote!(<#rust as php2rs::Param>::UNCHECKED), |ty| quote!(const { #ty.mask }));
+            let mask = ty
+                .as_ref()
+                .map_or_else(|| quote!(<#rust as php2rs::Param>::UNCHECKED), |ty| quote!(const { #ty.mask }));
             let fits = quote!(|argument| php2rs::call::fits(#mask, #flags, argument));
             checks.push(match arity {
                 Arity::One | Arity::Given => quote!(arguments.get(#index).is_none_or(#fits)),

@@ -40,13 +40,24 @@ pub fn spread(array: &mut Array, source: Value) -> Result<()> {
     }
     match source.as_object() {
         Some(object) if object.class().is::<classes::Traversable>() => {}
-        Some(_) => return Err(throw!(TypeError, "Only arrays and Traversables can be unpacked, {} given", source.given_name())),
-        None => return Err(throw!(Error, "Only arrays and Traversables can be unpacked, {} given", source.given_name())),
+        Some(_) => {
+            return Err(throw!(
+                TypeError,
+                "Only arrays and Traversables can be unpacked, {} given",
+                source.given_name()
+            ));
+        }
+        None => {
+            return Err(throw!(Error, "Only arrays and Traversables can be unpacked, {} given", source.given_name()));
+        }
     }
     let mut iter = Iter::new(Here, source)?;
     while let Some(value) = iter.next(Here)? {
         let key = iter.key(Here)?;
-        add(Key::plain(&key).ok_or_else(|| throw!(Error, "Keys must be of type int|string during array unpacking"))?, value)?;
+        add(
+            Key::plain(&key).ok_or_else(|| throw!(Error, "Keys must be of type int|string during array unpacking"))?,
+            value,
+        )?;
     }
     Ok(())
 }
@@ -79,7 +90,8 @@ fn value(bytes: &mut &[u8]) -> Value {
         }
         b'a' => {
             let count = word(bytes) as usize;
-            let mut array = if bytes.starts_with(b"ks") { Array::with_hash_capacity(count) } else { Array::with_capacity(count) };
+            let mut array =
+                if bytes.starts_with(b"ks") { Array::with_hash_capacity(count) } else { Array::with_capacity(count) };
             for _ in 0..count {
                 let key = bytes.starts_with(b"k").then(|| {
                     take(bytes, 1);

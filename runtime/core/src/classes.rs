@@ -10,8 +10,8 @@ pub(crate) mod stored_hook;
 pub use closure::Closure;
 pub use enumeration::{BackedEnum, UnitEnum};
 pub use exception::{
-    ArgumentCountError, ArithmeticError, ClosedGeneratorException, CompileError, DivisionByZeroError, Error, ErrorException,
-    Exception, ParseError, Throwable, TypeError, UnhandledMatchError, ValueError,
+    ArgumentCountError, ArithmeticError, ClosedGeneratorException, CompileError, DivisionByZeroError, Error,
+    ErrorException, Exception, ParseError, Throwable, TypeError, UnhandledMatchError, ValueError,
 };
 pub use generator::Generator;
 pub use interfaces::{ArrayAccess, Countable, Iterator, IteratorAggregate, Serializable, Stringable, Traversable};

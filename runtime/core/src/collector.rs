@@ -71,7 +71,9 @@ pub fn collect() -> Result<usize> {
         garbage.references.iter().for_each(|reference| _ = reference.slot().replace(Value::NULL));
     }
     drop(garbage);
-    STATUS.with(|status| *status = Status { runs: status.runs + 1, collected: status.collected + count, is_running: false });
+    STATUS.with(|status| {
+        *status = Status { runs: status.runs + 1, collected: status.collected + count, is_running: false }
+    });
     error::finally(outcome, release::run_destructors).map(|()| count)
 }
 
@@ -176,7 +178,8 @@ fn find_garbage() -> Garbage {
     let all_arrays = std::mem::take(&mut tracer.arrays);
 
     tracer.is_marking = true;
-    let held: Vec<Array> = tracer.shared.values().filter(|(_, unmet)| *unmet > 0).map(|(array, _)| array.clone()).collect();
+    let held: Vec<Array> =
+        tracer.shared.values().filter(|(_, unmet)| *unmet > 0).map(|(array, _)| array.clone()).collect();
     held.iter().for_each(|array| tracer.visit(array.into()));
     tracer.drain();
     for node in nodes() {

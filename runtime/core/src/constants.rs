@@ -60,7 +60,8 @@ pub fn get(name: &Str, fallback: Option<&Str>) -> Result<Value> {
 /// Defines a constant, or warns and gives `false` if it exists.
 pub fn define(name: &Str, value: Value, annotations: &'static Annotations) -> Result<bool> {
     if is_defined(name) || *name == *"__COMPILER_HALT_OFFSET__" {
-        return diagnose!(WARNING, "Constant {} already defined, this will be an error in PHP 9", key(name)).map(|()| false);
+        return diagnose!(WARNING, "Constant {} already defined, this will be an error in PHP 9", key(name))
+            .map(|()| false);
     }
     DEFINED.with(|defined| defined.insert(key(name), Defined { name: name.clone(), value, annotations }));
     Ok(true)

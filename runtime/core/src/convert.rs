@@ -88,7 +88,13 @@ impl Value {
             }
             View::Object(object) => match object.class().magic.to_string {
                 Some(method) => method.call(object, &mut [])?.to_str()?,
-                None => return Err(throw!(Error, "Object of class {} could not be converted to string", object.class().name)),
+                None => {
+                    return Err(throw!(
+                        Error,
+                        "Object of class {} could not be converted to string",
+                        object.class().name
+                    ));
+                }
             },
             View::Resource(resource) => text!("Resource id #{}", resource.id()),
             View::Ref(reference) => reference.get().to_str()?,

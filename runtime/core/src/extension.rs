@@ -128,7 +128,10 @@ type Index<T> = LazyLock<FxHashMap<Box<[u8]>, &'static T>>;
 /// The builtin class with this lower-case name.
 pub(crate) fn class(key: &[u8]) -> Option<&'static ClassDecl> {
     static CLASSES: Index<ClassDecl> = LazyLock::new(|| {
-        modules().flat_map(|module| module.classes).map(|decl| (decl.site.name.to_ascii_lowercase().into(), *decl)).collect()
+        modules()
+            .flat_map(|module| module.classes)
+            .map(|decl| (decl.site.name.to_ascii_lowercase().into(), *decl))
+            .collect()
     });
     CLASSES.get(key).copied()
 }
@@ -136,7 +139,8 @@ pub(crate) fn class(key: &[u8]) -> Option<&'static ClassDecl> {
 /// The builtin function with this lower-case name, unless `disable_functions` lists it.
 pub(crate) fn function(key: &[u8]) -> Option<&'static FunctionDecl> {
     static FUNCTIONS: LazyLock<FxHashMap<&[u8], &FunctionDecl>> = LazyLock::new(|| {
-        let mut functions: FxHashMap<_, _> = modules().flat_map(|module| module.functions).map(|decl| (decl.name.as_bytes(), *decl)).collect();
+        let mut functions: FxHashMap<_, _> =
+            modules().flat_map(|module| module.functions).map(|decl| (decl.name.as_bytes(), *decl)).collect();
         let disabled = crate::ini::get("disable_functions").unwrap_or_default();
         disabled.split(|byte| b", ".contains(byte)).for_each(|name| _ = functions.remove(name));
         functions

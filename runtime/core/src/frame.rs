@@ -181,7 +181,8 @@ impl<'a> Frame<'a> {
     #[inline]
     pub fn callee(&self) -> Option<&Callee> {
         // SAFETY: The low bits say what the context points at.
-        (self.context.0.addr() & 3 == Context::CALLEE).then(|| unsafe { &*self.context.0.byte_sub(Context::CALLEE).cast() })
+        (self.context.0.addr() & 3 == Context::CALLEE)
+            .then(|| unsafe { &*self.context.0.byte_sub(Context::CALLEE).cast() })
     }
 
     #[inline]
@@ -190,7 +191,7 @@ impl<'a> Frame<'a> {
             return self.callee()?.this.clone();
         }
         // SAFETY: An untagged context is an object, which the frame's owner keeps alive.
-        Some(Object::clone(&unsafe { std::mem::transmute::<*const (), ManuallyDrop<Object>>(self.context.0) }))
+        Some((*unsafe { std::mem::transmute::<*const (), ManuallyDrop<Object>>(self.context.0) }).clone())
     }
 
     /// The class that `self` names.

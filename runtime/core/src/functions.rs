@@ -1,6 +1,9 @@
 //! The functions that a request has declared, and finding them by name.
 
-use crate::{FunctionDecl, Level, Location, NameTable, Result, Str, Throw, diagnostic, extension, lowercase, request_local, text, throw};
+use crate::{
+    FunctionDecl, Level, Location, NameTable, Result, Str, Throw, diagnostic, extension, lowercase, request_local,
+    text, throw,
+};
 
 request_local! {
     /// By lower-case name.

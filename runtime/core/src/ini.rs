@@ -1,7 +1,11 @@
 //! Ini settings. A default comes from the extension or the process's configuration, and a request may override it.
 
+mod configuration;
+
 use std::cell::Cell;
 use std::sync::OnceLock;
+
+pub use configuration::parse_lines;
 
 use crate::{Result, Str, convert, diagnose, diagnostic, extension, heap, request_local};
 
@@ -63,14 +67,19 @@ crate::export! {
 fn check_memory_limit(value: &Str) -> Result<bool> {
     let (limit, used) = (quantity(value), heap::used());
     if limit >= 0 && (limit as usize) < used {
-        return diagnose!(WARNING, "Failed to set memory limit to {limit} bytes (Current memory usage is {used} bytes)").map(|()| false);
+        return diagnose!(
+            WARNING,
+            "Failed to set memory limit to {limit} bytes (Current memory usage is {used} bytes)"
+        )
+        .map(|()| false);
     }
     Ok(true)
 }
 
 fn check_assertions(value: &Str) -> Result<bool> {
     if (convert::str_to_int(value) < 0) != (int("zend.assertions") < 0) {
-        return diagnose!(WARNING, "zend.assertions may be completely enabled or disabled only in php.ini").map(|()| false);
+        return diagnose!(WARNING, "zend.assertions may be completely enabled or disabled only in php.ini")
+            .map(|()| false);
     }
     Ok(true)
 }
@@ -99,7 +108,8 @@ request_local! {
 
 /// Sets the process's configuration. Of two values for one name, the later wins.
 pub(crate) fn configure(values: Vec<(String, String)>) {
-    CONFIGURED.get_or_init(|| values);
+    CONFIGURED
+        .get_or_init(|| values.into_iter().map(|(name, value)| (name, configuration::evaluate(&value))).collect());
 }
 
 /// What the process's configuration says, whether or not an extension knows the name.
@@ -116,7 +126,8 @@ pub fn setting(name: &[u8]) -> Option<&'static Setting> {
 }
 
 pub fn get(name: &str) -> Option<Str> {
-    let changed = CHANGED.with(|changed| changed.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone()));
+    let changed =
+        CHANGED.with(|changed| changed.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone()));
     changed.or_else(|| setting(name.as_bytes())?.initial())
 }
 
@@ -126,13 +137,15 @@ pub fn int(name: &str) -> i64 {
 
 pub fn flag(name: &str) -> bool {
     get(name).is_some_and(|value| {
-        [&b"on"[..], b"yes", b"true"].iter().any(|word| value.eq_ignore_ascii_case(word)) || convert::str_to_int(&value) != 0
+        [&b"on"[..], b"yes", b"true"].iter().any(|word| value.eq_ignore_ascii_case(word))
+            || convert::str_to_int(&value) != 0
     })
 }
 
 /// A number of bytes, such as `128M`.
 pub fn quantity(value: &[u8]) -> i64 {
-    let shift = value.trim_ascii().last().and_then(|unit| b"kmg".iter().position(|known| unit.eq_ignore_ascii_case(known)));
+    let shift =
+        value.trim_ascii().last().and_then(|unit| b"kmg".iter().position(|known| unit.eq_ignore_ascii_case(known)));
     convert::str_to_int(value).saturating_mul(1 << shift.map_or(0, |shift| 10 * (shift + 1)))
 }
 

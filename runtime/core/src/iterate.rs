@@ -61,6 +61,7 @@ impl Iter {
 fn open(subject: Value, by_reference: bool) -> Result<Option<Box<dyn Source>>> {
     match subject.as_object() {
         Some(object) => source_of(object, by_reference).map(Some),
-        None => diagnose!(WARNING, "foreach() argument must be of type array|object, {} given", subject.given_name()).map(|()| None),
+        None => diagnose!(WARNING, "foreach() argument must be of type array|object, {} given", subject.given_name())
+            .map(|()| None),
     }
 }

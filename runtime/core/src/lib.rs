@@ -39,9 +39,7 @@ mod types;
 #[expect(unsafe_code, reason = "values share allocations with their headers")]
 mod value;
 
-pub use call::{
-    Arguments, Builtin, Callable, Callee, Given, Instance, NamedRest, Never, OrFalse, Param, Rest, Return,
-};
+pub use call::{Arguments, Builtin, Callable, Callee, Given, Instance, NamedRest, Never, OrFalse, Param, Rest, Return};
 pub use class::{BuiltinClass, Class, ClassData, Constant, Magic, Method, Property};
 pub use collector::Tracer;
 pub use declaration::*;

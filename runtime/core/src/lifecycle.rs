@@ -114,7 +114,9 @@ pub fn register_shutdown_function(callable: Callable, arguments: Array) {
 
 fn run_shutdown_functions() -> Result<()> {
     // One may register more, so the list is read afresh each time.
-    for (callable, arguments) in (0..).map_while(|index| SHUTDOWN_FUNCTIONS.with(|functions| functions.get(index).cloned())) {
+    for (callable, arguments) in
+        (0..).map_while(|index| SHUTDOWN_FUNCTIONS.with(|functions| functions.get(index).cloned()))
+    {
         callable.apply(&arguments).map(drop).or_else(|throw| diagnostic::uncaught(throw.catch()?))?;
     }
     Ok(())

@@ -16,7 +16,8 @@ use crate::{Throw, Value, backtrace, ini, throw};
 /// The error of a `match` that has no arm for `subject`.
 #[cold]
 pub fn unhandled_match(subject: &Value) -> Throw {
-    let is_named = subject.tag() <= crate::Tag::Str || subject.as_object().is_some_and(|object| object.case_name().is_some());
+    let is_named =
+        subject.tag() <= crate::Tag::Str || subject.as_object().is_some_and(|object| object.case_name().is_some());
     let is_hidden = ini::settings().exception_ignores_args
         || subject.as_str().is_some() && ini::int("zend.exception_string_param_max_len") == 0;
     if !is_named || is_hidden {

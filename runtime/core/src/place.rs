@@ -8,7 +8,7 @@ mod general_write;
 mod path;
 mod string_offset;
 
-pub use path::{Append, Field, Named, Path, Step};
+pub use path::{Append, Field, Named, Path, Step, named};
 
 use crate::ops::Operator;
 use crate::property::{Fetch, Probe};
@@ -92,7 +92,7 @@ impl Root for &Slot {
 /// Warns if the variable `name` is undefined.
 #[inline(always)]
 pub fn check_defined(at: impl At, variable: impl Root, name: crate::Literal) -> Result<()> {
-    if variable.contents().is_undef() { at!(at, warn_undefined(&{ name })) } else { Ok(()) }
+    if variable.contents().is_undef() { at!(at, warn_undefined(&name.to_str())) } else { Ok(()) }
 }
 
 #[cold]
@@ -103,7 +103,7 @@ pub fn warn_undefined(name: &Str) -> Result<()> {
 /// The variable `name`, or `null` with a warning if it is undefined.
 #[inline(always)]
 pub fn defined(at: impl At, variable: &Value, name: crate::Literal) -> Result<Arg<'_>> {
-    if variable.is_undef() { at!(at, warn_undefined(&{ name })).map(|()| Arg::NULL) } else { Ok(variable.into()) }
+    if variable.is_undef() { at!(at, warn_undefined(&name.to_str())).map(|()| Arg::NULL) } else { Ok(variable.into()) }
 }
 
 #[inline(always)]
@@ -162,11 +162,17 @@ pub fn list_element<'k>(at: impl At, source: impl Root, key: impl Into<Arg<'k>>)
 
 /// Runs `change` on the plain value at a place, if that can be reached for `goal` with no diagnostic.
 #[inline(always)]
-fn in_place<R>(root: &mut impl Root, path: impl Path, goal: Goal, change: impl FnOnce(&mut Value) -> Option<R>) -> Option<R> {
+fn in_place<R>(
+    root: &mut impl Root,
+    path: impl Path,
+    goal: Goal,
+    change: impl FnOnce(&mut Value) -> Option<R>,
+) -> Option<R> {
     let mut shared = match root.cell() {
         Some(_) => Arg::NULL,
         // SAFETY: A borrowed root stays alive, and is only ever written through.
-        None => Some(unsafe { Arg::unbound(&root.contents()) }).filter(|root| matches!(root.tag(), Tag::Object | Tag::Ref))?,
+        None => Some(unsafe { Arg::unbound(&root.contents()) })
+            .filter(|root| matches!(root.tag(), Tag::Object | Tag::Ref))?,
     };
     if root.cell().is_none() && path.is_empty() && shared.tag() != Tag::Ref {
         return None;

@@ -8,7 +8,9 @@ mod write;
 
 pub(crate) use write::{Home, while_cloning};
 
-use crate::{Callee, Class, Flags, Here, Key, Method, Object, Property, Result, Str, Throw, Value, diagnose, frame, throw};
+use crate::{
+    Callee, Class, Flags, Here, Key, Method, Object, Property, Result, Str, Throw, Value, diagnose, frame, throw,
+};
 
 /// Why something is about to be changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,7 +75,8 @@ impl Class {
         let Some(&property) = self.properties.get(name) else { return Lookup::Dynamic };
         if property.hides_private
             && let Some(scope) = scope.filter(|&scope| self.is_a(scope))
-            && let Some(own) = scope.properties.get(name).filter(|own| own.flags.contains(Flags::PRIVATE) && own.class() == scope)
+            && let Some(own) =
+                scope.properties.get(name).filter(|own| own.flags.contains(Flags::PRIVATE) && own.class() == scope)
         {
             return Lookup::Declared(own);
         }
@@ -102,7 +105,13 @@ impl Object {
     }
 
     fn hidden(&self, property: &Property) -> Throw {
-        throw!(Error, "Cannot access {} property {}::${}", property.flags.visibility(), self.class().name, property.name)
+        throw!(
+            Error,
+            "Cannot access {} property {}::${}",
+            property.flags.visibility(),
+            self.class().name,
+            property.name
+        )
     }
 
     fn dynamic(&self, name: &Str) -> Option<Value> {
@@ -162,7 +171,9 @@ impl Object {
                 if let Some(hook) = self.hook(property, property.get) {
                     return Callee::bound(hook, self).call_for_reference(Here, &mut []);
                 }
-                let slot = property.slot.ok_or_else(|| throw!(Error, "Property {}::${name} is write-only", self.class().name))?;
+                let slot = property
+                    .slot
+                    .ok_or_else(|| throw!(Error, "Property {}::${name} is write-only", self.class().name))?;
                 let value = self.slots()[slot].raw();
                 if !value.is_undef() {
                     return Ok(value);
@@ -184,7 +195,9 @@ impl Object {
                 return Ok(Value::NULL);
             }
             match (self.call_magic(name, Guard::Get, None), lookup) {
-                (Some(value), Lookup::Declared(property)) if property.decl.ty.is_declared() => return property.coerce_magic(value?),
+                (Some(value), Lookup::Declared(property)) if property.decl.ty.is_declared() => {
+                    return property.coerce_magic(value?);
+                }
                 (Some(value), _) => return value,
                 (None, _) => {}
             }

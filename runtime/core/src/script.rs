@@ -31,7 +31,11 @@ impl Script {
     pub fn load(&self) -> Result<()> {
         for notice in self.notices {
             let name = notice.closure.map(FunctionDecl::display_name).unwrap_or_default();
-            diagnostic::raise_at(notice.level, text!("{name}{}", *notice.message), Location::of(Some(self.file), notice.line))?;
+            diagnostic::raise_at(
+                notice.level,
+                text!("{name}{}", *notice.message),
+                Location::of(Some(self.file), notice.line),
+            )?;
         }
         self.hoisted.iter().try_for_each(|hoisted| match hoisted {
             Hoisted::Function(decl) => functions::declare(decl),

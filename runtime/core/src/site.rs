@@ -221,7 +221,8 @@ impl Family {
 
     #[inline(always)]
     fn holds(self, layout: Option<&Layout>) -> bool {
-        layout.map_or(0, |layout| ptr::from_ref(layout).addr()).wrapping_sub(self.0.as_ptr().addr()) < size_of_val(self.0)
+        layout.map_or(0, |layout| ptr::from_ref(layout).addr()).wrapping_sub(self.0.as_ptr().addr())
+            < size_of_val(self.0)
     }
 
     /// Whether objects of `class` have the slots of one of these layouts, with the same rules.

@@ -23,7 +23,8 @@ pub fn register(callable: Callable, arguments: Array) {
 
 /// Removes the first registration of `callable`.
 pub fn unregister(callable: &Callable) -> Result<()> {
-    let Some(index) = HANDLERS.with(|handlers| handlers.iter().position(|handler| handler.callable.is_same(callable))) else {
+    let Some(index) = HANDLERS.with(|handlers| handlers.iter().position(|handler| handler.callable.is_same(callable)))
+    else {
         return Ok(());
     };
     if HANDLERS.with(|handlers| handlers[index].is_running.get()) {
@@ -52,7 +53,8 @@ fn count(interval: u32) -> Result<()> {
             outcome?;
         }
         // The handler may have added or removed others.
-        next = HANDLERS.with(|handlers| handlers.iter().skip_while(|other| !Rc::ptr_eq(other, &handler)).nth(1).cloned());
+        next =
+            HANDLERS.with(|handlers| handlers.iter().skip_while(|other| !Rc::ptr_eq(other, &handler)).nth(1).cloned());
     }
     Ok(())
 }

@@ -432,6 +432,7 @@ impl<T: Into<Value>> From<Option<T>> for Value {
 /// A borrowed value that is still two words in registers, so that passing it never forces a variable into memory.
 #[derive(Clone, Copy)]
 pub struct Arg<'a> {
+    #[expect(dead_code, reason = "it is read as a `Value`")]
     tag: Tag,
     payload: *mut u32,
     lender: PhantomData<&'a Value>,

@@ -77,11 +77,13 @@ impl<'a> Arguments<'a> {
         if plain.as_object().is_some_and(|object| object.class().is::<classes::Traversable>()) {
             return self.spread_traversable(plain);
         }
-        let refuse = || throw!(TypeError, "Only arrays and Traversables can be unpacked, {} given", source.given_name());
+        let refuse =
+            || throw!(TypeError, "Only arrays and Traversables can be unpacked, {} given", source.given_name());
         for (key, value) in plain.into_array().ok_or_else(refuse)?.entries() {
             let mut value = value.clone();
             if self.callee.takes_reference(self.index_for(key)?) && value.tag() != Tag::Ref {
-                let in_place = |variable: &Ref| variable.edit(|array| Some(array.as_array_mut()?.entry(key).make_reference()));
+                let in_place =
+                    |variable: &Ref| variable.edit(|array| Some(array.as_array_mut()?.entry(key).make_reference()));
                 value = source.as_reference().and_then(in_place).unwrap_or_else(|| value.make_reference()).into();
             }
             self.unpacked(key, value)?;
@@ -93,11 +95,15 @@ impl<'a> Arguments<'a> {
         let mut iter = Iter::new(Here, source)?;
         while let Some(mut value) = iter.next(Here)? {
             let key = iter.key(Here)?;
-            let key = Key::plain(&key).ok_or_else(|| throw!(Error, "Keys must be of type int|string during argument unpacking"))?;
+            let key = Key::plain(&key)
+                .ok_or_else(|| throw!(Error, "Keys must be of type int|string during argument unpacking"))?;
             let index = self.index_for(key)?;
             if self.callee.needs_reference(index) {
                 let (number, name) = (index + 1, self.callee.describe());
-                diagnose!(WARNING, "Cannot pass by-reference argument {number} of {name}() by unpacking a Traversable, passing by-value instead")?;
+                diagnose!(
+                    WARNING,
+                    "Cannot pass by-reference argument {number} of {name}() by unpacking a Traversable, passing by-value instead"
+                )?;
                 value.make_reference();
             }
             self.unpacked(key, value)?;

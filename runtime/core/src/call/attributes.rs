@@ -14,15 +14,25 @@ impl Annotations {
                 None => arguments.push(value),
             }
         }
-        let text = |index: i64, name: &str| arguments.value(Key::Int(index)).or(arguments.value(&Str::from(name))).unwrap_or_default().to_str();
+        let text = |index: i64, name: &str| {
+            arguments.value(Key::Int(index)).or(arguments.value(&Str::from(name))).unwrap_or_default().to_str()
+        };
         Ok(Some([text(0, "message")?, text(1, "since")?]))
     }
 
     /// Reports the use of what has `#[\Deprecated]`. `subject` starts the message.
-    pub fn warn_if_deprecated(&self, is_builtin: bool, scope: Option<Class>, subject: impl FnOnce() -> Str) -> Result<()> {
+    pub fn warn_if_deprecated(
+        &self,
+        is_builtin: bool,
+        scope: Option<Class>,
+        subject: impl FnOnce() -> Str,
+    ) -> Result<()> {
         let Some([message, since]) = self.note("Deprecated", scope)? else { return Ok(()) };
         let level = if is_builtin { Level::DEPRECATED } else { Level::USER_DEPRECATED };
-        diagnostic::raise(level, text!("{} is deprecated{}{}", subject(), prefixed(" since ", since), prefixed(", ", message)))
+        diagnostic::raise(
+            level,
+            text!("{} is deprecated{}{}", subject(), prefixed(" since ", since), prefixed(", ", message)),
+        )
     }
 }
 
@@ -41,7 +51,13 @@ impl Callee {
     fn warn_of_discard(&self) -> Result<()> {
         let Some([message, _]) = self.decl.annotations.note("NoDiscard", self.scope)? else { return Ok(()) };
         let level = if self.decl.is_builtin() { Level::WARNING } else { Level::USER_WARNING };
-        let (noun, name, message) = (if self.scope.is_some() { "method" } else { "function" }, self.describe(), prefixed(", ", message));
-        diagnostic::raise(level, text!("The return value of {noun} {name}() should either be used or intentionally ignored by casting it as (void){message}"))
+        let (noun, name, message) =
+            (if self.scope.is_some() { "method" } else { "function" }, self.describe(), prefixed(", ", message));
+        diagnostic::raise(
+            level,
+            text!(
+                "The return value of {noun} {name}() should either be used or intentionally ignored by casting it as (void){message}"
+            ),
+        )
     }
 }

@@ -4,14 +4,15 @@ use smallvec::SmallVec;
 
 use super::{Callee, describe_argument};
 use crate::{
-    Array, Flags, Frame, FunctionDecl, Here, Initializer, ParameterDecl, Result, Str, Tag, Throw, TypeMask,
-    TypeScope, Typing, Value, check_stack, diagnose, diagnostic, frame, text, throw,
+    Array, Flags, Frame, FunctionDecl, Here, Initializer, ParameterDecl, Result, Str, Tag, Throw, TypeMask, TypeScope,
+    Typing, Value, check_stack, diagnose, diagnostic, frame, text, throw,
 };
 
 pub(super) fn call(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
     let decl = callee.decl;
     let is_ready = |(parameter, argument): (&ParameterDecl, &Value)| {
-        !parameter.is_by_reference() && (parameter.ty.mask.has(argument.tag()) || has_class(callee, parameter, argument))
+        !parameter.is_by_reference()
+            && (parameter.ty.mask.has(argument.tag()) || has_class(callee, parameter, argument))
     };
     if arguments.len() != decl.parameters.len()
         || decl.flags.contains(Flags::VARIADIC)
@@ -55,7 +56,8 @@ pub(super) fn call_with_names(callee: &Callee, arguments: &mut [Value], named: A
     }
     if !decl.annotations.attributes.is_empty() {
         let noun = if callee.method.is_some() { "Method" } else { "Function" };
-        decl.annotations.warn_if_deprecated(decl.is_builtin(), callee.scope, || text!("{noun} {}()", callee.describe()))?;
+        decl.annotations
+            .warn_if_deprecated(decl.is_builtin(), callee.scope, || text!("{noun} {}()", callee.describe()))?;
     }
     for (index, argument) in arguments.iter_mut().enumerate().filter(|(_, argument)| !argument.is_undef()) {
         if !callee.takes_reference(index) {
@@ -86,7 +88,9 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
                 Some(value) => value,
                 None => within(callee, arguments, parameter.line, || default.evaluate(callee.scope))?,
             },
-            (None, None) => return Err(within(callee, arguments, parameter.line, || missing(callee, index, arguments.len()))),
+            (None, None) => {
+                return Err(within(callee, arguments, parameter.line, || missing(callee, index, arguments.len())));
+            }
         };
         if parameter.is_by_reference() {
             value.make_reference();
@@ -96,7 +100,8 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
     let omitted = fixed.len().saturating_sub(arguments.len());
     let mut extra = arguments.get(fixed.len()..).unwrap_or_default();
     if decl.flags.contains(Flags::VARIADIC) {
-        let checked = |(index, value): (usize, &Value)| check(callee, arguments, fixed.len() + index, value.clone(), typing);
+        let checked =
+            |(index, value): (usize, &Value)| check(callee, arguments, fixed.len() + index, value.clone(), typing);
         let values = extra.iter().enumerate().map(checked).collect::<Result<SmallVec<[Value; 8]>>>()?;
         for (key, value) in named.clone().entries() {
             named.insert(key, checked((extra.len(), value))?);
@@ -119,8 +124,12 @@ fn missing(callee: &Callee, index: usize, passed: usize) -> Throw {
         return throw!(ArgumentCountError, "{} not passed", super::argument_subject(&name, decl, index));
     }
     let place = call_site().map(|(file, line)| text!(" in {file} on line {line}")).unwrap_or_default();
-    let (required, bound) = (decl.required(), if decl.required() == decl.fixed_parameters().len() { "exactly" } else { "at least" });
-    throw!(ArgumentCountError, "Too few arguments to function {name}(), {passed} passed{place} and {bound} {required} expected")
+    let (required, bound) =
+        (decl.required(), if decl.required() == decl.fixed_parameters().len() { "exactly" } else { "at least" });
+    throw!(
+        ArgumentCountError,
+        "Too few arguments to function {name}(), {passed} passed{place} and {bound} {required} expected"
+    )
 }
 
 /// `value`, which may be a reference, as the type of the parameter for argument `index`.
@@ -128,19 +137,30 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
     let Some(parameter) = callee.decl.parameter_for(index) else { return Ok(value) };
     let (ty, plain, is_builtin) = (&parameter.ty, value.get(), callee.decl.is_builtin());
     // A builtin resolves its callbacks itself, and has its own message for them.
-    if ty.mask.has(plain.tag()) || has_class(callee, parameter, &plain) || is_builtin && ty.mask.contains(TypeMask::CALLABLE) {
+    if ty.mask.has(plain.tag())
+        || has_class(callee, parameter, &plain)
+        || is_builtin && ty.mask.contains(TypeMask::CALLABLE)
+    {
         return Ok(value);
     }
     within(callee, arguments, parameter.line, || {
         let may_convert = !value.as_reference().is_some_and(crate::Ref::is_typed);
         let coerced = match plain.is_null() && is_builtin && typing == Typing::Weak {
             true => null_as_scalar(callee, parameter, index)?,
-            false => ty.coerce(&plain, typing, type_scope(callee))?.filter(|coerced| may_convert || coerced.tag() == plain.tag()),
+            false => ty
+                .coerce(&plain, typing, type_scope(callee))?
+                .filter(|coerced| may_convert || coerced.tag() == plain.tag()),
         };
         let Some(coerced) = coerced else {
             let subject = frame::with_top(|frame| Some(describe_argument(frame, index))).unwrap_or_default();
-            let place = call_site().filter(|_| !is_builtin).map(|(file, line)| text!(", called in {file} on line {line}"));
-            return Err(throw!(TypeError, "{subject} must be of type {ty}, {} given{}", plain.given_name(), place.unwrap_or_default()));
+            let place =
+                call_site().filter(|_| !is_builtin).map(|(file, line)| text!(", called in {file} on line {line}"));
+            return Err(throw!(
+                TypeError,
+                "{subject} must be of type {ty}, {} given{}",
+                plain.given_name(),
+                place.unwrap_or_default()
+            ));
         };
         match value.as_reference() {
             Some(reference) => reference.set(coerced).map(|_| value.clone()),
@@ -150,23 +170,33 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
 }
 
 fn null_as_scalar(callee: &Callee, parameter: &ParameterDecl, index: usize) -> Result<Option<Value>> {
-    let Some(coerced) = parameter.ty.convert_scalar(&Value::NULL)?.filter(|_| !parameter.is_by_reference()) else { return Ok(None) };
+    let Some(coerced) = parameter.ty.convert_scalar(&Value::NULL)?.filter(|_| !parameter.is_by_reference()) else {
+        return Ok(None);
+    };
     let name = if parameter.flags.contains(Flags::VARIADIC) { Str::default() } else { text!(" (${})", parameter.name) };
     let (function, number, ty) = (callee.describe(), index + 1, parameter.ty);
-    diagnostic::raise(crate::Level::DEPRECATED, text!("{function}(): Passing null to parameter #{number}{name} of type {ty} is deprecated"))?;
+    diagnostic::raise(
+        crate::Level::DEPRECATED,
+        text!("{function}(): Passing null to parameter #{number}{name} of type {ty} is deprecated"),
+    )?;
     Ok(Some(coerced))
 }
 
 fn bind_builtin(callee: &Callee, arguments: &mut [Value], named: &Array) -> Result<Value> {
     let (decl, typing) = (callee.decl, frame::typing());
-    let fail = |arguments: &[Value], complaint: Str| within(callee, arguments, 0, || Err(throw!(ArgumentCountError, "{complaint}")));
+    let fail = |arguments: &[Value], complaint: Str| {
+        within(callee, arguments, 0, || Err(throw!(ArgumentCountError, "{complaint}")))
+    };
     for index in 0..arguments.len() {
         if arguments[index].is_undef() {
             let subject = super::argument_subject(&callee.describe(), decl, index);
             arguments[index] = match decl.parameters[index].default {
                 None => return fail(arguments, text!("{subject} not passed")),
                 Some(Initializer::Unknown) => {
-                    return fail(arguments, text!("{subject} must be passed explicitly, because the default value is not known"));
+                    return fail(
+                        arguments,
+                        text!("{subject} must be passed explicitly, because the default value is not known"),
+                    );
                 }
                 Some(default) => default.evaluate(callee.scope)?,
             };
@@ -184,13 +214,15 @@ fn bind_builtin(callee: &Callee, arguments: &mut [Value], named: &Array) -> Resu
         return enter_builtin(callee, arguments);
     }
     let fixed = decl.fixed_parameters().len();
-    let mut bound: SmallVec<[Value; 4]> = (0..fixed).map(|index| arguments.get(index).cloned().unwrap_or(Value::UNDEF)).collect();
+    let mut bound: SmallVec<[Value; 4]> =
+        (0..fixed).map(|index| arguments.get(index).cloned().unwrap_or(Value::UNDEF)).collect();
     bound.push(rest(arguments.iter().skip(fixed).cloned(), named).into());
     within(callee, arguments, 0, || (decl.builtin_entry)(callee, &bound))
 }
 
 fn wrong_count(decl: &FunctionDecl, given: usize) -> Option<Str> {
-    let (least, most) = (decl.required(), if decl.flags.contains(Flags::VARIADIC) { usize::MAX } else { decl.parameters.len() });
+    let (least, most) =
+        (decl.required(), if decl.flags.contains(Flags::VARIADIC) { usize::MAX } else { decl.parameters.len() });
     let (bound, expected) = match given {
         _ if (least..=most).contains(&given) => return None,
         _ if least == most => ("exactly", least),
@@ -199,4 +231,3 @@ fn wrong_count(decl: &FunctionDecl, given: usize) -> Option<Str> {
     };
     Some(text!("expects {bound} {expected} argument{}, {given} given", if expected == 1 { "" } else { "s" }))
 }
-

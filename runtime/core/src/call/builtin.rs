@@ -4,8 +4,8 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 
 use crate::{
-    Arg, Array, At, BuiltinClass, Callable, Callee, Flags, Frame, FunctionDecl, Here, Literal, Native, Num, Object, Ref,
-    Resource, Result, Str, StrBuf, Tag, TypeDecl, TypeMask, Value, at, flags, frame, ty, type_error,
+    Arg, Array, At, BuiltinClass, Callable, Callee, Flags, Frame, FunctionDecl, Here, Literal, Native, Num, Object,
+    Ref, Resource, Result, Str, StrBuf, Tag, TypeDecl, TypeMask, Value, at, flags, frame, ty, type_error,
 };
 
 /// A `#[php_function]`, which generated code calls directly.
@@ -124,7 +124,9 @@ impl<'a> Param<'a> for &'a Resource {
 
     #[inline]
     fn extract(value: &'a Value, index: usize) -> Result<Self> {
-        value.as_resource().ok_or_else(|| type_error!(index + 1, "must be of type resource, {} given", value.given_name()))
+        value
+            .as_resource()
+            .ok_or_else(|| type_error!(index + 1, "must be of type resource, {} given", value.given_name()))
     }
 }
 
@@ -135,7 +137,8 @@ impl Param<'_> for Callable {
 
     fn extract(value: &Value, index: usize) -> Result<Self> {
         Self::resolve(value)?.map_err(|reason| {
-            let is_nullable = frame::with_top(|frame| frame.decl().parameter_for(index)).is_some_and(|parameter| parameter.ty.mask.has(Tag::Null));
+            let is_nullable = frame::with_top(|frame| frame.decl().parameter_for(index))
+                .is_some_and(|parameter| parameter.ty.mask.has(Tag::Null));
             type_error!(index + 1, "must be a valid callback{}, {reason}", if is_nullable { " or null" } else { "" })
         })
     }

@@ -5,7 +5,9 @@ use std::ops::Deref;
 use super::Callee;
 use super::resolve::{Refusal, on_class, on_object};
 use crate::classes::Closure;
-use crate::{Array, At, Class, Object, Result, Str, Value, View, at, class, diagnose, frame, functions, lowercase, text, throw};
+use crate::{
+    Array, At, Class, Object, Result, Str, Value, View, at, class, diagnose, frame, functions, lowercase, text, throw,
+};
 
 /// A resolved callback. A closure is held as its object, so that nothing is copied.
 #[derive(Clone)]
@@ -100,9 +102,14 @@ fn named_by(value: &Value) -> Result<Callee> {
         },
         View::Array(pair) if pair.len() != 2 => Err(throw!(Error, "Array callback must have exactly two elements")),
         View::Array(pair) => {
-            let (target, name) = pair.value(0).zip(pair.value(1)).ok_or_else(|| throw!(Error, "Array callback has to contain indices 0 and 1"))?;
+            let (target, name) = pair
+                .value(0)
+                .zip(pair.value(1))
+                .ok_or_else(|| throw!(Error, "Array callback has to contain indices 0 and 1"))?;
             match (target.view(), name.as_str()) {
-                (View::Str(_) | View::Object(_), None) => Err(throw!(Error, "Second array member is not a valid method")),
+                (View::Str(_) | View::Object(_), None) => {
+                    Err(throw!(Error, "Second array member is not a valid method"))
+                }
                 (View::Str(class), Some(name)) => on_class(class, name),
                 (View::Object(_), Some(_)) => super::method_named(&target, &name),
                 _ => Err(throw!(Error, "First array member is not a valid class name or object")),
@@ -117,13 +124,21 @@ fn named_by(value: &Value) -> Result<Callee> {
 fn class_named(name: &Str, scope: Option<Class>) -> Result<Verdict<(Class, Class)>> {
     let (keyword, called) = (lowercase(name), frame::with_user(|frame| frame.called()));
     let class = match (&*keyword, scope) {
-        (b"self" | b"parent" | b"static", None) => return Ok(Err(text!("cannot access \"{keyword}\" when no class scope is active"))),
+        (b"self" | b"parent" | b"static", None) => {
+            return Ok(Err(text!("cannot access \"{keyword}\" when no class scope is active")));
+        }
         (b"self", _) => scope,
         (b"static", _) => called,
         (b"parent", Some(scope)) => scope.parent,
-        _ => return Ok(class::load(name)?.map(|class| (class, class)).ok_or_else(|| text!("class \"{name}\" not found"))),
+        _ => {
+            return Ok(class::load(name)?
+                .map(|class| (class, class))
+                .ok_or_else(|| text!("class \"{name}\" not found")));
+        }
     };
-    let Some(class) = class else { return Ok(Err("cannot access \"parent\" when current class scope has no parent".into())) };
+    let Some(class) = class else {
+        return Ok(Err("cannot access \"parent\" when current class scope has no parent".into()));
+    };
     diagnose!(DEPRECATED, "Use of \"{keyword}\" in callables is deprecated")?;
     Ok(Ok((class, called.filter(|called| called.is_a(class)).unwrap_or(class))))
 }
@@ -172,6 +187,8 @@ fn member(class: Class, called: Class, object: Option<&Object>, name: &Str) -> V
         Refusal::Undefined => text!("class {} does not have a method \"{name}\"", class.name),
         Refusal::Hidden(method) => text!("cannot access {} method {}::{name}()", method.flags.visibility(), class.name),
         Refusal::Abstract(method) => text!("cannot call abstract method {}::{}()", class.name, method.name),
-        Refusal::NotStatic(method) => text!("non-static method {}::{}() cannot be called statically", class.name, method.name),
+        Refusal::NotStatic(method) => {
+            text!("non-static method {}::{}() cannot be called statically", class.name, method.name)
+        }
     })
 }

@@ -3,8 +3,8 @@
 use super::Callee;
 use crate::class::describe_scope;
 use crate::{
-    At, Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, at, classes, diagnose, frame, lowercase,
-    throw,
+    At, Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, at, classes, diagnose, frame,
+    lowercase, throw,
 };
 
 /// Why a name gives no method.
@@ -23,9 +23,16 @@ impl Refusal {
                 let (visibility, scope) = (method.flags.visibility(), describe_scope(frame::scope()));
                 throw!(Error, "Call to {visibility} method {}::{name}() from {scope}", method.class().name)
             }
-            Self::Abstract(method) => throw!(Error, "Cannot call abstract method {}::{}()", method.class().name, method.name),
+            Self::Abstract(method) => {
+                throw!(Error, "Cannot call abstract method {}::{}()", method.class().name, method.name)
+            }
             Self::NotStatic(method) => {
-                throw!(Error, "Non-static method {}::{}() cannot be called statically", method.class().name, method.name)
+                throw!(
+                    Error,
+                    "Non-static method {}::{}() cannot be called statically",
+                    method.class().name,
+                    method.name
+                )
             }
         }
     }
@@ -37,7 +44,11 @@ fn magic(callee: Callee, name: &Str) -> Callee {
 
 fn visible(class: Class, key: &Str) -> std::result::Result<&'static Method, Refusal> {
     let method = *class.methods.get(key).ok_or(Refusal::Undefined)?;
-    if method.flags.contains(Flags::PUBLIC) || method.is_visible_from(frame::scope()) { Ok(method) } else { Err(Refusal::Hidden(method)) }
+    if method.flags.contains(Flags::PUBLIC) || method.is_visible_from(frame::scope()) {
+        Ok(method)
+    } else {
+        Err(Refusal::Hidden(method))
+    }
 }
 
 pub(super) fn on_object(object: &Object, name: &Str, key: &Str) -> std::result::Result<Callee, Refusal> {
@@ -57,14 +68,22 @@ pub(super) fn on_object(object: &Object, name: &Str, key: &Str) -> std::result::
 }
 
 /// `class::name`, where `this` is an object that a non-static method may take, and `called` what `static` names.
-pub(super) fn on_class(class: Class, name: &Str, key: &Str, this: Option<Object>, called: Class) -> std::result::Result<Callee, Refusal> {
+pub(super) fn on_class(
+    class: Class,
+    name: &Str,
+    key: &Str,
+    this: Option<Object>,
+    called: Class,
+) -> std::result::Result<Callee, Refusal> {
     let this = this.filter(|this| this.class().is_a(class));
     match (visible(class, key), this, class.magic.call, class.magic.call_static) {
         (Ok(method), ..) if method.flags.contains(Flags::ABSTRACT) => Err(Refusal::Abstract(method)),
         (Ok(method), ..) if method.flags.contains(Flags::STATIC) => Ok(Callee::unbound(method, called)),
         (Ok(method), Some(this), ..) => Ok(Callee::bound(method, &this)),
         (Ok(method), None, ..) => Err(Refusal::NotStatic(method)),
-        (Err(_), Some(this), Some(call), _) => Ok(magic(Callee::bound(this.class().magic.call.unwrap_or(call), &this), name)),
+        (Err(_), Some(this), Some(call), _) => {
+            Ok(magic(Callee::bound(this.class().magic.call.unwrap_or(call), &this), name))
+        }
         (Err(_), _, _, Some(call)) => Ok(magic(Callee::unbound(call, called), name)),
         (Err(refusal), ..) => Err(refusal),
     }
@@ -77,7 +96,9 @@ pub fn method(at: impl At, object: &Value, name: Literal, key: Literal) -> Resul
 }
 
 fn find_method(object: &Value, name: &Str, key: &Str) -> Result<Callee> {
-    let object = object.as_object().ok_or_else(|| throw!(Error, "Call to a member function {name}() on {}", object.given_name()))?;
+    let object = object
+        .as_object()
+        .ok_or_else(|| throw!(Error, "Call to a member function {name}() on {}", object.given_name()))?;
     match object.class().methods.get(key) {
         Some(method) if method.is_plainly_public() => Ok(Callee::bound(method, object)),
         _ => on_object(object, name, key).map_err(|refusal| refusal.throw(object.class(), name)),
@@ -99,7 +120,9 @@ pub fn static_method(class: Class, name: &Str, key: &Str, forwards: bool) -> Res
     let (this, called) = frame::with_user(|frame| Some((frame.this(), frame.called()))).unwrap_or_default();
     if *key == *"__construct" {
         let constructor = class.magic.construct.ok_or_else(|| throw!(Error, "Cannot call constructor"))?;
-        if constructor.flags.contains(Flags::PRIVATE) && this.as_ref().is_some_and(|this| this.class() != constructor.class()) {
+        if constructor.flags.contains(Flags::PRIVATE)
+            && this.as_ref().is_some_and(|this| this.class() != constructor.class())
+        {
             return Err(throw!(Error, "Cannot call private {}::__construct()", class.name));
         }
     }
@@ -107,7 +130,11 @@ pub fn static_method(class: Class, name: &Str, key: &Str, forwards: bool) -> Res
     let callee = on_class(class, name, key, this, called).map_err(|refusal| refusal.throw(class, name))?;
     if class.kind() == ClassKind::Trait {
         let name = callee.magic_name.clone().unwrap_or_else(|| callee.name());
-        diagnose!(DEPRECATED, "Calling static trait method {}::{name} is deprecated, it should only be called on a class using the trait", class.name)?;
+        diagnose!(
+            DEPRECATED,
+            "Calling static trait method {}::{name} is deprecated, it should only be called on a class using the trait",
+            class.name
+        )?;
     }
     Ok(callee)
 }
@@ -121,7 +148,8 @@ pub fn static_method_named(class: Class, name: &Value, forwards: bool) -> Result
 /// `parent::$name::get`, or with `is_set`, `parent::$name::set`.
 pub fn parent_hook(name: Literal, is_set: bool) -> Result<Callee> {
     let parent = crate::class::parent_of(frame::scope())?;
-    let property = *parent.properties.get(&name).ok_or_else(|| throw!(Error, "Undefined property {}::${name}", parent.name))?;
+    let property =
+        *parent.properties.get(&name).ok_or_else(|| throw!(Error, "Undefined property {}::${name}", parent.name))?;
     if property.flags.contains(Flags::PRIVATE) {
         return Err(throw!(Error, "Cannot access private property {}::${name}", parent.name));
     }

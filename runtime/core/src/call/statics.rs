@@ -15,7 +15,9 @@ request_local! {
 /// The slots for [`FunctionDecl::variables`] of a function or a method. A closure holds its own.
 pub fn static_variables(decl: &'static FunctionDecl, scope: Option<Class>) -> Rc<[Slot]> {
     let key = (ptr::from_ref(decl), scope.filter(|_| decl.class.is_some()).map(|scope| ptr::from_ref(&*scope)));
-    STATICS.with(|statics| statics.entry(key).or_insert_with(|| decl.variables.iter().map(|_| Slot::undefined()).collect()).clone())
+    STATICS.with(|statics| {
+        statics.entry(key).or_insert_with(|| decl.variables.iter().map(|_| Slot::undefined()).collect()).clone()
+    })
 }
 
 /// The running function's static variable that is `index` in [`FunctionDecl::variables`]. `None` says that it has no

@@ -52,7 +52,13 @@ impl Constant {
         }
         decl.ty.coerce(&value, Typing::Strict, class.into())?.ok_or_else(|| {
             let given = value.type_name();
-            throw!(TypeError, "Cannot assign {given} to class constant {}::{} of type {}", class.name, decl.name, decl.ty)
+            throw!(
+                TypeError,
+                "Cannot assign {given} to class constant {}::{} of type {}",
+                class.name,
+                decl.name,
+                decl.ty
+            )
         })
     }
 }

@@ -2,8 +2,8 @@
 
 use super::{Method, Property, describe_scope};
 use crate::{
-    Array, At, BuiltinClass, Callee, Class, ClassKind, Flags, Here, Key, Object, Result, Str, Typing, Value, at, classes,
-    diagnose, frame, lifecycle, property, throw,
+    Array, At, BuiltinClass, Callee, Class, ClassKind, Flags, Here, Key, Object, Result, Str, Typing, Value, at,
+    classes, diagnose, frame, lifecycle, property, throw,
 };
 
 impl Class {
@@ -106,14 +106,18 @@ impl Object {
         class.magic.clone.map_or(Ok(()), |method| check_access(method, "method "))?;
         let values: Vec<_> = self.slots().iter().map(|slot| slot.with(|value| value.copy_element())).collect();
         for (value, property) in values.iter().zip(&class.slots) {
-            value.as_reference().filter(|_| property.decl.ty.is_declared()).inspect(|reference| reference.add_source(property));
+            value
+                .as_reference()
+                .filter(|_| property.decl.ty.is_declared())
+                .inspect(|reference| reference.add_source(property));
         }
         let clone = Self::allocate(class, &values);
         drop(values);
         if let Some(dynamic) = self.dynamic_properties() {
             clone.ensure_extra().properties.replace(dynamic.into());
         }
-        let copied = self.any_native().map_or(Ok(()), |native| native.copy_to(&clone).unwrap_or_else(|| Err(uncloneable())));
+        let copied =
+            self.any_native().map_or(Ok(()), |native| native.copy_to(&clone).unwrap_or_else(|| Err(uncloneable())));
         let clone = clone.constructed(copied)?;
         if let Some(method) = class.magic.clone {
             property::while_cloning(&clone, || method.call(&clone, &mut []))?;
@@ -133,7 +137,10 @@ impl Object {
         if let Some(method) = self.class().magic.destruct {
             if !method.is_visible_from(frame::scope()) && frame::with_top(|_| Some(())).is_none() {
                 let (visibility, class) = (method.flags.visibility(), self.class().name);
-                return diagnose!(WARNING, "Call to {visibility} {class}::__destruct() from global scope during shutdown ignored");
+                return diagnose!(
+                    WARNING,
+                    "Call to {visibility} {class}::__destruct() from global scope during shutdown ignored"
+                );
             }
             check_access(method, "")?;
             method.call(self, &mut [])?;
@@ -150,13 +157,15 @@ impl Object {
 impl Value {
     /// `clone`.
     pub fn duplicate(&self) -> Result<Object> {
-        let given = || throw!(TypeError, "clone(): Argument #1 ($object) must be of type object, {} given", self.given_name());
+        let given =
+            || throw!(TypeError, "clone(): Argument #1 ($object) must be of type object, {} given", self.given_name());
         self.as_object().ok_or_else(given)?.duplicate()
     }
 
     /// `$value::class`.
     pub fn class_name(&self) -> Result<Str> {
-        let object = self.as_object().ok_or_else(|| throw!(TypeError, "Cannot use \"::class\" on {}", self.given_name()))?;
+        let object =
+            self.as_object().ok_or_else(|| throw!(TypeError, "Cannot use \"::class\" on {}", self.given_name()))?;
         Ok(object.class().name.to_str())
     }
 }

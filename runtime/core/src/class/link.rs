@@ -46,10 +46,15 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
     check_ancestry(decl, ancestry)?;
     let parent = ancestry.parent;
     let (implied_properties, implied_methods) = classes::enumeration::implied_members(decl);
-    let own_method = |decl: &&'static FunctionDecl| (method_key(decl.name), OwnMethod { decl, name: decl.name, flags: decl.flags });
+    let own_method =
+        |decl: &&'static FunctionDecl| (method_key(decl.name), OwnMethod { decl, name: decl.name, flags: decl.flags });
     let mut members = Members {
         methods: decl.methods.iter().chain(implied_methods).map(own_method).collect(),
-        properties: implied_properties.iter().chain(decl.properties).map(|property| (property.name, property)).collect(),
+        properties: implied_properties
+            .iter()
+            .chain(decl.properties)
+            .map(|property| (property.name, property))
+            .collect(),
         constants: decl.constants.iter().map(|constant| (constant.name, constant)).collect(),
     };
     traits::import(decl, ancestry, &mut members)?;
@@ -64,9 +69,10 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
             && layout.slots.iter().eq(slots.iter().map(|property| &property.name))
     });
     // An unforeseen subclass keeps its parent's fast paths unless it changes how a slot is used.
-    let keeps_rules = !has_hooks && parent.is_some_and(|parent| parent.slots.iter().zip(&slots).all(|(old, new)| std::ptr::eq(*old, *new)));
+    let keeps_rules = !has_hooks
+        && parent.is_some_and(|parent| parent.slots.iter().zip(&slots).all(|(old, new)| std::ptr::eq(*old, *new)));
 
-    let class = Class(leak(ClassData {
+    let class = Class::from(leak(ClassData {
         name: decl.site.name,
         decl,
         parent,
@@ -206,8 +212,14 @@ fn link_methods(members: &Members, parent: Option<Class>, interfaces: &[Class]) 
     table
 }
 
-fn link_constants(members: &Members, parent: Option<Class>, interfaces: &[Class]) -> NameTable<&'static Constant, Literal> {
-    let constant = |decl| leak(Constant { decl, owner: Owner::default(), value: RequestCell::new(), is_evaluating: Cell::new(false) });
+fn link_constants(
+    members: &Members,
+    parent: Option<Class>,
+    interfaces: &[Class],
+) -> NameTable<&'static Constant, Literal> {
+    let constant = |decl| {
+        leak(Constant { decl, owner: Owner::default(), value: RequestCell::new(), is_evaluating: Cell::new(false) })
+    };
     let mut table: NameTable<_, _> = members.constants.iter().map(|(&name, &decl)| (name, constant(decl))).collect();
     for (&name, &inherited) in parent.iter().chain(interfaces).flat_map(|class| &class.constants) {
         if !inherited.decl.flags.contains(Flags::PRIVATE) {

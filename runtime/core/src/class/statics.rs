@@ -43,7 +43,9 @@ impl Class {
 
     fn find_static(self, name: &Str) -> Result<&'static Property> {
         let property = self.properties.get(name).copied();
-        if let Some(hidden) = property.filter(|found| !found.flags.contains(Flags::PUBLIC) && !found.is_visible_from(frame::scope())) {
+        if let Some(hidden) =
+            property.filter(|found| !found.flags.contains(Flags::PUBLIC) && !found.is_visible_from(frame::scope()))
+        {
             return Err(throw!(Error, "Cannot access {} property {}::${name}", hidden.flags.visibility(), self.name));
         }
         (property.filter(|property| property.flags.contains(Flags::STATIC)))
@@ -62,7 +64,10 @@ impl Class {
         if intent.is_some() && property.flags.intersects(Flags::SET_VISIBILITY) {
             let is_object = slot.get().as_object().is_some() && intent == Some(Intent::Descend);
             if !is_object {
-                property.check_settable(frame::scope(), if intent == Some(Intent::Assign) { "modify" } else { "indirectly modify" })?;
+                property.check_settable(
+                    frame::scope(),
+                    if intent == Some(Intent::Assign) { "modify" } else { "indirectly modify" },
+                )?;
             }
         }
         match (slot.with(|value| value.as_reference().is_some_and(|reference| reference.slot().is_undef())), intent) {

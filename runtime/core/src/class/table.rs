@@ -8,8 +8,8 @@ use super::link::{self, Ancestry};
 use super::variance::Unresolved;
 use super::verify;
 use crate::{
-    Callable, Class, ClassDecl, ClassKind, ClassSite, Here, Level, Location, NameTable, Result, Str, Throw, Value, View,
-    diagnostic, extension, lowercase, request_local, text, throw,
+    Callable, Class, ClassDecl, ClassKind, ClassSite, Here, Level, Location, NameTable, Result, Str, Throw, Value,
+    View, diagnostic, extension, lowercase, request_local, text, throw,
 };
 
 request_local! {
@@ -101,7 +101,9 @@ pub fn alias(name: &Str, class: Class) -> bool {
 }
 
 fn linked(decl: &'static ClassDecl, matches: impl Fn(&Ancestry) -> bool) -> Option<Class> {
-    LINKED.with_borrow(|linked| linked.get(&ptr::from_ref(decl))?.iter().find(|(known, _)| matches(known)).map(|way| way.1))
+    LINKED.with_borrow(|linked| {
+        linked.get(&ptr::from_ref(decl))?.iter().find(|(known, _)| matches(known)).map(|way| way.1)
+    })
 }
 
 fn link_once(decl: &'static ClassDecl, ancestry: Ancestry) -> Result<Class> {

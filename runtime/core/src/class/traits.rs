@@ -35,7 +35,9 @@ impl Importer<'_> {
         let class = site.loaded().ok_or_else(|| self.refuse(text!("Could not find trait {}", site.name)))?;
         if class.kind() != crate::ClassKind::Trait {
             let name = class.name;
-            return Err(self.refuse(text!("Class {name} is not a trait, Only traits may be used in 'as' and 'insteadof' statements")));
+            return Err(self.refuse(text!(
+                "Class {name} is not a trait, Only traits may be used in 'as' and 'insteadof' statements"
+            )));
         } else if !self.ancestry.traits.contains(&class) {
             return Err(self.refuse(text!("Required Trait {} wasn't added to {}", class.name, self.decl.site.name)));
         }
@@ -74,7 +76,10 @@ impl Importer<'_> {
         };
         match source.method(method) {
             Some(_) => Ok(source),
-            None => Err(self.refuse(text!("{kind} was defined for {}::{method} but this method does not exist", source.name))),
+            None => {
+                Err(self
+                    .refuse(text!("{kind} was defined for {}::{method} but this method does not exist", source.name)))
+            }
         }
     }
 
@@ -84,15 +89,21 @@ impl Importer<'_> {
             for (rule, &rule_source) in self.decl.trait_rules.iter().zip(rule_sources) {
                 match rule {
                     TraitRule::InsteadOf { method, excluded, .. }
-                        if method.eq_ignore_ascii_case(key) && excluded.iter().any(|site| site.loaded() == Some(source)) =>
+                        if method.eq_ignore_ascii_case(key)
+                            && excluded.iter().any(|site| site.loaded() == Some(source)) =>
                     {
                         own = None;
                     }
-                    TraitRule::Alias { method: name, alias, flags, .. } if name.eq_ignore_ascii_case(key) && rule_source == source => {
-                        let replaced = if flags.intersects(Flags::VISIBILITY) { Flags::VISIBILITY } else { Flags::empty() };
+                    TraitRule::Alias { method: name, alias, flags, .. }
+                        if name.eq_ignore_ascii_case(key) && rule_source == source =>
+                    {
+                        let replaced =
+                            if flags.intersects(Flags::VISIBILITY) { Flags::VISIBILITY } else { Flags::empty() };
                         let flags = (method.flags - replaced) | *flags;
                         match *alias {
-                            Some(name) => self.add(source, method.name, OwnMethod { decl: method.decl, name, flags }, members)?,
+                            Some(name) => {
+                                self.add(source, method.name, OwnMethod { decl: method.decl, name, flags }, members)?
+                            }
                             None => own = own.map(|own| OwnMethod { flags, ..own }),
                         }
                     }
@@ -119,7 +130,11 @@ impl Importer<'_> {
                     other.name
                 )));
             }
-            (None, _) if is_abstract && self.ancestry.parent.is_some_and(|parent| parent.methods.contains_key(&key)) => return Ok(()),
+            (None, _)
+                if is_abstract && self.ancestry.parent.is_some_and(|parent| parent.methods.contains_key(&key)) =>
+            {
+                return Ok(());
+            }
             _ => {}
         }
         members.methods.insert(key, method);
@@ -139,14 +154,23 @@ impl Importer<'_> {
         let earlier = || self.ancestry.traits.iter().take_while(|other| **other != source);
         for (&name, constant) in &source.constants {
             let (old, new) = (*members.constants.entry(name).or_insert(constant.decl), constant.decl);
-            if !ptr::eq(old, new) && !agree(source, (old.flags, old.ty, Some(old.value)), (new.flags, new.ty, Some(new.value)))? {
-                return Err(conflict(text!("constant ({name})"), earlier().find(|other| other.constants.contains_key(&name))));
+            if !ptr::eq(old, new)
+                && !agree(source, (old.flags, old.ty, Some(old.value)), (new.flags, new.ty, Some(new.value)))?
+            {
+                return Err(conflict(
+                    text!("constant ({name})"),
+                    earlier().find(|other| other.constants.contains_key(&name)),
+                ));
             }
         }
         for (&name, property) in &source.properties {
             let (old, new) = (*members.properties.entry(name).or_insert(property.decl), property.decl);
-            if !ptr::eq(old, new) && !agree(source, (old.flags, old.ty, old.default), (new.flags, new.ty, new.default))? {
-                return Err(conflict(text!("property (${name})"), earlier().find(|other| other.properties.contains_key(&name))));
+            if !ptr::eq(old, new) && !agree(source, (old.flags, old.ty, old.default), (new.flags, new.ty, new.default))?
+            {
+                return Err(conflict(
+                    text!("property (${name})"),
+                    earlier().find(|other| other.properties.contains_key(&name)),
+                ));
             }
         }
         Ok(())

@@ -2,8 +2,8 @@
 
 use super::Method;
 use crate::{
-    BuiltinClass, Class, ClassSite, Flags, Initializer, Literal, Result, Str, StrBuf, TypeDecl, TypeMask, Value, classes,
-    convert, text,
+    BuiltinClass, Class, ClassSite, Flags, Initializer, Literal, Result, Str, StrBuf, TypeDecl, TypeMask, Value,
+    classes, convert, text,
 };
 
 /// What to do about a class that a check needs and that is not declared.
@@ -66,7 +66,8 @@ impl Subtyping {
             return Ok(true);
         }
         let builtin = [(TypeMask::ITERABLE, classes::Traversable::SITE), (TypeMask::CALLABLE, classes::Closure::SITE)];
-        let implied = builtin.iter().filter(|(mask, _)| wide.mask.contains(*mask)).map(|(_, site)| std::slice::from_ref(site));
+        let implied =
+            builtin.iter().filter(|(mask, _)| wide.mask.contains(*mask)).map(|(_, site)| std::slice::from_ref(site));
         any(wide.classes.iter().copied().chain(implied), |parts| {
             all(parts, |part| any(names, |&name| self.extends(name, name_in(part, scope))))
         })
@@ -100,7 +101,8 @@ impl Subtyping {
                 (_, None) => true,
                 (None, Some(_)) => false,
                 (Some(new), Some(old)) => {
-                    new.is_by_reference() == old.is_by_reference() && self.is_subtype((old.ty, parent.1), (new.ty, child.1))?
+                    new.is_by_reference() == old.is_by_reference()
+                        && self.is_subtype((old.ty, parent.1), (new.ty, child.1))?
                 }
             })
         })
@@ -144,7 +146,9 @@ fn spell_default(default: Initializer) -> Str {
         Initializer::Str(string) => text!("'{}'", *string),
         Initializer::Float(float) => convert::float_to_str(float, 14),
         Initializer::Int(int) => Str::from_int(int),
-        Initializer::Null | Initializer::Bool(_) => default.literal().as_ref().map(Value::given_name).unwrap_or_default(),
+        Initializer::Null | Initializer::Bool(_) => {
+            default.literal().as_ref().map(Value::given_name).unwrap_or_default()
+        }
         Initializer::EmptyArray => "[]".into(),
         Initializer::Named(_, text) => text.into(),
         Initializer::Unknown => "<default>".into(),

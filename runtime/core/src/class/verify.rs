@@ -97,29 +97,53 @@ impl Verifier {
         } else if differs(Flags::READONLY) && !old.flags.contains(Flags::VIRTUAL) {
             let [was, is] = [old, new].map(|property| pick(property, Flags::READONLY, "readonly", "non-readonly"));
             return Err(self.refuse(text!("Cannot redeclare {was} property {old} as {is} {new}")));
-        } else if is_narrower(new.set_visibility(), old.set_visibility()) && is_narrower(new.set_visibility(), old.flags) && !is_read_only {
-            let (level, leeway) = pick(old, Flags::PROTECTED_SET, "protected(set)| or weaker", "omitted|").split_once('|').unwrap_or_default();
-            return Err(self.refuse(text!("Set access level of {new} must be {level} (as in class {}){leeway}", old.class().name)));
+        } else if is_narrower(new.set_visibility(), old.set_visibility())
+            && is_narrower(new.set_visibility(), old.flags)
+            && !is_read_only
+        {
+            let (level, leeway) = pick(old, Flags::PROTECTED_SET, "protected(set)| or weaker", "omitted|")
+                .split_once('|')
+                .unwrap_or_default();
+            return Err(self.refuse(text!(
+                "Set access level of {new} must be {level} (as in class {}){leeway}",
+                old.class().name
+            )));
         } else if is_narrower(new.flags, old.flags) {
             return Err(self.refuse(required_access(text!("{new}"), old.flags, old.class())));
         }
         for (new, old) in [new.get.zip(old.get), new.set.zip(old.set)].into_iter().flatten() {
             if !ptr::eq(new, old) && old.flags.contains(Flags::FINAL) {
-                return Err(self.refuse(text!("Cannot override final property hook {}::{}()", old.class().name, old.name)));
+                return Err(self.refuse(text!(
+                    "Cannot override final property hook {}::{}()",
+                    old.class().name,
+                    old.name
+                )));
             }
         }
         let (child, parent) = ((new.decl.ty, new.class()), (old.decl.ty, old.class()));
         let mut subtyping = self.subtyping();
         if !parent.0.is_declared() && child.0.is_declared() {
             let declarer = old.class().name;
-            return Err(self.refuse(text!("Type of {new} must be omitted to match the parent definition in class {declarer}")));
+            return Err(
+                self.refuse(text!("Type of {new} must be omitted to match the parent definition in class {declarer}"))
+            );
         }
         let fits = parent.0.is_declared() == child.0.is_declared()
             && (is_write_only || subtyping.is_subtype(child, parent)?)
             && (is_read_only || subtyping.is_subtype(parent, child)?);
         if !fits && self.is_final(&subtyping) {
-            let relation = if is_read_only { "subtype of " } else if is_write_only { "supertype of " } else { "" };
-            return Err(self.refuse(text!("Type of {new} must be {relation}{} (as in class {})", parent.0, old.class().name)));
+            let relation = if is_read_only {
+                "subtype of "
+            } else if is_write_only {
+                "supertype of "
+            } else {
+                ""
+            };
+            return Err(self.refuse(text!(
+                "Type of {new} must be {relation}{} (as in class {})",
+                parent.0,
+                old.class().name
+            )));
         }
         Ok(())
     }
@@ -137,7 +161,8 @@ impl Verifier {
             let (kind, heir) = (self.class.kind().title(), self.class.name);
             text!("{kind} {heir} inherits both {class}::{name} and {declarer}::{name}, which is ambiguous")
         } else if old.decl.ty.is_declared()
-            && !(new.decl.ty.is_declared() && subtyping.is_subtype((new.decl.ty, new.class()), (old.decl.ty, old.class()))?)
+            && !(new.decl.ty.is_declared()
+                && subtyping.is_subtype((new.decl.ty, new.class()), (old.decl.ty, old.class()))?)
             && self.is_final(&subtyping)
         {
             text!("Type of {class}::{name} must be compatible with {declarer}::{name} of type {}", old.decl.ty)
@@ -159,7 +184,8 @@ impl Verifier {
         if old.flags.contains(Flags::FINAL) {
             return fail(text!("Cannot override final method {overridden}"));
         } else if (new.flags ^ old.flags).contains(Flags::STATIC) {
-            let (was, is) = if new.flags.contains(Flags::STATIC) { ("non static", "static") } else { ("static", "non static") };
+            let (was, is) =
+                if new.flags.contains(Flags::STATIC) { ("non static", "static") } else { ("static", "non static") };
             return fail(text!("Cannot make {was} method {overridden} {is} in class {class}"));
         } else if (new.flags - old.flags).contains(Flags::ABSTRACT) {
             return fail(text!("Cannot make non abstract method {overridden} abstract in class {class}"));
@@ -180,7 +206,9 @@ impl Verifier {
         }
         let (is, was) = (signature(new), signature(old));
         if let Some(missing) = subtyping.missing {
-            return fail(text!("Could not check compatibility between {is} and {was}, because class {missing} is not available"));
+            return fail(text!(
+                "Could not check compatibility between {is} and {was}, because class {missing} is not available"
+            ));
         } else if !accepts_calls || !old.flags.contains(Flags::TENTATIVE) {
             return fail(text!("Declaration of {is} must be compatible with {was}"));
         } else if new.decl.annotations.attribute("ReturnTypeWillChange").is_none() && !new.decl.is_builtin() {
@@ -203,9 +231,12 @@ impl Verifier {
         let message = if is_iterator && is_aggregate {
             text!("{kind} {name} cannot implement both Iterator and IteratorAggregate")
         } else if class.is::<classes::Traversable>() && !is_iterator && !is_aggregate && !is_abstract {
-            let message = text!("{kind} {name} must implement interface Traversable as part of either Iterator or IteratorAggregate");
+            let message = text!(
+                "{kind} {name} must implement interface Traversable as part of either Iterator or IteratorAggregate"
+            );
             return Err(diagnostic::fatal_at(Level::CORE_ERROR, message, Location { file: "Unknown".into(), line: 0 }));
-        } else if class.is::<classes::Throwable>() && !class.is::<classes::Exception>() && !class.is::<classes::Error>() {
+        } else if class.is::<classes::Throwable>() && !class.is::<classes::Exception>() && !class.is::<classes::Error>()
+        {
             text!("{kind} {name} cannot implement interface Throwable, extend Exception or Error instead")
         } else if let Some(interface) = [classes::BackedEnum::class(), classes::UnitEnum::class()]
             .into_iter()
@@ -222,7 +253,8 @@ impl Verifier {
 
     fn check_completeness(&self) -> Result<()> {
         let class = self.class;
-        if matches!(class.kind(), ClassKind::Interface | ClassKind::Trait) || class.decl.flags.contains(Flags::ABSTRACT) {
+        if matches!(class.kind(), ClassKind::Interface | ClassKind::Trait) || class.decl.flags.contains(Flags::ABSTRACT)
+        {
             return Ok(());
         }
         let hooks = class.properties.values().flat_map(|property| [property.get, property.set]).flatten();

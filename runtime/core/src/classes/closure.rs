@@ -4,8 +4,8 @@ use std::cell::OnceCell;
 use std::cmp::Ordering;
 
 use crate::{
-    Array, BuiltinClass, Callable, Callee, Class, Flags, FunctionDecl, FunctionKind, Instance, NamedRest, Native, Object, Result,
-    Slot, Str, Tracer, Value, View, call, class, diagnose, frame, literal, php_class, text, throw,
+    Array, BuiltinClass, Callable, Callee, Class, Flags, FunctionDecl, FunctionKind, Instance, NamedRest, Native,
+    Object, Result, Slot, Str, Tracer, Value, View, call, class, diagnose, frame, literal, php_class, text, throw,
 };
 
 #[derive(Default)]
@@ -34,7 +34,8 @@ impl Closure {
 
     /// A `function` or `fn` expression of the running code, with what it captures.
     pub fn declare(decl: &'static FunctionDecl, captures: &mut [Value]) -> Object {
-        let (this, scope, called) = frame::with_top(|frame| Some((frame.this(), frame.scope(), frame.called()))).unwrap_or_default();
+        let (this, scope, called) =
+            frame::with_top(|frame| Some((frame.this(), frame.scope(), frame.called()))).unwrap_or_default();
         let slot = |index: usize| Slot::new(captures.get_mut(index).map_or(Value::UNDEF, Value::take));
         let variables = (!decl.variables.is_empty()).then(|| (0..decl.variables.len()).map(slot).collect());
         let this = this.filter(|_| !decl.flags.contains(Flags::STATIC));
@@ -58,12 +59,19 @@ impl Closure {
                 text!("Cannot bind method {}() to object of class {}", callee.describe(), this.class().name)
             }
             (None, Some(_)) if !flags.contains(Flags::STATIC) => "Cannot unbind $this of method".into(),
-            (None, None) if callee.this.is_some() && flags.contains(Flags::USES_THIS) => "Cannot unbind $this of closure using $this".into(),
+            (None, None) if callee.this.is_some() && flags.contains(Flags::USES_THIS) => {
+                "Cannot unbind $this of closure using $this".into()
+            }
             _ => match scope {
                 _ if scope == callee.scope => return None,
-                Some(scope) if scope.is_builtin() => text!("Cannot bind closure to scope of internal class {}", scope.name),
+                Some(scope) if scope.is_builtin() => {
+                    text!("Cannot bind closure to scope of internal class {}", scope.name)
+                }
                 _ if is_literal => return None,
-                _ => text!("Cannot rebind scope of closure created from {}", if callee.scope.is_some() { "method" } else { "function" }),
+                _ => text!(
+                    "Cannot rebind scope of closure created from {}",
+                    if callee.scope.is_some() { "method" } else { "function" }
+                ),
             },
         })
     }
@@ -99,13 +107,21 @@ impl Closure {
     fn bind(
         closure: Instance<'_, Closure>,
         newThis: Option<&Object>,
-        #[ty("object|string|null")] #[default("static")] newScope: &Value,
+        #[ty("object|string|null")]
+        #[default("static")]
+        newScope: &Value,
     ) -> Result<Option<Object>> {
         closure.state().bind_to(newThis, newScope)
     }
 
     #[php(returns = "?Closure")]
-    fn bind_to(&self, newThis: Option<&Object>, #[ty("object|string|null")] #[default("static")] newScope: &Value) -> Result<Option<Object>> {
+    fn bind_to(
+        &self,
+        newThis: Option<&Object>,
+        #[ty("object|string|null")]
+        #[default("static")]
+        newScope: &Value,
+    ) -> Result<Option<Object>> {
         let scope = match newScope.view() {
             View::Object(object) => Some(object.class()),
             View::Str(name) if *name == *"static" => self.callee().scope,
@@ -119,20 +135,24 @@ impl Closure {
     }
 
     fn call(&self, newThis: &Object, args: NamedRest<'_>) -> Result<Value> {
-        self.rebound(self.callee().clone(), Some(newThis), Some(newThis.class()))?.map_or(Ok(Value::NULL), |callee| callee.apply(args))
+        self.rebound(self.callee().clone(), Some(newThis), Some(newThis.class()))?
+            .map_or(Ok(Value::NULL), |callee| callee.apply(args))
     }
 
     #[php(name = "fromCallable", returns = "Closure")]
     fn wrap(#[ty("callable")] callback: &Value) -> Result<Object> {
         let callable = Callable::resolve(callback)?;
-        callable.map(Self::of_callable).map_err(|reason| throw!(TypeError, "Failed to create closure from callable: {reason}"))
+        callable
+            .map(Self::of_callable)
+            .map_err(|reason| throw!(TypeError, "Failed to create closure from callable: {reason}"))
     }
 
     #[php(returns = "Closure")]
     fn get_current() -> Result<Object> {
         let running = frame::with_top(|frame| {
             let callee = frame.parent()?.callee().filter(|callee| callee.decl.kind == FunctionKind::Closure)?;
-            let is_running = |object: &Object| object.native::<Self>().is_some_and(|closure| std::ptr::eq(closure.callee(), callee));
+            let is_running =
+                |object: &Object| object.native::<Self>().is_some_and(|closure| std::ptr::eq(closure.callee(), callee));
             Some(Object::all().find(is_running).unwrap_or_else(|| Self::of(callee.clone())))
         });
         running.ok_or_else(|| throw!(Error, "Current function is not a closure"))
@@ -154,13 +174,15 @@ impl Native for Closure {
     }
 
     fn compare(&self, this: &Object, other: &Object) -> Option<Result<Option<Ordering>>> {
-        let is_same = other.native::<Self>().is_some() && Callable::Closure(this.clone()).is_same(&Callable::Closure(other.clone()));
+        let is_same = other.native::<Self>().is_some()
+            && Callable::Closure(this.clone()).is_same(&Callable::Closure(other.clone()));
         Some(Ok(is_same.then_some(Ordering::Equal)))
     }
 
     fn debug_info(&self, _this: &Object) -> Option<Result<Array>> {
         let (callee, mut info) = (self.callee(), Array::new());
-        match (callee.decl.file.filter(|_| callee.decl.kind == FunctionKind::Closure), &callee.magic_name, callee.scope) {
+        match (callee.decl.file.filter(|_| callee.decl.kind == FunctionKind::Closure), &callee.magic_name, callee.scope)
+        {
             (Some(file), ..) => {
                 info.insert_new(literal!("name"), callee.name());
                 info.insert_new(literal!("file"), file.path);
@@ -174,8 +196,15 @@ impl Native for Closure {
             let name = text!("{}${}", if parameter.is_by_reference() { "&" } else { "" }, parameter.name);
             parameters.insert(&name, if index < callee.decl.required() { "<required>" } else { "<optional>" });
         }
-        let parts = [(literal!("static"), Self::variables(callee).into()), (literal!("this"), callee.this_value()), (literal!("parameter"), parameters.into())];
-        parts.into_iter().filter(|(_, part): &(_, Value)| part.is_truthy()).for_each(|(name, part)| info.insert_new(name, part));
+        let parts = [
+            (literal!("static"), Self::variables(callee).into()),
+            (literal!("this"), callee.this_value()),
+            (literal!("parameter"), parameters.into()),
+        ];
+        parts
+            .into_iter()
+            .filter(|(_, part): &(_, Value)| part.is_truthy())
+            .for_each(|(name, part)| info.insert_new(name, part));
         Some(Ok(info))
     }
 }

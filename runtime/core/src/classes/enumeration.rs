@@ -1,8 +1,8 @@
 //! What every enum has without declaring it.
 
 use crate::{
-    Array, BuiltinClass, Class, ClassDecl, ClassKind, Flags, FunctionDecl, Literal, Object, PropertyDecl, Result, Tag, TypeDecl,
-    Value, flags, frame, literal, php_class, text, throw, ty, type_error,
+    Array, BuiltinClass, Class, ClassDecl, ClassKind, Flags, FunctionDecl, Literal, Object, PropertyDecl, Result, Tag,
+    TypeDecl, Value, flags, frame, literal, php_class, text, throw, ty, type_error,
 };
 
 pub struct UnitEnum;
@@ -70,7 +70,8 @@ const fn property(name: Literal, ty: TypeDecl) -> PropertyDecl {
 
 pub(crate) fn implied_members(decl: &ClassDecl) -> (&'static [PropertyDecl], &'static [&'static FunctionDecl]) {
     static INT: [PropertyDecl; 2] = [property(literal!("name"), ty!(STRING)), property(literal!("value"), ty!(INT))];
-    static STRING: [PropertyDecl; 2] = [property(literal!("name"), ty!(STRING)), property(literal!("value"), ty!(STRING))];
+    static STRING: [PropertyDecl; 2] =
+        [property(literal!("name"), ty!(STRING)), property(literal!("value"), ty!(STRING))];
     match decl.kind {
         ClassKind::Enum if !decl.backing.is_declared() => (&INT[..1], &Implied::DECL.methods[..1]),
         ClassKind::Enum => (if decl.backing.mask.has(Tag::Int) { &INT } else { &STRING }, Implied::DECL.methods),

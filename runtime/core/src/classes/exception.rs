@@ -178,7 +178,11 @@ fn write(exception: &Object, slot: usize, value: Value) -> Result<()> {
 }
 
 fn initialise(exception: &Object, message: Option<&Str>, code: i64, previous: Option<&Object>) -> Result<()> {
-    let given = [(MESSAGE, message.map(Value::from)), (CODE, (code != 0).then(|| code.into())), (PREVIOUS, previous.map(Value::from))];
+    let given = [
+        (MESSAGE, message.map(Value::from)),
+        (CODE, (code != 0).then(|| code.into())),
+        (PREVIOUS, previous.map(Value::from)),
+    ];
     given.into_iter().try_for_each(|(slot, value)| value.map_or(Ok(()), |value| write(exception, slot, value)))
 }
 
@@ -206,7 +210,8 @@ pub fn create_with_code(class: Class, message: Str, code: i64) -> Result<Object>
 /// The exception and its previous ones. A chain that loops ends where it would repeat.
 fn lineage(exception: &Object) -> Vec<Object> {
     let mut seen = rustc_hash::FxHashSet::default();
-    let chain = std::iter::successors(Some(exception.clone()), |exception| exception.slots()[PREVIOUS].get().into_object());
+    let chain =
+        std::iter::successors(Some(exception.clone()), |exception| exception.slots()[PREVIOUS].get().into_object());
     chain.take_while(|exception| seen.insert(exception.id())).collect()
 }
 
@@ -223,12 +228,15 @@ fn describe(exception: &Object) -> Result<Str> {
     for link in lineage(exception).iter().rev() {
         let mut message = read(link, MESSAGE)?.to_str()?;
         let is_exactly = |name: &str| *link.class().name == *name;
-        if (is_exactly("TypeError") || is_exactly("ArgumentCountError")) && memchr::memmem::find(&message, b", called in ").is_some() {
+        if (is_exactly("TypeError") || is_exactly("ArgumentCountError"))
+            && memchr::memmem::find(&message, b", called in ").is_some()
+        {
             message = text!("{message} and defined");
         }
         let (file, line) = (read(link, FILE)?.to_str()?, read(link, LINE)?.to_int()?);
         let trace = backtrace::render(&read(link, TRACE)?.to_array()?);
-        let (next, colon) = (if text.is_empty() { "" } else { "\n\nNext " }, if message.is_empty() { "" } else { ": " });
+        let (next, colon) =
+            (if text.is_empty() { "" } else { "\n\nNext " }, if message.is_empty() { "" } else { ": " });
         write!(text, "{next}{}{colon}{message} in {file}:{line}\nStack trace:\n{trace}", link.class().name);
     }
     let text = text.finish();
@@ -239,7 +247,10 @@ fn describe(exception: &Object) -> Result<Str> {
 /// The fatal error that an uncaught exception becomes.
 pub(crate) fn describe_uncaught(exception: &Object) -> Result<(Level, Str, Location)> {
     let file = Some(exception.slots()[FILE].get().to_str()?).filter(|file| !file.is_empty());
-    let location = Location { file: file.unwrap_or_else(|| literal!("Unknown").to_str()), line: exception.slots()[LINE].get().to_int()? as u32 };
+    let location = Location {
+        file: file.unwrap_or_else(|| literal!("Unknown").to_str()),
+        line: exception.slots()[LINE].get().to_int()? as u32,
+    };
     let level = match &**exception.class().name {
         b"ParseError" => Level::PARSE,
         b"CompileError" => Level::COMPILE_ERROR,

@@ -11,8 +11,8 @@ pub use body::Body;
 
 use crate::iterate::Source;
 use crate::{
-    BuiltinClass, Callee, Flags, Frame, Here, Instance, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value, check_stack,
-    frame, php_class, throw,
+    BuiltinClass, Callee, Flags, Frame, Here, Instance, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value,
+    check_stack, frame, php_class, throw,
 };
 
 type Code = Pin<Box<dyn Future<Output = Result<Value>>>>;
@@ -189,13 +189,21 @@ fn already_running() -> Throw {
 }
 
 #[php_class(
-    final, native, sealed, not_serializable, implements = "Iterator",
+    final,
+    native,
+    sealed,
+    not_serializable,
+    implements = "Iterator",
     refuses_new = "The \"Generator\" class is reserved for internal use and cannot be manually instantiated"
 )]
 impl Generator {
     fn rewind(&self) -> Result<()> {
         self.ensure_started()?;
-        if self.body().is_at_start.get() { Ok(()) } else { Err(throw!(Exception, "Cannot rewind a generator that was already run")) }
+        if self.body().is_at_start.get() {
+            Ok(())
+        } else {
+            Err(throw!(Exception, "Cannot rewind a generator that was already run"))
+        }
     }
 
     fn valid(&self) -> Result<bool> {
@@ -274,7 +282,10 @@ impl Native for Generator {
         Some(if self.is_finished() {
             Err(throw!(Exception, "Cannot traverse an already closed generator"))
         } else if by_reference && !self.body().callee().decl.flags.contains(Flags::BY_REFERENCE) {
-            Err(throw!(Exception, "You can only iterate a generator by-reference if it declared that it yields by-reference"))
+            Err(throw!(
+                Exception,
+                "You can only iterate a generator by-reference if it declared that it yields by-reference"
+            ))
         } else {
             Ok(Box::new(Walk { generator: this.clone(), has_started: false }))
         })
@@ -289,7 +300,11 @@ struct Walk {
 impl Source for Walk {
     fn next(&mut self) -> Result<Option<Value>> {
         let generator = state_of(&self.generator);
-        if std::mem::replace(&mut self.has_started, true) { generator.advance(Ok(Value::NULL)) } else { generator.rewind() }?;
+        if std::mem::replace(&mut self.has_started, true) {
+            generator.advance(Ok(Value::NULL))
+        } else {
+            generator.rewind()
+        }?;
         Ok((!generator.is_finished()).then(|| generator.yielded(|body| &body.value)))
     }
 

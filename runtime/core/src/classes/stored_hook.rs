@@ -2,9 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::{
-    Callee, FunctionDecl, Object, ParameterDecl, Property, Result, Slot, Value, frame, literal,
-};
+use crate::{Callee, FunctionDecl, Object, ParameterDecl, Property, Result, Slot, Value, frame, literal};
 
 static GET: FunctionDecl = FunctionDecl { name: literal!("get"), entry: access, ..FunctionDecl::DEFAULT };
 static SET: FunctionDecl = FunctionDecl {

@@ -113,7 +113,11 @@ pub(crate) fn operand_to_int(source: &Value, number: Num) -> Result<i64> {
         (None, None) => {
             let int = float_to_int(float)?;
             if float.is_nan() || fits_int(float) && int as f64 != float {
-                diagnose!(DEPRECATED, "Implicit conversion from float {} to int loses precision", float_to_str(float, -1))?;
+                diagnose!(
+                    DEPRECATED,
+                    "Implicit conversion from float {} to int loses precision",
+                    float_to_str(float, -1)
+                )?;
             }
             Ok(int)
         }

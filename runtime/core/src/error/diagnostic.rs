@@ -3,7 +3,9 @@
 use std::io::Write;
 
 use super::backtrace;
-use crate::{Callable, Here, Object, Result, Str, Throw, Unwind, Value, frame, ini, lifecycle, output, request_local, text};
+use crate::{
+    Callable, Here, Object, Result, Str, Throw, Unwind, Value, frame, ini, lifecycle, output, request_local, text,
+};
 
 bitflags::bitflags! {
     /// PHP's `E_*` constants.
@@ -145,7 +147,8 @@ pub fn raise_at(level: Level, message: Str, location: Location) -> Result<()> {
     let is_wanted = |handler: &mut Handler| handler.levels.intersects(level) && !Level::UNHANDLEABLE.contains(level);
     // The handler is off while it runs, so that its own warnings do not recurse.
     if let Some(handler) = ERROR_HANDLERS.with(|handlers| handlers.current.take_if(is_wanted)) {
-        let mut arguments = [level.bits().into(), (&message).into(), (&location.file).into(), i64::from(location.line).into()];
+        let mut arguments =
+            [level.bits().into(), (&message).into(), (&location.file).into(), i64::from(location.line).into()];
         let verdict = handler.callable.call(Here, &mut arguments);
         ERROR_HANDLERS.with(|handlers| _ = handlers.current.get_or_insert(handler));
         if verdict?.tag() != crate::Tag::False {

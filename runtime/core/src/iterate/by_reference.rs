@@ -22,7 +22,9 @@ request_local! {
 }
 
 fn walks_of(array: &Array) -> Vec<Rc<Walk>> {
-    WALKS.with(|walks| walks.iter().filter_map(Weak::upgrade).filter(|walk| walk.lineage.get() == array.lineage()).collect())
+    WALKS.with(|walks| {
+        walks.iter().filter_map(Weak::upgrade).filter(|walk| walk.lineage.get() == array.lineage()).collect()
+    })
 }
 
 pub(crate) fn is_walked(array: &Array) -> bool {

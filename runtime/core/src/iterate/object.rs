@@ -1,9 +1,10 @@
 //! Walking an object: through `Iterator`, or over its properties.
 
 use super::Source;
-use crate::place::{self, Named};
+use crate::place;
 use crate::{
-    Callee, Class, Flags, Here, Literal, Object, Property, Result, Str, Value, check_stack, classes, frame, literal, throw,
+    Callee, Class, Flags, Here, Literal, Object, Property, Result, Str, Value, check_stack, classes, frame, literal,
+    throw,
 };
 
 pub fn source_of(object: &Object, by_reference: bool) -> Result<Box<dyn Source>> {
@@ -13,14 +14,26 @@ pub fn source_of(object: &Object, by_reference: bool) -> Result<Box<dyn Source>>
     } else if class.is::<classes::IteratorAggregate>() {
         check_stack(Here)?;
         let inner = call(object, literal!("getiterator"))?.into_object();
-        let inner = inner.filter(|inner| inner.class().is::<classes::Traversable>() && inner != object).ok_or_else(|| {
-            throw!(Exception, "Objects returned by {}::getIterator() must be traversable or implement interface Iterator", class.name)
-        })?;
+        let inner =
+            inner.filter(|inner| inner.class().is::<classes::Traversable>() && inner != object).ok_or_else(|| {
+                throw!(
+                    Exception,
+                    "Objects returned by {}::getIterator() must be traversable or implement interface Iterator",
+                    class.name
+                )
+            })?;
         return source_of(&inner, by_reference);
     } else if !class.is::<classes::Iterator>() {
         let scope = frame::scope();
         let declared = object.readable_properties(scope).into_iter();
-        return Ok(Box::new(Properties { object: object.clone(), scope, by_reference, declared, position: 0, name: Str::default() }));
+        return Ok(Box::new(Properties {
+            object: object.clone(),
+            scope,
+            by_reference,
+            declared,
+            position: 0,
+            name: Str::default(),
+        }));
     } else if by_reference {
         return Err(throw!(Error, "An iterator cannot be used with foreach by reference"));
     }
@@ -38,8 +51,14 @@ struct Methods {
 
 impl Source for Methods {
     fn next(&mut self) -> Result<Option<Value>> {
-        call(&self.iterator, if std::mem::replace(&mut self.has_started, true) { literal!("next") } else { literal!("rewind") })?;
-        call(&self.iterator, literal!("valid"))?.is_truthy().then(|| call(&self.iterator, literal!("current"))).transpose()
+        call(
+            &self.iterator,
+            if std::mem::replace(&mut self.has_started, true) { literal!("next") } else { literal!("rewind") },
+        )?;
+        call(&self.iterator, literal!("valid"))?
+            .is_truthy()
+            .then(|| call(&self.iterator, literal!("current")))
+            .transpose()
     }
 
     fn key(&mut self) -> Result<Value> {
@@ -63,13 +82,23 @@ impl Source for Properties {
         if let Some(property) = self.declared.find(|property| self.object.has_value(property)) {
             if self.by_reference && property.flags.contains(Flags::READONLY) {
                 return Err(throw!(Error, "Cannot acquire reference to readonly property {property}"));
-            } else if self.by_reference && property.is_hooked() && !property.get.is_some_and(|get| get.flags.contains(Flags::BY_REFERENCE)) {
-                return Err(throw!(Error, "Cannot create reference to property {}::${}", self.object.class().name, property.name));
+            } else if self.by_reference
+                && property.is_hooked()
+                && !property.get.is_some_and(|get| get.flags.contains(Flags::BY_REFERENCE))
+            {
+                return Err(throw!(
+                    Error,
+                    "Cannot create reference to property {}::${}",
+                    self.object.class().name,
+                    property.name
+                ));
             }
             self.name = property.name.to_str();
         } else {
             let dynamic = self.object.dynamic_properties().unwrap_or_default();
-            let Some((position, (name, value))) = dynamic.seek(self.position).and_then(|at| Some((at, dynamic.entry_at(at)?))) else {
+            let Some((position, (name, value))) =
+                dynamic.seek(self.position).and_then(|at| Some((at, dynamic.entry_at(at)?)))
+            else {
                 return Ok(None);
             };
             (self.position, self.name) = (position + 1, name.to_str());
@@ -78,7 +107,7 @@ impl Source for Properties {
             }
         }
         match self.by_reference {
-            true => place::reference(Here, &self.object, Named(&self.name)).map(Value::from),
+            true => place::reference(Here, &self.object, place::named(&self.name)).map(Value::from),
             false => self.object.get(&self.name, self.scope),
         }
         .map(Some)

@@ -83,7 +83,8 @@ fn compare_number_to_string(number: Num, string: &Str) -> Ordering {
     if let Numeric::Whole(other) = parse_numeric(string) {
         return compare_numbers(number, other);
     }
-    let text = number.as_int().map_or_else(|| float_to_str(number.to_float(), ini::settings().precision), Str::from_int);
+    let text =
+        number.as_int().map_or_else(|| float_to_str(number.to_float(), ini::settings().precision), Str::from_int);
     text.as_bytes().cmp(string)
 }
 
@@ -115,9 +116,16 @@ fn compare_objects(left: &Object, right: &Object, depth: u32) -> Result<Ordering
 
 fn compare_object_to(object: &Object, other: &Value) -> Result<Ordering> {
     Ok(match other.view() {
-        View::Str(string) if object.class().magic.to_string.is_some() => compare_strings(&Value::from(object).to_str()?, string),
+        View::Str(string) if object.class().magic.to_string.is_some() => {
+            compare_strings(&Value::from(object).to_str()?, string)
+        }
         View::Int(_) | View::Float(_) => {
-            diagnose!(NOTICE, "Object of class {} could not be converted to {}", object.class().name, other.type_name())?;
+            diagnose!(
+                NOTICE,
+                "Object of class {} could not be converted to {}",
+                object.class().name,
+                other.type_name()
+            )?;
             compare_numbers(1.into(), other.num())
         }
         _ => Ordering::Greater,

@@ -11,7 +11,10 @@ pub(crate) fn stepped(value: &Value, delta: i64) -> Result<Value> {
         View::Null if delta > 0 => 1_i64.into(),
         View::Null | View::Bool(_) => {
             let name = value.type_name();
-            diagnose!(WARNING, "{noun} on type {name} has no effect, this will change in the next major version of PHP")?;
+            diagnose!(
+                WARNING,
+                "{noun} on type {name} has no effect, this will change in the next major version of PHP"
+            )?;
             value.get()
         }
         View::Str(string) => match parse_numeric(string) {

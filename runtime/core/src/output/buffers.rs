@@ -107,7 +107,11 @@ fn pass_on(depth: usize, reason: Mode) -> Result<()> {
         let buffer = buffers.get_mut(depth.checked_sub(1)?)?;
         let reason = if buffer.mode.contains(Mode::STARTED) { reason } else { reason | Mode::START };
         buffer.mode |= Mode::STARTED;
-        Some((buffer.handler.clone().filter(|_| !buffer.mode.contains(Mode::DISABLED)), Str::new(&buffer.contents), reason))
+        Some((
+            buffer.handler.clone().filter(|_| !buffer.mode.contains(Mode::DISABLED)),
+            Str::new(&buffer.contents),
+            reason,
+        ))
     }) else {
         return Ok(());
     };
@@ -128,7 +132,9 @@ fn pass_on(depth: usize, reason: Mode) -> Result<()> {
         buffer.mode |= if result.is_some() { Mode::PROCESSED } else { Mode::DISABLED };
         buffers.pop_if(|_| reason.contains(Mode::FINAL))
     });
-    finally(handled.map(drop), || if reason.contains(Mode::CLEAN) { Ok(()) } else { write_at(depth - 1, &result.unwrap_or(contents)) })
+    finally(handled.map(drop), || {
+        if reason.contains(Mode::CLEAN) { Ok(()) } else { write_at(depth - 1, &result.unwrap_or(contents)) }
+    })
 }
 
 pub(crate) fn end_all() -> Result<()> {

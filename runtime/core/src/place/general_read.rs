@@ -82,7 +82,9 @@ pub(super) fn probe(root: Arg<'_>, steps: &[Step<'_>], probe: Probe) -> Result<b
             let key = array_key(key, "Cannot access offset of type {} in isset or empty")?;
             array.value(Key::exact(&key)).is_some_and(|value| probe.passes(&value))
         }
-        (Step::Index(key), View::Str(string)) => string_offset::probe(string, key)?.is_some_and(|byte| probe == Probe::NotNull || byte != b'0'),
+        (Step::Index(key), View::Str(string)) => {
+            string_offset::probe(string, key)?.is_some_and(|byte| probe == Probe::NotNull || byte != b'0')
+        }
         (Step::Index(key), View::Object(object)) => {
             offset_call(object, literal!("offsetexists"), &mut [key.get()])?.is_truthy()
                 && (probe == Probe::NotNull || offset_get(object, key)?.is_truthy())

@@ -9,7 +9,8 @@ use super::{Step, string_offset};
 use crate::ops::{self, BinaryOp};
 use crate::property::{Home, Intent};
 use crate::{
-    Arg, Array, Key, Object, Property, Ref, Result, Slot, Str, Tag, Throw, TypeMask, Value, diagnose, frame, literal, throw,
+    Arg, Array, Key, Object, Property, Ref, Result, Slot, Str, Tag, Throw, TypeMask, Value, diagnose, frame, literal,
+    throw,
 };
 
 pub(super) enum Change<'a> {
@@ -108,7 +109,10 @@ pub(super) fn write(root: &Slot, steps: &[Step<'_>], change: Change<'_>) -> Resu
 
 fn not_an_object(verb: &str, name: &Value, container: &Value) -> Throw {
     let name = name.to_str();
-    name.map_or_else(|throw| throw, |name| throw!(Error, "Attempt to {verb} property \"{name}\" on {}", container.given_name()))
+    name.map_or_else(
+        |throw| throw,
+        |name| throw!(Error, "Attempt to {verb} property \"{name}\" on {}", container.given_name()),
+    )
 }
 
 fn write_property(mut cursor: Cursor<'_>, name: &Str, change: Change<'_>) -> Result<Value> {
@@ -132,7 +136,8 @@ fn write_property(mut cursor: Cursor<'_>, name: &Str, change: Change<'_>) -> Res
 /// The changes that `ArrayAccess` has methods for.
 fn write_offset(object: &Object, step: &Step<'_>, change: &Change<'_>) -> Option<Result<Value>> {
     let key = if let Step::Index(key) = step { key.get() } else { Value::NULL };
-    let set = |value: Value| offset_call(object, literal!("offsetset"), &mut [key.clone(), value.clone()]).map(|_| value);
+    let set =
+        |value: Value| offset_call(object, literal!("offsetset"), &mut [key.clone(), value.clone()]).map(|_| value);
     match change {
         Change::Assign(value) => Some(set(value.clone())),
         Change::Update(..) => Some(offset_get(object, &key).and_then(|old| change.modify(old.dereferenced(), set))),
@@ -242,7 +247,9 @@ impl<'a> Cursor<'a> {
             Change::Bind(reference) => return Ok(self.with(|cell| std::mem::replace(cell, reference.into()))),
             Change::Unset => return Ok(self.with(Value::take)),
             Change::Update(BinaryOp::Add, operand) if self.tag() == Tag::Array && operand.tag() == Tag::Array => {
-                self.with_plain(|sum| sum.as_array_mut().zip(operand.as_array()).map(|(sum, more)| ops::union(sum, more)));
+                self.with_plain(|sum| {
+                    sum.as_array_mut().zip(operand.as_array()).map(|(sum, more)| ops::union(sum, more))
+                });
                 return Ok(self.get());
             }
             Change::Update(BinaryOp::Concat, operand) if self.tag() == Tag::Str => {
@@ -258,9 +265,15 @@ impl<'a> Cursor<'a> {
 
     fn check_overflow(&self, delta: i64) -> Result<()> {
         let overflows = self.get().as_int().is_some_and(|int| int.checked_add(delta).is_none());
-        let Some((property, holder)) = overflows.then(|| self.objector(TypeMask::FLOAT)).flatten() else { return Ok(()) };
+        let Some((property, holder)) = overflows.then(|| self.objector(TypeMask::FLOAT)).flatten() else {
+            return Ok(());
+        };
         let (verb, bound) = if delta > 0 { ("increment", "maximal") } else { ("decrement", "minimal") };
-        Err(throw!(TypeError, "Cannot {verb} {holder}property {property} of type {} past its {bound} value", property.decl.ty))
+        Err(throw!(
+            TypeError,
+            "Cannot {verb} {holder}property {property} of type {} past its {bound} value",
+            property.decl.ty
+        ))
     }
 
     fn enter(&mut self, object: Object, name: &Str, home: Home, intent: Intent) -> Result<()> {
@@ -294,7 +307,9 @@ impl<'a> Cursor<'a> {
         };
         match self.tag() {
             Tag::Array => {}
-            Tag::Object => return self.descend_overloaded(&key.map(|key| key.get()).unwrap_or_default()).map(|()| true),
+            Tag::Object => {
+                return self.descend_overloaded(&key.map(|key| key.get()).unwrap_or_default()).map(|()| true);
+            }
             tag @ (Tag::Undef | Tag::Null | Tag::False) => {
                 if intent != Intent::Unset {
                     self.make_array()?;
@@ -313,7 +328,8 @@ impl<'a> Cursor<'a> {
             Some(key) => array_key(key, BAD_KEY)?,
             None => self.with_plain(|array| array.as_array().map_or(0, Array::next_index)).into(),
         };
-        let exists = self.with_plain(|array| array.as_array().is_some_and(|array| array.get(Key::exact(&key)).is_some()));
+        let exists =
+            self.with_plain(|array| array.as_array().is_some_and(|array| array.get(Key::exact(&key)).is_some()));
         match (step, exists, intent) {
             (Step::Append, true, _) => return Err(crate::array_literal::next_index_taken()),
             (Step::Index(_), false, Intent::Update) => warn_undefined_key(Key::exact(&key))?,
@@ -327,7 +343,10 @@ impl<'a> Cursor<'a> {
     fn make_array(&self) -> Result<()> {
         if let Some((property, holder)) = self.objector(TypeMask::ARRAY | TypeMask::ITERABLE) {
             let ty = property.decl.ty;
-            return Err(throw!(TypeError, "Cannot auto-initialize an array inside {holder}property {property} of type {ty}"));
+            return Err(throw!(
+                TypeError,
+                "Cannot auto-initialize an array inside {holder}property {property} of type {ty}"
+            ));
         }
         self.with_plain(|value| *value = Array::new().into());
         Ok(())

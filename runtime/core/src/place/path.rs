@@ -18,7 +18,12 @@ pub struct Append;
 
 /// The step `->name`, where nothing is known of the class.
 #[derive(Clone, Copy)]
-pub struct Named<T>(pub T);
+pub struct Named<'a>(pub Arg<'a>);
+
+#[inline(always)]
+pub fn named<'a>(name: impl Into<Arg<'a>>) -> Named<'a> {
+    Named(name.into())
+}
 
 /// The step `->name`, where the compiler expects one family of classes and has checked the visibility.
 #[derive(Clone, Copy)]
@@ -56,7 +61,10 @@ impl Field {
     /// For an assignment whose object is known to have the property's class.
     #[inline(always)]
     pub const fn checked(self) -> Self {
-        Self { accepts: if self.accepts.is_empty() { self.accepts } else { self.accepts.union(TypeMask::OBJECT) }, ..self }
+        Self {
+            accepts: if self.accepts.is_empty() { self.accepts } else { self.accepts.union(TypeMask::OBJECT) },
+            ..self
+        }
     }
 
     #[inline(always)]
@@ -131,7 +139,11 @@ unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> {
     // SAFETY: The caller lets no PHP code run.
     match (unsafe { &*cell }.as_reference(), goal) {
         (None, _) | (_, Goal::Reference) => Some(cell),
-        (Some(reference), Goal::Assign(tag)) if reference.is_typed() && (tag != reference.slot().tag() || tag == Tag::Object) => None,
+        (Some(reference), Goal::Assign(tag))
+            if reference.is_typed() && (tag != reference.slot().tag() || tag == Tag::Object) =>
+        {
+            None
+        }
         (Some(reference), _) => Some(reference.slot().as_ptr()),
     }
 }
@@ -144,7 +156,9 @@ unsafe fn find_key<'v>(root: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
     let container = unsafe { plain(&root) };
     match (container.as_array(), key) {
         // SAFETY: As above.
-        (Some(array), Some(key)) => array.get(key).map_or(Found::Missing, |value| Found::Value(unsafe { plain(value) })),
+        (Some(array), Some(key)) => {
+            array.get(key).map_or(Found::Missing, |value| Found::Value(unsafe { plain(value) }))
+        }
         (None, Some(Key::Int(index))) => match container.as_str().and_then(|string| string.get(index as usize)) {
             // SAFETY: One-byte strings are immortal.
             Some(&byte) => Found::Value(unsafe { Arg::unbound(&std::mem::ManuallyDrop::new(Str::byte(byte).into())) }),
@@ -249,7 +263,9 @@ impl Path for Field {
             let cell = self.cell(&plain(&*root))?;
             let is_changeable = self.is_mutable && !matches!((*cell).tag(), Tag::Undef | Tag::Ref);
             match goal {
-                Goal::Assign(tag) => (self.accepts.has(tag) && (is_changeable || (*cell).is_pristine())).then_some(cell),
+                Goal::Assign(tag) => {
+                    (self.accepts.has(tag) && (is_changeable || (*cell).is_pristine())).then_some(cell)
+                }
                 // An object in a readonly property can still be changed, and no update applies to the object itself.
                 Goal::Update => (is_changeable || (*cell).tag() == Tag::Object).then_some(cell),
                 Goal::Reference => None,
@@ -272,29 +288,31 @@ fn public_cell(container: Arg<'_>, name: Arg<'_>, is_write: bool) -> Option<(*mu
         });
     };
     let is_restricted = is_write && property.flags.intersects(Flags::READONLY | Flags::SET_VISIBILITY);
-    let is_plain = property.flags.contains(Flags::PUBLIC) && !property.hides_private && !property.is_hooked() && !is_restricted;
+    let is_plain =
+        property.flags.contains(Flags::PUBLIC) && !property.hides_private && !property.is_hooked() && !is_restricted;
     let slot = &object.slots()[property.slot.filter(|_| is_plain)?];
     (!slot.is_undef()).then(|| (slot.as_ptr(), property.decl.ty.mask))
 }
 
-impl<'a, T: Into<Arg<'a>> + Copy> Path for Named<T> {
+impl Path for Named<'_> {
     #[inline(always)]
     fn steps(&self) -> impl AsRef<[Step<'_>]> {
-        // SAFETY: `self` holds the borrow.
-        [Step::Property(unsafe { Arg::unbound(&self.0.into()) })]
+        [Step::Property(self.0)]
     }
 
     #[inline(always)]
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
         // SAFETY: The caller lets no PHP code run.
-        unsafe { public_cell(plain(&root), self.0.into(), false).map_or(Found::Unknown, |(cell, _)| Found::Value(plain(&*cell))) }
+        unsafe {
+            public_cell(plain(&root), self.0, false).map_or(Found::Unknown, |(cell, _)| Found::Value(plain(&*cell)))
+        }
     }
 
     #[inline(always)]
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
         // SAFETY: The caller lets no PHP code run.
         unsafe {
-            match (public_cell(plain(&*root), self.0.into(), true)?, goal) {
+            match (public_cell(plain(&*root), self.0, true)?, goal) {
                 ((_, accepts), Goal::Assign(tag)) if !accepts.has(tag) => None,
                 (_, Goal::Reference) => None,
                 ((cell, _), _) => settle(cell, goal),

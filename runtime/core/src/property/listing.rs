@@ -45,13 +45,19 @@ impl Object {
 
     /// What `var_dump` and `print_r` show, by mangled name.
     pub fn debug_info(&self) -> Result<Array> {
-        let Some(method) = self.class().methods.get(&literal!("__debuginfo")) else {
-            return self.any_native().and_then(|native| native.debug_info(self)).unwrap_or_else(|| Ok(self.mangled_properties()));
+        let Some(method) = self.class().methods.get(&literal!("__debuginfo")).copied() else {
+            return self
+                .any_native()
+                .and_then(|native| native.debug_info(self))
+                .unwrap_or_else(|| Ok(self.mangled_properties()));
         };
         match method.call(self, &mut [])? {
             info if info.is_null() => {
                 let class = self.class().name;
-                crate::diagnose!(DEPRECATED, "Returning null from {class}::__debugInfo() is deprecated, return an empty array instead")?;
+                crate::diagnose!(
+                    DEPRECATED,
+                    "Returning null from {class}::__debugInfo() is deprecated, return an empty array instead"
+                )?;
                 Ok(Array::new())
             }
             info => info.into_array().ok_or_else(|| crate::fatal!("__debuginfo() must return an array")),
@@ -63,7 +69,8 @@ impl Object {
         let class = self.class();
         let mut listed: Vec<_> = class.slots.clone();
         if class.properties.values().any(|property| property.is_hooked()) {
-            listed = class.properties.values().copied().filter(|property| !property.flags.contains(Flags::STATIC)).collect();
+            listed =
+                class.properties.values().copied().filter(|property| !property.flags.contains(Flags::STATIC)).collect();
         }
         listed.retain(|&property| {
             matches!(class.lookup_property(&property.name, scope), Lookup::Declared(found) if std::ptr::eq(found, property))

@@ -34,7 +34,8 @@ impl Property {
 pub(crate) fn while_cloning<T>(clone: &Object, action: impl FnOnce() -> T) -> T {
     let class = clone.class();
     let readonly = || class.slots.iter().filter(|property| property.flags.contains(Flags::READONLY));
-    readonly().for_each(|property| clone.ensure_extra().guards.borrow_mut().push((property.name.to_str(), Guard::Cloning)));
+    readonly()
+        .for_each(|property| clone.ensure_extra().guards.borrow_mut().push((property.name.to_str(), Guard::Cloning)));
     let result = action();
     readonly().for_each(|property| clone.lift_guard(&property.name, Guard::Cloning));
     result
@@ -59,7 +60,9 @@ impl Object {
                     property.check_settable(scope, "modify")?;
                     return hook.call(self, &mut [value.clone()]).map(|_| value);
                 }
-                let slot = property.slot.ok_or_else(|| throw!(Error, "Property {}::${name} is read-only", self.class().name))?;
+                let slot = property
+                    .slot
+                    .ok_or_else(|| throw!(Error, "Property {}::${name} is read-only", self.class().name))?;
                 self.slots()[slot].with(|stored| stored.is_undef() && !stored.is_pristine())
             }
             Lookup::Dynamic => self.dynamic(name).is_none(),

@@ -31,7 +31,8 @@ impl<T> Registry<T> {
             return self.grow(entry);
         }
         // SAFETY: A vacant number was given out by `grow`.
-        let next = self.with(|entries| unsafe { entries.as_mut_ptr().add(number as usize - 1).replace(entry.as_ptr()) });
+        let next =
+            self.with(|entries| unsafe { entries.as_mut_ptr().add(number as usize - 1).replace(entry.as_ptr()) });
         self.vacant.set((next.addr() >> 1) as u32);
         number
     }

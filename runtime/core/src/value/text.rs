@@ -16,7 +16,10 @@ pub struct Text<'a>(pub &'a [u8]);
 impl Display for Text<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let escape = |out: &mut fmt::Formatter<'_>, bytes: &[u8]| {
-            bytes.iter().filter_map(|&byte| char::from_u32(ESCAPE + u32::from(byte))).try_for_each(|c| out.write_char(c))
+            bytes
+                .iter()
+                .filter_map(|&byte| char::from_u32(ESCAPE + u32::from(byte)))
+                .try_for_each(|c| out.write_char(c))
         };
         for chunk in self.0.utf8_chunks() {
             if chunk.valid().as_bytes().contains(&0xf4) {

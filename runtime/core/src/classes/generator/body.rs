@@ -78,7 +78,9 @@ impl Body {
         let mut has_waited = false;
         poll_fn(move |_| match std::mem::replace(&mut has_waited, true) {
             false => Poll::Pending,
-            true => Poll::Ready(Some(self.input.replace(Value::UNDEF)).filter(|input| !input.is_undef()).ok_or(Throw::pending())),
+            true => Poll::Ready(
+                Some(self.input.replace(Value::UNDEF)).filter(|input| !input.is_undef()).ok_or(Throw::pending()),
+            ),
         })
     }
 
@@ -102,21 +104,31 @@ impl Body {
             return Err(throw!(Error, "Cannot use \"yield from\" in a force closed generator"));
         }
         if let Some(inner) = source.as_object().and_then(|object| object.native::<Generator>()) {
-            if inner.state.get() == State::Running || inner.delegate().is_some_and(|leaf| super::state_of(&leaf).state.get() == State::Running) {
+            if inner.state.get() == State::Running
+                || inner.delegate().is_some_and(|leaf| super::state_of(&leaf).state.get() == State::Running)
+            {
                 return Err(throw!(Error, "Impossible to yield from the Generator being currently run"));
             } else if inner.is_finished() && inner.result.is_undef() {
-                return Err(throw!(Error, "Generator passed to yield from was aborted without proper return and is unable to continue"));
+                return Err(throw!(
+                    Error,
+                    "Generator passed to yield from was aborted without proper return and is unable to continue"
+                ));
             } else if !inner.is_finished() {
                 self.delegate.replace(source);
                 let input = self.pause().await;
                 let inner = self.delegate.replace(Value::UNDEF).into_object();
                 input?;
-                let result = inner.map(|inner| super::state_of(&inner).result.raw()).filter(|result| !result.is_undef());
-                return result.ok_or_else(|| throw!(ClosedGeneratorException, "Generator yielded from aborted, no return value available"));
+                let result =
+                    inner.map(|inner| super::state_of(&inner).result.raw()).filter(|result| !result.is_undef());
+                return result.ok_or_else(|| {
+                    throw!(ClosedGeneratorException, "Generator yielded from aborted, no return value available")
+                });
             }
             return Ok(inner.result.get());
         }
-        if source.tag() != Tag::Array && !source.as_object().is_some_and(|object| object.class().is::<classes::Traversable>()) {
+        if source.tag() != Tag::Array
+            && !source.as_object().is_some_and(|object| object.class().is::<classes::Traversable>())
+        {
             return Err(throw!(Error, "Can use \"yield from\" only with arrays and Traversables"));
         }
         let mut iter = Iter::new(Here, source)?;

@@ -57,7 +57,9 @@ impl Drop for Entry {
 fn hash(key: Key<'_>) -> u32 {
     match key {
         // Neighbouring keys stay neighbours in memory, and keys that differ only in high bits still spread.
-        Key::Int(int) => int.wrapping_add((int >> 12).wrapping_mul(0x9e37_79b9_7f4a_7c15_u64 as i64) >> 32) as u32 & !(1 << 31),
+        Key::Int(int) => {
+            int.wrapping_add((int >> 12).wrapping_mul(0x9e37_79b9_7f4a_7c15_u64 as i64) >> 32) as u32 & !(1 << 31)
+        }
         Key::Str(string) => string.table_hash(),
     }
 }

@@ -47,7 +47,8 @@ impl Header {
 
     #[inline(always)]
     pub(super) fn size(&self) -> usize {
-        size_of::<Self>() + self.capacity as usize * if self.is_hash { hash::BYTES_PER_ENTRY } else { size_of::<Value>() }
+        size_of::<Self>()
+            + self.capacity as usize * if self.is_hash { hash::BYTES_PER_ENTRY } else { size_of::<Value>() }
     }
 }
 
@@ -152,7 +153,9 @@ impl Array {
     pub(super) fn copy_of(&self, element: &Value) -> Value {
         match element.as_reference() {
             // An array that holds the only reference to itself keeps it.
-            Some(reference) if !reference.is_shared() && reference.get().address() != self.0.addr().get() => reference.get(),
+            Some(reference) if !reference.is_shared() && reference.get().address() != self.0.addr().get() => {
+                reference.get()
+            }
             _ => element.clone(),
         }
     }

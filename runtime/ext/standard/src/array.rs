@@ -1,0 +1,3 @@
+//! The array functions.
+
+pub(crate) mod count;

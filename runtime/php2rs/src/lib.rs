@@ -1,0 +1,26 @@
+//! PHP's runtime with all of its extensions. Generated programs depend on this crate alone.
+
+pub mod generated;
+
+pub use mimalloc::MiMalloc as Allocator;
+pub use php2rs_core::*;
+pub use php2rs_sapi::{command_line, on_php_stack};
+
+macro_rules! extensions {
+    ($($package:ident::$extension:ident),* $(,)?) => {
+        /// The extensions that come with php2rs, in the order in which they start.
+        pub static EXTENSIONS: &[&dyn Extension] = &[$(&$package::$extension),*];
+
+        /// Every builtin function, as a [`Builtin`] to call directly.
+        #[doc(hidden)]
+        #[allow(unused_imports, reason = "an extension may have no function")]
+        pub mod builtin {
+            $(pub use $package::builtin::*;)*
+        }
+    };
+}
+
+extensions! {
+    php2rs_ext_core::Core,
+    php2rs_ext_standard::Standard,
+}
