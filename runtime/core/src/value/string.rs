@@ -326,10 +326,12 @@ macro_rules! literal {
     ($text:expr) => {
         $crate::literal!(bytes $text.as_bytes())
     };
-    (bytes $bytes:expr) => {{
-        static STORAGE: $crate::StaticStr<{ $bytes.len() }> = $crate::StaticStr::new($bytes);
-        $crate::Literal::new(&STORAGE)
-    }};
+    (bytes $bytes:expr) => {
+        $crate::Literal::new({
+            static STORAGE: $crate::StaticStr<{ $bytes.len() }> = $crate::StaticStr::new($bytes);
+            &STORAGE
+        })
+    };
 }
 
 /// An immortal string. It is never written to, so threads share it.
