@@ -46,7 +46,7 @@ pub(crate) fn initializer(value: &Expr, class: Option<&str>) -> TokenStream {
                 .to_string()
                 .replace(" :: ", "::")
                 .replace("Self::", &format!("{}::", class.unwrap_or("self")));
-            quote!(Named(&php2rs::Initializer::Int(#value), #text))
+            quote!(Named(&const { php2rs::Initializer::Int(#value) }, #text))
         }
     };
     quote!(php2rs::Initializer::#variant)

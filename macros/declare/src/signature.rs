@@ -144,7 +144,7 @@ impl Signature {
         for (index, Parameter { arity, rust, ty, flags, .. }) in self.parameters.iter().enumerate() {
             let mask = ty
                 .as_ref()
-                .map_or_else(|| quote!(<#rust as php2rs::Param>::UNCHECKED), |ty| quote!(const { #ty.mask }));
+                .map_or_else(|| quote!(<#rust as php2rs::Param>::UNCHECKED), |ty| quote!(const { #ty }.mask));
             let fits = quote!(|argument| php2rs::call::fits(#mask, #flags, argument));
             checks.push(match arity {
                 Arity::One | Arity::Given => quote!(arguments.get(#index).is_none_or(#fits)),
