@@ -81,6 +81,7 @@ impl Signature {
             let flags = [
                 take("by_ref")?.map(|_| quote!(BY_REFERENCE)),
                 take("prefer_ref")?.map(|_| quote!(BY_REFERENCE PREFERS_REFERENCE)),
+                take("unchecked")?.map(|_| quote!(UNCHECKED)),
                 is_variadic.then(|| quote!(VARIADIC)),
             ];
             let default = take("default")?.map(syn::parse2).transpose()?.map(|value| php::initializer(&value, class));

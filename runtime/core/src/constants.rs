@@ -40,12 +40,21 @@ pub fn find(name: &Str) -> Result<Option<Value>> {
         return Ok(Some(constant.value));
     }
     let Some(builtin) = extension::constant(&key) else { return Ok(keyword(&key)) };
+    if let Some(deprecation) = builtin.deprecation {
+        diagnose!(DEPRECATED, "Constant {key} is deprecated {deprecation}")?;
+    }
+    value_of(builtin).map(Some)
+}
+
+/// A builtin constant's value, which is computed once in a request.
+pub fn value_of(builtin: &extension::BuiltinConstant) -> Result<Value> {
+    let key = Str::from(builtin.name);
     if let Some(value) = COMPUTED.with(|computed| computed.get(&key).cloned()) {
-        return Ok(Some(value));
+        return Ok(value);
     }
     let value = (builtin.value)()?;
     COMPUTED.with(|computed| computed.insert(key, value.clone()));
-    Ok(Some(value))
+    Ok(value)
 }
 
 /// The constant `name`, or else the global one that an unqualified name in a namespace falls back to.

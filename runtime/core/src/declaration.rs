@@ -45,6 +45,9 @@ bitflags::bitflags! {
         /// A generator that has a `finally` block, which must run if it is destroyed while it waits.
         const HAS_FINALLY = 1 << 29;
 
+        /// A builtin's parameter whose type the builtin checks itself.
+        const UNCHECKED = 1 << 31;
+
         const VISIBILITY = 7;
         const SET_VISIBILITY = 2048 | 4096;
     }

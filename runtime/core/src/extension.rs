@@ -48,6 +48,8 @@ pub struct BuiltinConstant {
     pub value: fn() -> Result<Value>,
     /// Whether the value is the same in every run, so that the compiler may write it in place.
     pub is_fixed: bool,
+    /// What follows "is deprecated" in the diagnostic that each use gives.
+    pub deprecation: Option<&'static str>,
 }
 
 /// Lists what a file declares. Each part is optional.
@@ -57,6 +59,7 @@ pub struct BuiltinConstant {
 ///     functions: [strlen],             // by #[php_function]
 ///     classes: [ArrayObject],          // by #[php_class]
 ///     constants: [PHP_EOL],            // Rust constants
+///     deprecated: [E_STRICT = "since 8.4"],
 ///     computed: [STDIN = open_stdin],  // fn() -> Result<Value>, called once in a request
 ///     settings: [Setting::new("precision", "14")],
 /// }
@@ -67,6 +70,7 @@ macro_rules! export {
         $(functions: [$($function:ident),* $(,)?],)?
         $(classes: [$($class:ident),* $(,)?],)?
         $(constants: [$($constant:ident),* $(,)?],)?
+        $(deprecated: [$($deprecated:ident = $deprecation:expr),* $(,)?],)?
         $(computed: [$($computed:ident = $compute:expr),* $(,)?],)?
         $(settings: [$($setting:expr),* $(,)?],)?
     ) => {
@@ -83,8 +87,20 @@ macro_rules! export {
                     name: stringify!($constant),
                     value: || Ok($constant.into()),
                     is_fixed: true,
+                    deprecation: None,
                 },)*)?
-                $($($crate::extension::BuiltinConstant { name: stringify!($computed), value: $compute, is_fixed: false },)*)?
+                $($($crate::extension::BuiltinConstant {
+                    name: stringify!($deprecated),
+                    value: || Ok($deprecated.into()),
+                    is_fixed: false,
+                    deprecation: Some($deprecation),
+                },)*)?
+                $($($crate::extension::BuiltinConstant {
+                    name: stringify!($computed),
+                    value: $compute,
+                    is_fixed: false,
+                    deprecation: None,
+                },)*)?
             ],
             settings: &[$($($setting),*)?],
         };

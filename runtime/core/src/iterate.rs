@@ -15,6 +15,11 @@ pub trait Source {
     fn next(&mut self) -> Result<Option<Value>>;
 
     fn key(&mut self) -> Result<Value>;
+
+    /// Like [`Source::next`], without asking for the value.
+    fn step(&mut self) -> Result<bool> {
+        Ok(self.next()?.is_some())
+    }
 }
 
 /// A by-value `foreach`, which walks an array as it was at the start.

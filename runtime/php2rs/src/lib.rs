@@ -23,4 +23,5 @@ macro_rules! extensions {
 extensions! {
     php2rs_ext_core::Core,
     php2rs_ext_standard::Standard,
+    php2rs_ext_spl::Spl,
 }

@@ -139,6 +139,7 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
     // A builtin resolves its callbacks itself, and has its own message for them.
     if ty.mask.has(plain.tag())
         || has_class(callee, parameter, &plain)
+        || parameter.flags.contains(Flags::UNCHECKED)
         || is_builtin && ty.mask.contains(TypeMask::CALLABLE)
     {
         return Ok(value);

@@ -125,6 +125,20 @@ impl Object {
         Ok(clone)
     }
 
+    /// `clone($object, $properties)`, which may write readonly properties again.
+    pub fn duplicate_with(&self, properties: &Array) -> Result<Self> {
+        let clone = self.duplicate()?;
+        property::while_cloning(&clone, || {
+            properties.entries().try_for_each(|(name, value)| {
+                if value.as_reference().is_some_and(crate::Ref::is_shared) {
+                    return Err(throw!(Error, "Cannot assign by reference when cloning with updated properties"));
+                }
+                clone.set(&name.to_str(), value.get(), frame::scope()).map(drop)
+            })
+        })?;
+        Ok(clone)
+    }
+
     /// Runs the destructor, unless it has run.
     pub(crate) fn destruct(&self) -> Result<()> {
         if !self.awaits_destructor() {

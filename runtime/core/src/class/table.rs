@@ -54,6 +54,16 @@ pub fn load(name: &Str) -> Result<Option<Class>> {
     found.transpose()
 }
 
+/// Like [`load`], where `self`, `parent` and `static` mean what they do in the running code.
+pub fn load_in_scope(name: &Str) -> Result<Option<Class>> {
+    match &*lowercase(name) {
+        b"self" => require_scope(crate::frame::scope(), "self").map(Some),
+        b"static" => require_scope(crate::frame::with_user(|frame| frame.called()), "static").map(Some),
+        b"parent" => parent_of(crate::frame::scope()).map(Some),
+        _ => load(name),
+    }
+}
+
 /// The class with this name, or PHP's error.
 pub fn require(name: &Str) -> Result<Class> {
     require_kind(name, ClassKind::Class)

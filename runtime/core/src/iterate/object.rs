@@ -51,14 +51,15 @@ struct Methods {
 
 impl Source for Methods {
     fn next(&mut self) -> Result<Option<Value>> {
+        self.step()?.then(|| call(&self.iterator, literal!("current"))).transpose()
+    }
+
+    fn step(&mut self) -> Result<bool> {
         call(
             &self.iterator,
             if std::mem::replace(&mut self.has_started, true) { literal!("next") } else { literal!("rewind") },
         )?;
-        call(&self.iterator, literal!("valid"))?
-            .is_truthy()
-            .then(|| call(&self.iterator, literal!("current")))
-            .transpose()
+        Ok(call(&self.iterator, literal!("valid"))?.is_truthy())
     }
 
     fn key(&mut self) -> Result<Value> {

@@ -43,6 +43,23 @@ impl Object {
         })
     }
 
+    /// What `var_export` shows, by mangled name. It runs `get` hooks.
+    pub fn exported_properties(&self) -> Result<Array> {
+        if let Some(array) = self.any_native().and_then(|native| native.to_array(self)) {
+            return Ok(array);
+        }
+        let mut properties = self.mangled_properties();
+        if self.class().properties.values().any(|property| property.get.is_some()) {
+            let stored = std::mem::take(&mut properties);
+            for property in self.class().properties.values().filter(|property| self.has_value(property)) {
+                properties
+                    .insert(Key::Str(&property.mangled_name()), self.get(&property.name, Some(property.class()))?);
+            }
+            crate::ops::union(&mut properties, &stored);
+        }
+        Ok(properties)
+    }
+
     /// What `var_dump` and `print_r` show, by mangled name.
     pub fn debug_info(&self) -> Result<Array> {
         let Some(method) = self.class().methods.get(&literal!("__debuginfo")).copied() else {

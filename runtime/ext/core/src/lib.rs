@@ -1,12 +1,22 @@
 //! The functions, classes and constants of PHP's Core extension.
 
+mod calls;
+mod collector;
 mod errors;
+mod inventory;
+mod objects;
+mod platform;
 mod strings;
 
 use php2rs::{Extension, Module};
 
 php2rs::modules! {
+    calls,
+    collector,
     errors,
+    inventory,
+    objects,
+    platform,
     strings,
 }
 

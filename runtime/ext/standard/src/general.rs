@@ -1,0 +1,7 @@
+//! The functions that control the running program.
+
+pub(crate) mod assertion;
+pub(crate) mod callbacks;
+pub(crate) mod diagnostics;
+pub(crate) mod output;
+pub(crate) mod settings;
