@@ -1,0 +1,159 @@
+//! Searching and summarising an array's values.
+
+use std::cmp::Ordering;
+
+use php2rs::ops::{self, BinaryOp};
+use php2rs::{Array, Here, Key, Num, Rest, Result, Value, View, complain, convert, php_function, type_error, value_error};
+
+php2rs::export! {
+    functions: [in_array, array_search, min, max, array_sum, array_product, array_count_values],
+}
+
+/// `===` or `==`, for an element that may be a reference.
+#[inline(always)]
+pub(super) fn is_match(needle: &Value, element: &Value, strict: bool) -> Result<bool> {
+    match element.as_reference() {
+        None if strict => ops::identical(Here, needle, element),
+        Some(reference) if strict => ops::identical(Here, needle, &reference.get()),
+        _ => ops::equal(Here, needle, element),
+    }
+}
+
+#[inline]
+fn find<'a>(needle: &Value, haystack: &'a Array, strict: bool) -> Result<Option<Key<'a>>> {
+    // An element of the needle's own type is told apart with one comparison.
+    match needle.view() {
+        View::Int(int) => scan(haystack, |element| element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int))),
+        View::Str(text) if strict || text.first() > Some(&b'9') => {
+            scan(haystack, |element| element.as_str().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == text)))
+        }
+        _ => scan(haystack, |element| is_match(needle, element, strict)),
+    }
+}
+
+#[inline(always)]
+fn scan(haystack: &Array, is_wanted: impl Fn(&Value) -> Result<bool>) -> Result<Option<Key<'_>>> {
+    if let Some(list) = haystack.as_list() {
+        for (index, element) in list.iter().enumerate() {
+            if is_wanted(element)? {
+                return Ok(Some(Key::Int(index as i64)));
+            }
+        }
+        return Ok(None);
+    }
+    haystack.entries().find_map(|(key, element)| is_wanted(element).map(|found| found.then_some(key)).transpose()).transpose()
+}
+
+#[php_function]
+fn in_array(needle: &Value, haystack: &Array, #[default(false)] strict: bool) -> Result<bool> {
+    Ok(find(needle, haystack, strict)?.is_some())
+}
+
+#[php_function(returns = "string|int|false")]
+fn array_search(needle: &Value, haystack: &Array, #[default(false)] strict: bool) -> Result<Value> {
+    Ok(find(needle, haystack, strict)?.map_or(Value::FALSE, Value::from))
+}
+
+#[php_function(shortcut = lesser_number)]
+fn min(value: &Value, values: Rest<'_>) -> Result<Value> {
+    extreme(value, values, Ordering::Less)
+}
+
+#[php_function(shortcut = greater_number)]
+fn max(value: &Value, values: Rest<'_>) -> Result<Value> {
+    extreme(value, values, Ordering::Greater)
+}
+
+#[inline(always)]
+fn lesser_number(arguments: &[Value]) -> Option<Value> {
+    extreme_number(arguments, |candidate, best| candidate < best)
+}
+
+#[inline(always)]
+fn greater_number(arguments: &[Value]) -> Option<Value> {
+    extreme_number(arguments, |candidate, best| candidate > best)
+}
+
+#[inline(always)]
+fn extreme_number(arguments: &[Value], beats: impl Fn(Num, Num) -> bool) -> Option<Value> {
+    let [first, rest @ ..] = arguments else { return None };
+    let mut best = first.as_num().filter(|_| !rest.is_empty())?;
+    for candidate in rest {
+        let candidate = candidate.as_num()?;
+        best = if beats(candidate, best) { candidate } else { best };
+    }
+    Some(best.into())
+}
+
+fn extreme(first: &Value, others: &[Value], wanted: Ordering) -> Result<Value> {
+    if !others.is_empty() {
+        let mut best = first;
+        for candidate in others {
+            let beats = match (candidate.as_num(), best.as_num()) {
+                (Some(candidate), Some(best)) => candidate.partial_cmp(&best) == Some(wanted),
+                _ => ops::compare(candidate, best)? == wanted,
+            };
+            best = if beats { candidate } else { best };
+        }
+        return Ok(best.clone());
+    }
+    let array = first.as_array().ok_or_else(|| type_error!(1, "must be of type array, {} given", first.given_name()))?;
+    let mut elements = array.entries().map(|(_, element)| element);
+    let mut best = elements.next().ok_or_else(|| value_error!(1, "must contain at least one element"))?;
+    for candidate in elements {
+        if ops::compare(best, candidate)? == wanted.reverse() {
+            best = candidate;
+        }
+    }
+    Ok(best.get())
+}
+
+#[php_function]
+fn array_sum(array: &Array) -> Result<Num> {
+    let (mut sum, list) = (0_i64, array.as_list().unwrap_or_default());
+    let summed = list.iter().map_while(|element| sum.checked_add(element.as_int()?).map(|next| sum = next)).count();
+    if summed == array.len() {
+        return Ok(sum.into());
+    }
+    array.entries().skip(summed).try_fold(Num::from(sum), |sum, (_, element)| {
+        Ok(operand(element, BinaryOp::Add)?.map_or(sum, |number| sum + number))
+    })
+}
+
+#[php_function]
+fn array_product(array: &Array) -> Result<Num> {
+    array.entries().try_fold(Num::from(1), |product, (_, element)| {
+        Ok(operand(element, BinaryOp::Multiply)?.map_or(product, |number| product * number))
+    })
+}
+
+#[inline(always)]
+fn operand(element: &Value, op: BinaryOp) -> Result<Option<Num>> {
+    element.as_num().map_or_else(|| convert_operand(&element.get(), op), |number| Ok(Some(number)))
+}
+
+fn convert_operand(element: &Value, op: BinaryOp) -> Result<Option<Num>> {
+    let fallback = match element.view() {
+        View::Str(text) if matches!(convert::parse_numeric(text), convert::Numeric::None) => Some(0.into()),
+        View::Resource(resource) => Some(resource.id().into()),
+        View::Array(_) | View::Object(_) => None,
+        _ => return Ok(ops::binary(Here, BinaryOp::Multiply, element, 1_i64)?.as_num()),
+    };
+    let noun = if matches!(op, BinaryOp::Add) { "Addition" } else { "Multiplication" };
+    complain!(WARNING, "{noun} is not supported on type {}", element.type_name()).map(|()| fallback)
+}
+
+#[php_function]
+fn array_count_values(array: &Array) -> Result<Array> {
+    let mut counts = Array::new();
+    for value in array.values() {
+        match Key::plain(&value) {
+            Some(key) => {
+                let count = counts.entry(key);
+                *count = (count.as_int().unwrap_or(0) + 1).into();
+            }
+            None => complain!(WARNING, "Can only count string and integer values, entry skipped")?,
+        }
+    }
+    Ok(counts)
+}
