@@ -2,9 +2,11 @@
 
 mod float;
 mod numeric;
+mod utf8;
 
 pub use float::{push_float, push_float_with_point};
 pub use numeric::{Numeric, fits_int, parse_numeric, str_to_float, str_to_int, wrap_to_int};
+pub use utf8::next_char;
 pub(crate) use numeric::{float_to_int, operand_to_int};
 
 use crate::{
