@@ -6,8 +6,8 @@ mod utf8;
 
 pub use float::{push_float, push_float_with_point};
 pub use numeric::{Numeric, fits_int, parse_numeric, str_to_float, str_to_int, wrap_to_int};
-pub use utf8::next_char;
 pub(crate) use numeric::{float_to_int, operand_to_int};
+pub use utf8::next_char;
 
 use crate::{
     Arg, Array, At, Here, Key, Num, Object, Piece, Result, Str, StrBuf, Tag, Value, View, at, diagnose, ini, literal,

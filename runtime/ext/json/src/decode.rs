@@ -234,7 +234,9 @@ impl<const BUILDS: bool> Parser<'_, BUILDS> {
                 [b'\\', ..] => unescape(rest).map(|(character, length)| (Some(character), length))?,
                 _ => match next_char(rest) {
                     (None, _) if self.flags & JSON_INVALID_UTF8_IGNORE != 0 => (None, 1),
-                    (None, _) if self.flags & JSON_INVALID_UTF8_SUBSTITUTE != 0 => (Some(char::REPLACEMENT_CHARACTER), 1),
+                    (None, _) if self.flags & JSON_INVALID_UTF8_SUBSTITUTE != 0 => {
+                        (Some(char::REPLACEMENT_CHARACTER), 1)
+                    }
                     (None, _) => return Err(Fault::Utf8),
                     valid => valid,
                 },

@@ -59,7 +59,10 @@ fn json_encode(value: &Value, #[default(0)] flags: i64, #[default(512)] depth: i
         Err(Stop::Fault) => false,
         Err(Stop::Throw(throw)) => return Err(throw),
     };
-    report(encoder.fault, if encoder.has(JSON_PARTIAL_OUTPUT_ON_ERROR) { flags & !JSON_THROW_ON_ERROR } else { flags })?;
+    report(
+        encoder.fault,
+        if encoder.has(JSON_PARTIAL_OUTPUT_ON_ERROR) { flags & !JSON_THROW_ON_ERROR } else { flags },
+    )?;
     Ok(OrFalse(is_whole.then_some(encoder.out)))
 }
 

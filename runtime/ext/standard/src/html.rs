@@ -1,5 +1,5 @@
 //! HTML's entities and tags.
 
-mod charset;
-mod entities;
+pub(crate) mod charset;
+pub(crate) mod entities;
 pub(crate) mod escape;

@@ -2,6 +2,8 @@
 
 mod array;
 mod general;
+mod html;
+mod string;
 mod variable;
 
 use php2rs::{Extension, Module};
@@ -13,6 +15,18 @@ php2rs::modules! {
     general::diagnostics,
     general::output,
     general::settings,
+    html::escape,
+    string::case,
+    string::checksum,
+    string::encoding,
+    string::escape,
+    string::format,
+    string::layout,
+    string::replace,
+    string::search,
+    string::split,
+    string::substring,
+    string::trim,
     variable::dump,
     variable::export,
     variable::scope,

@@ -36,12 +36,16 @@ static NAMES: &[(&str, Charset)] = &[
 impl Charset {
     /// The named set, or else the configured one.
     pub(super) fn choose(name: Option<&Str>) -> Result<Self> {
-        let configured = || ["internal_encoding", "default_charset"].into_iter().filter_map(ini::get).find(|name| !name.is_empty());
-        let Some(name) = name.filter(|name| !name.is_empty()).cloned().or_else(configured) else { return Ok(Self::Utf8) };
+        let configured =
+            || ["internal_encoding", "default_charset"].into_iter().filter_map(ini::get).find(|name| !name.is_empty());
+        let Some(name) = name.filter(|name| !name.is_empty()).cloned().or_else(configured) else {
+            return Ok(Self::Utf8);
+        };
         if name.eq_ignore_ascii_case(b"utf-8") {
             return Ok(Self::Utf8);
         }
-        match NAMES.iter().find(|(names, _)| names.split(' ').any(|known| name.eq_ignore_ascii_case(known.as_bytes()))) {
+        match NAMES.iter().find(|(names, _)| names.split(' ').any(|known| name.eq_ignore_ascii_case(known.as_bytes())))
+        {
             Some(&(_, charset)) => Ok(charset),
             None => complain!(WARNING, "Charset \"{name}\" is not supported, assuming UTF-8").map(|()| Self::Utf8),
         }
@@ -60,7 +64,7 @@ impl Charset {
                 let (character, length) = next_char(text);
                 return character.map(|_| (character, length)).ok_or(length);
             }
-            (Self::Latin1, _) | (_, [..0x80, ..]) => return Ok((Some(text[0].into()), 1)),
+            (Self::Latin1, _) | (_, [..=0x7f, ..]) => return Ok((Some(text[0].into()), 1)),
             (Self::SingleByte(encoding), _) => {
                 let character = encoding.decode_without_bom_handling(&text[..1]).0.chars().next();
                 // The Windows sets leave holes that the web's tables fill with control characters.

@@ -201,7 +201,8 @@ impl Rules {
                 }
             };
             let fits = !self.spares(first) && (second.is_none() || self.charset == Charset::Utf8);
-            (fits && self.charset.push(out, first) && second.is_none_or(|c| self.charset.push(out, c))).then_some(length)
+            (fits && self.charset.push(out, first) && second.is_none_or(|c| self.charset.push(out, c)))
+                .then_some(length)
         };
         rewrite(
             string,

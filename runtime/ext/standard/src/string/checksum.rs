@@ -1,8 +1,8 @@
 //! The checksums and digests that need no hash extension.
 
 use ::md5::{Digest, Md5};
-use php2rs::{Str, php_function};
 use ::sha1::Sha1;
+use php2rs::{Str, php_function};
 
 use super::encoding::to_hex;
 

@@ -97,7 +97,9 @@ impl<'a> Formatter<'a> {
         let start = self.rest;
         match self.number().filter(|_| self.eat(b'$')) {
             Some(number @ 1..LIMIT) => Ok(Some(number as usize - 1)),
-            Some(_) => Err(throw!(ValueError, "Argument number specifier must be greater than zero and less than {LIMIT}")),
+            Some(_) => {
+                Err(throw!(ValueError, "Argument number specifier must be greater than zero and less than {LIMIT}"))
+            }
             None => {
                 self.rest = start;
                 Ok(None)
@@ -197,12 +199,14 @@ impl Directive {
                     push_power_of_two(out, int, letter);
                 }
             }
-            b'e' | b'E' | b'f' | b'F' | b'g' | b'G' | b'h' | b'H' => self.write_float(out, letter, value.to_float()?)?,
+            b'e' | b'E' | b'f' | b'F' | b'g' | b'G' | b'h' | b'H' => {
+                self.write_float(out, letter, value.to_float()?)?
+            }
             b'c' => return value.to_int().map(|int| out.push_byte(int as u8)),
             b'%' => {
-out.push_byte(b'%');
-return Ok(());
-}
+                out.push_byte(b'%');
+                return Ok(());
+            }
             _ => return Err(throw!(ValueError, "Unknown format specifier \"{}\"", Str::byte(letter))),
         }
         let length = out.len() - start;

@@ -14,7 +14,8 @@ const STR_PAD_BOTH: i64 = 2;
 /// A buffer for `count` parts of `size` bytes, and `more`.
 pub(crate) fn allocate(size: usize, count: usize, more: usize) -> Result<StrBuf> {
     let total = size.checked_mul(count).and_then(|total| total.checked_add(more));
-    let total = total.ok_or_else(|| fatal!("Possible integer overflow in memory allocation ({size} * {count} + {})", more + 32))?;
+    let total = total
+        .ok_or_else(|| fatal!("Possible integer overflow in memory allocation ({size} * {count} + {})", more + 32))?;
     heap::reserve(total)?;
     Ok(StrBuf::with_capacity(total))
 }
@@ -36,7 +37,7 @@ fn push_cycle(out: &mut StrBuf, pattern: &[u8], length: usize) {
 #[php_function]
 fn str_repeat(string: &Str, times: i64) -> Result<Str> {
     match times {
-        ..0 => Err(value_error!(2, "must be greater than or equal to 0")),
+        ..=-1 => Err(value_error!(2, "must be greater than or equal to 0")),
         _ if times == 0 || string.is_empty() => Ok(Str::default()),
         1 => Ok(string.clone()),
         _ => {

@@ -122,7 +122,9 @@ fn translate(string: &Str, from: &[u8], to: &[u8]) -> Str {
     let mut table: [u8; 256] = std::array::from_fn(|byte| byte as u8);
     from.iter().zip(to).for_each(|(&from, &to)| table[usize::from(from)] = to);
     match string.iter().position(|&byte| table[usize::from(byte)] != byte) {
-        Some(first) => edited(string, |bytes| bytes[first..].iter_mut().for_each(|byte| *byte = table[usize::from(*byte)])),
+        Some(first) => {
+            edited(string, |bytes| bytes[first..].iter_mut().for_each(|byte| *byte = table[usize::from(*byte)]))
+        }
         None => string.clone(),
     }
 }
@@ -154,7 +156,8 @@ fn replace_pairs(string: &Str, pairs: &Array) -> Result<Str> {
         }
         let table: &FxHashMap<_, _> =
             table.get_or_insert_with(|| keys.iter().map(|(key, value)| (key.as_bytes(), *value)).collect());
-        let mut candidates = (1..=longest.min(rest.len())).rev().filter(|length| lengths >> (length.min(&32) - 1) & 1 != 0);
+        let mut candidates =
+            (1..=longest.min(rest.len())).rev().filter(|length| lengths >> (length.min(&32) - 1) & 1 != 0);
         candidates.find_map(|length| Some((length, *table.get(&rest[..length])?)))
     };
     let (mut out, mut copied, mut position) = (None, 0, 0);

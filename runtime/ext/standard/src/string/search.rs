@@ -44,8 +44,9 @@ pub(crate) fn find_each(haystack: &[u8], needle: &[u8], mut visit: impl FnMut(us
 }
 
 fn matches_folded(haystack: &[u8], needle: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
-    memchr2_iter(needle[0].to_ascii_lowercase(), needle[0].to_ascii_uppercase(), haystack)
-        .filter(move |&start| haystack.get(start..start + needle.len()).is_some_and(|at| at.eq_ignore_ascii_case(needle)))
+    memchr2_iter(needle[0].to_ascii_lowercase(), needle[0].to_ascii_uppercase(), haystack).filter(move |&start| {
+        haystack.get(start..start + needle.len()).is_some_and(|at| at.eq_ignore_ascii_case(needle))
+    })
 }
 
 fn find_folded(haystack: &[u8], needle: &[u8]) -> Option<usize> {

@@ -89,7 +89,8 @@ fn strtok(string: &Str, #[default(null)] token: Option<&Str>) -> Result<OrFalse<
             (*subject, *position) = (string.clone(), 1);
         }
         // The position counts from 1, so that 0 says that there is no subject.
-        let Some(rest) = position.checked_sub(1).and_then(|at| subject.get(at..)).filter(|rest| !rest.is_empty()) else {
+        let Some(rest) = position.checked_sub(1).and_then(|at| subject.get(at..)).filter(|rest| !rest.is_empty())
+        else {
             return (*position > 0, None);
         };
         let start = rest.iter().take_while(|&&byte| separators.has(byte)).count();

@@ -73,7 +73,9 @@ fn substr_compare(
     match length {
         Some(0) => return Ok(0),
         Some(..0) => return Err(value_error!(4, "must be greater than or equal to 0")),
-        _ if offset > haystack.len() as i64 => return Err(value_error!(3, "must be contained in argument #1 ($haystack)")),
+        _ if offset > haystack.len() as i64 => {
+            return Err(value_error!(3, "must be contained in argument #1 ($haystack)"));
+        }
         _ => {}
     }
     let (left, right) = (&haystack[span(haystack.len(), offset, length)], &needle[span(needle.len(), 0, length)]);
@@ -87,7 +89,10 @@ fn ord(character: &Str) -> Result<i64> {
     match character.len() {
         0 => complain!(DEPRECATED, "Providing an empty string is deprecated")?,
         1 => {}
-        _ => complain!(DEPRECATED, "Providing a string that is not one byte long is deprecated. Use ord($str[0]) instead")?,
+        _ => complain!(
+            DEPRECATED,
+            "Providing a string that is not one byte long is deprecated. Use ord($str[0]) instead"
+        )?,
     }
     Ok(character.first().copied().map_or(0, i64::from))
 }

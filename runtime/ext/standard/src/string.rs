@@ -1,0 +1,14 @@
+//! The string functions.
+
+pub(crate) mod byte_set;
+pub(crate) mod case;
+pub(crate) mod checksum;
+pub(crate) mod encoding;
+pub(crate) mod escape;
+pub(crate) mod format;
+pub(crate) mod layout;
+pub(crate) mod replace;
+pub(crate) mod search;
+pub(crate) mod split;
+pub(crate) mod substring;
+pub(crate) mod trim;
