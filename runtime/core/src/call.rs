@@ -11,7 +11,7 @@ mod statics;
 
 use std::rc::Rc;
 
-pub use arguments::Arguments;
+pub use arguments::{Arguments, Gathered};
 pub use builtin::{Builtin, Given, Instance, NamedRest, Never, OrFalse, Param, Rest, Return, fits};
 pub use callable::Callable;
 pub use resolve::{method, method_named, parent_hook, static_method, static_method_named};

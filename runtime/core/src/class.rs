@@ -14,8 +14,8 @@ use std::ops::Deref;
 use std::ptr;
 
 pub use table::{
-    AUTOLOADERS, alias, declare, declare_early, declare_once, declared, find, load, load_in_scope, named_by, of_value,
-    parent_of, require, require_scope,
+    AUTOLOADERS, alias, declare, declare_early, declare_once, declared, find, load, load_in_scope, name_of,
+    name_of_parent, named_by, of_value, parent_of, require, require_scope,
 };
 
 use crate::{

@@ -66,6 +66,22 @@ pub fn get(name: &Str, fallback: Option<&Str>) -> Result<Value> {
     .ok_or_else(|| throw!(Error, "Undefined constant \"{name}\""))
 }
 
+/// Like [`get`], keeping the value in `memo` unless each use must be reported as deprecated.
+#[inline]
+pub fn get_through(memo: &crate::Memo, name: &Str, fallback: Option<&Str>) -> Result<Value> {
+    if let Some(value) = memo.get() {
+        return Ok(value);
+    }
+    let is_annotated = |name: &Str| {
+        DEFINED.with(|defined| defined.get(&key(name)).is_some_and(|it| !it.annotations.attributes.is_empty()))
+    };
+    let value = get(name, fallback)?;
+    if !is_annotated(name) && !fallback.is_some_and(is_annotated) {
+        memo.set(value.clone());
+    }
+    Ok(value)
+}
+
 /// Defines a constant, or warns and gives `false` if it exists.
 pub fn define(name: &Str, value: Value, annotations: &'static Annotations) -> Result<bool> {
     if is_defined(name) || *name == *"__COMPILER_HALT_OFFSET__" {

@@ -54,7 +54,7 @@ pub use ops::op;
 pub use php2rs_declare::{php_class, php_function};
 pub use property::{Fetch, Intent, Lookup, Probe};
 pub use request_state::{RequestCell, RequestLocal};
-pub use site::{ClassSite, Family, FunctionSite, Layout, Once};
+pub use site::{ClassSite, Family, FunctionSite, Layout, Memo, Once};
 pub use symbols::Symbols;
 pub use types::{TypeDecl, TypeMask, TypeScope, Typing};
 pub use value::*;

@@ -1,5 +1,10 @@
 //! A source file as a whole, and what PHP does when it compiles one.
 
+mod include;
+
+pub(crate) use include::is_construct;
+pub use include::{IncludeKind, Loader, Origin, eval, include, included_files, install_loader, note_included};
+
 use crate::{
     Callee, ClassDecl, File, FunctionDecl, Level, Literal, Location, Result, Value, class, diagnostic, functions, text,
 };
@@ -45,6 +50,7 @@ impl Script {
 
     /// Runs the file as a request's entry script.
     pub fn run(&self) -> Result<Value> {
+        note_included(&self.file.path);
         self.load()?;
         self.main.map_or(Ok(Value::NULL), |main| (main.entry)(&Callee::function(main), &mut []))
     }

@@ -53,6 +53,12 @@ impl Site {
         unsafe { pointer.cast::<T>().as_ref() }
     }
 
+    fn keep(&self, value: Value) -> *const Value {
+        let kept: *const Value = KEPT.with(|kept| &raw const **kept.values.push_mut(Box::new(value)));
+        self.set(kept);
+        kept
+    }
+
     fn set<T>(&self, target: *const T) {
         static NEXT: AtomicU32 = AtomicU32::new(1);
         if self.0.load(Relaxed) == 0 {
@@ -184,11 +190,34 @@ impl Once {
     #[cold]
     #[inline(never)]
     fn load(&self) -> Result<&Value> {
-        let value = (self.compute)()?;
-        let kept: *const Value = KEPT.with(|kept| &raw const **kept.values.push_mut(Box::new(value)));
-        self.site.set(kept);
+        let kept = self.site.keep((self.compute)()?);
         // SAFETY: The box lives until the request ends.
         Ok(unsafe { &*kept })
+    }
+}
+
+/// A value that code computes once in a request, where [`Once`] would need a function for it.
+pub struct Memo(Site);
+
+impl Memo {
+    pub const fn new() -> Self {
+        Self(Site::new())
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Option<Value> {
+        // SAFETY: `set` is the only writer.
+        unsafe { self.0.get::<Value>() }.cloned()
+    }
+
+    pub fn set(&self, value: Value) {
+        self.0.keep(value);
+    }
+}
+
+impl Default for Memo {
+    fn default() -> Self {
+        Self::new()
     }
 }
 

@@ -49,6 +49,16 @@ impl Symbols {
         if *name == *"this" { Err(throw!(Error, "Cannot re-assign $this")) } else { Ok(self.slot(name)) }
     }
 
+    /// The slot for `unset($$name)`.
+    pub fn slot_to_unset(&self, name: &Str) -> Rc<Slot> {
+        self.0.borrow().get(name).cloned().unwrap_or_default()
+    }
+
+    /// The table of the top-level code that is starting: the includer's, or else the globals.
+    pub fn of_script() -> Self {
+        LENT.with(Option::take).unwrap_or_else(Self::globals)
+    }
+
     /// The slot for `$$name` to read, which is not added to the table.
     pub fn slot_to_read(&self, name: &Str) -> Rc<Slot> {
         match frame::with_user(|frame| frame.this()).filter(|_| *name == *"this") {

@@ -4,6 +4,7 @@ pub mod generated;
 
 pub use mimalloc::MiMalloc as Allocator;
 pub use php2rs_core::*;
+pub use php2rs_eval as eval;
 pub use php2rs_sapi::{command_line, on_php_stack};
 
 macro_rules! extensions {

@@ -30,6 +30,9 @@ pub(crate) enum Command {
     Run {
         #[command(flatten)]
         flags: BuildFlags,
+        /// Interpret the script in place of building it
+        #[arg(long, conflicts_with = "dev")]
+        interpret: bool,
         /// The script, then its arguments. Everything after the script belongs to it
         #[arg(value_names = ["SCRIPT", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
         invocation: Vec<OsString>,

@@ -12,7 +12,7 @@ use std::slice;
 use anyhow::{Context, Result, bail, ensure};
 use fs_err as fs;
 
-use crate::arguments::{BuildFlags, Command, SourceFlags};
+use crate::arguments::{BuildFlags, Command, ForeachRef, SourceFlags, Ticks};
 use crate::executable::Executable;
 use crate::measure::Input;
 use crate::report::{print, print_json};
@@ -21,7 +21,8 @@ use crate::{bench, compare, measure, project, report, translate};
 
 pub(crate) fn execute(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run { flags, invocation } => run(&flags, &invocation),
+        Command::Run { flags, interpret: true, invocation } => interpret(&flags.source, &invocation),
+        Command::Run { flags, interpret: false, invocation } => run(&flags, &invocation),
         Command::Build { flags, scripts, output } => build(&flags, &Script::read_all(&scripts)?, output),
         Command::Emit { flags, scripts, ir: true, project: _ } => emit_ir(&flags, &Script::read_all(&scripts)?),
         Command::Emit { flags, scripts, ir: false, project } => emit(&flags, &Script::read_all(&scripts)?, project),
@@ -40,6 +41,13 @@ fn run(flags: &BuildFlags, invocation: &[OsString]) -> Result<ExitCode> {
     let executable = Executable::build(flags, slice::from_ref(&Script::read(path.as_ref())?))?;
     let error = process::Command::new(&executable.path).args(args).env(ARGV0_VARIABLE, path).exec();
     Err(error).with_context(|| format!("cannot run {}", executable.path.display()))
+}
+
+fn interpret(flags: &SourceFlags, invocation: &[OsString]) -> Result<ExitCode> {
+    let script = Script::read(invocation.first().context("name a script to run")?.as_ref())?;
+    php2rs::eval::install(matches!(flags.ticks, Ticks::Php5), matches!(flags.foreach_ref, ForeachRef::Unwrap));
+    let run = || php2rs::eval::run(script.real_path.as_os_str().as_encoded_bytes(), &script.source);
+    Ok(php2rs::command_line::run(php2rs::EXTENSIONS, flags.ini.clone(), invocation, run))
 }
 
 fn build(flags: &BuildFlags, scripts: &[Script], output: Option<PathBuf>) -> Result<ExitCode> {

@@ -13,7 +13,19 @@ pub struct Arguments<'a> {
     has_names: bool,
 }
 
+/// The arguments so far, for a caller that cannot keep the callee borrowed.
+#[derive(Default)]
+pub struct Gathered(SmallVec<[Value; 6]>, Array, bool);
+
 impl<'a> Arguments<'a> {
+    pub fn resume(callee: &'a Callee, Gathered(values, named, has_names): Gathered) -> Self {
+        Self { callee, values, named, has_names }
+    }
+
+    pub fn pause(self) -> Gathered {
+        Gathered(self.values, self.named, self.has_names)
+    }
+
     pub fn new(callee: &'a Callee) -> Self {
         Self { callee, values: SmallVec::new(), named: Array::new(), has_names: false }
     }

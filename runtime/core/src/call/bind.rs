@@ -98,7 +98,7 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
         bound.push(check(callee, arguments, index, value, typing)?);
     }
     let omitted = fixed.len().saturating_sub(arguments.len());
-    let mut extra = arguments.get(fixed.len()..).unwrap_or_default();
+    let extra = arguments.get(fixed.len()..).unwrap_or_default();
     if decl.flags.contains(Flags::VARIADIC) {
         let checked =
             |(index, value): (usize, &Value)| check(callee, arguments, fixed.len() + index, value.clone(), typing);
@@ -107,9 +107,11 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
             named.insert(key, checked((extra.len(), value))?);
         }
         bound.push(rest(values.into_iter(), &named).into());
-        extra = &[];
     }
-    frame!(Frame::binding(omitted, extra));
+    // The parameters alone hold the values now, so that the function can release them, or change them without a copy.
+    let taken = if decl.flags.contains(Flags::VARIADIC) { arguments.len() } else { fixed.len().min(arguments.len()) };
+    arguments[..taken].fill(Value::NULL);
+    frame!(Frame::binding(omitted, &arguments[taken..]));
     (decl.entry)(callee, &mut bound)
 }
 

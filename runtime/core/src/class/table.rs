@@ -100,6 +100,20 @@ pub fn parent_of(scope: Option<Class>) -> Result<Class> {
     parent.ok_or_else(|| throw!(Error, "Cannot access \"parent\" when current class scope has no parent"))
 }
 
+/// `self::class` or `static::class`.
+pub fn name_of(class: Option<Class>, keyword: &str) -> Result<Str> {
+    class
+        .map(|class| class.name.to_str())
+        .ok_or_else(|| throw!(Error, "Cannot use \"{keyword}\" when no class scope is active"))
+}
+
+/// `parent::class`.
+pub fn name_of_parent(scope: Option<Class>) -> Result<Str> {
+    name_of(scope, "parent")?;
+    let parent = scope.and_then(|scope| scope.parent).map(|parent| parent.name.to_str());
+    parent.ok_or_else(|| throw!(Error, "Cannot use \"parent\" when current class scope has no parent"))
+}
+
 /// The classes that the program has declared, with their lower-case names, aliases included.
 pub fn declared() -> Vec<(Str, Class)> {
     DECLARED.with(|declared| declared.iter().map(|(name, class)| (name.clone(), *class)).collect())

@@ -32,7 +32,12 @@ pub fn capture(options: Options) -> Array {
     frame::with_top(|top| {
         let calls = top.ancestry().skip(options.skip).filter(is_call).take(options.limit);
         let mut trace = Array::with_capacity(4);
-        calls.for_each(|frame| trace.push(entry(frame, options)));
+        for frame in calls {
+            // PHP names an included file only below another call.
+            let is_bare =
+                crate::script::is_construct(frame.decl()) && (trace.is_empty() || *frame.decl().name == *"eval");
+            trace.push(entry(frame, Options { arguments: options.arguments && !is_bare, ..options }));
+        }
         Some(trace)
     })
     .unwrap_or_default()

@@ -1,0 +1,17 @@
+//! Interprets the IR of code that is unknown at build time. This crate knows no rule of PHP: each operation is a call
+//! into the core.
+
+mod code;
+mod declare;
+mod flatten;
+mod load;
+mod machine;
+
+pub use load::install;
+pub use php2rs::script::{IncludeKind, eval, include};
+use php2rs::{Result, Str};
+
+/// Runs `source` as a request's entry script. `path` is what `__FILE__` gives.
+pub fn run(path: &[u8], source: &[u8]) -> Result<()> {
+    load::load(&Str::new(path), source, php2rs::script::Origin::File).run().map(drop)
+}

@@ -1,0 +1,122 @@
+//! Making calls.
+
+use php2rs::call::{self, Gathered};
+use php2rs::{Arguments, Callable, Here, Object, Result, Value, poll};
+use smallvec::SmallVec;
+
+use super::{Held, Machine};
+use crate::code::{Call, Callee, ClassOperand, Selector};
+
+/// A call whose arguments are being evaluated.
+pub(super) struct Pending {
+    pub(super) callable: Callable,
+    /// The object that `new` made.
+    instance: Option<Object>,
+    gathered: Option<Box<Gathered>>,
+}
+
+impl Pending {
+    pub(super) fn abandon(self) {
+        self.instance.inspect(Object::skip_destructor);
+    }
+
+    #[inline(always)]
+    fn index(&self, selector: Selector) -> Result<usize> {
+        match selector {
+            Selector::Position(index) => Ok(index),
+            Selector::Name(name) => Arguments::new(&self.callable).index_of(&name),
+        }
+    }
+}
+
+impl Machine<'_> {
+    #[inline(never)]
+    pub(super) fn prepare(&mut self, callee: &Callee) -> Result<()> {
+        let forwards =
+            |class: &ClassOperand| matches!(class, ClassOperand::Scope | ClassOperand::Parent | ClassOperand::Static);
+        let mut instance = None;
+        let callable = match callee {
+            Callee::Function(site) => Callable::Direct(php2rs::Callee::function(site.get(Here)?)),
+            Callee::Value(value) => Callable::of_value(Here, &self.load_any(value)?)?,
+            Callee::Method(object, name, key) => {
+                Callable::Direct(call::method(Here, &self.load(object)?, *name, *key)?)
+            }
+            Callee::NamedMethod(object, name) => {
+                Callable::Direct(call::method_named(&self.load_any(object)?, &self.load_any(name)?)?)
+            }
+            Callee::Static(class, name, key) => {
+                Callable::Direct(call::static_method(self.class(class)?, name, key, forwards(class))?)
+            }
+            Callee::NamedStatic(class, name) => {
+                Callable::Direct(call::static_method_named(self.class(class)?, &self.load_any(name)?, forwards(class))?)
+            }
+            Callee::ParentHook { property, is_set } => Callable::Direct(call::parent_hook(*property, *is_set)?),
+            Callee::Constructor(class) => {
+                Callable::Direct(instance.insert(self.class(class)?.instantiate(Here)?).constructor()?)
+            }
+        };
+        self.stack.push(Held::Call(Pending { callable, instance, gathered: None }));
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn pending(&self) -> &Pending {
+        let Some(Held::Call(pending)) = self.stack.last() else { unreachable!("an argument's callee is on top") };
+        pending
+    }
+
+    #[inline(always)]
+    pub(super) fn take_pending(&mut self) -> Pending {
+        let Some(Held::Call(pending)) = self.stack.pop() else { unreachable!("a call's callee is on top") };
+        pending
+    }
+
+    #[inline]
+    pub(super) fn takes_reference(&self, selector: Selector) -> Result<bool> {
+        Ok(self.pending().callable.takes_reference(self.pending().index(selector)?))
+    }
+
+    #[inline]
+    pub(super) fn pass_value(&self, selector: Selector, value: Value) -> Result<Value> {
+        self.pending().callable.pass_value(Here, self.pending().index(selector)?, value)
+    }
+
+    #[inline]
+    pub(super) fn pass_result(&self, selector: Selector, value: Value) -> Result<Value> {
+        self.pending().callable.pass_result(Here, self.pending().index(selector)?, value)
+    }
+
+    pub(super) fn gather(&mut self, add: impl FnOnce(&mut Arguments<'_>) -> Result<()>) -> Result<()> {
+        let Some(Held::Call(pending)) = self.stack.last_mut() else { unreachable!("an argument's callee is on top") };
+        let gathered = pending.gathered.get_or_insert_default();
+        let mut arguments = Arguments::resume(&pending.callable, std::mem::take(gathered));
+        add(&mut arguments)?;
+        **gathered = arguments.pause();
+        Ok(())
+    }
+
+    #[inline(never)]
+    pub(super) fn call(&mut self, call: &Call) -> Result<Value> {
+        let result = {
+            let Pending { callable, instance, gathered } = self.take_pending();
+            if call.is_discarded {
+                callable.warn_if_discarded(Here)?;
+            }
+            let mut arguments = SmallVec::<[Value; 6]>::new();
+            let registers = &self.registers[call.first.index()..][..call.count as usize];
+            arguments.extend(registers.iter().map(|register| register.replace(Value::UNDEF)));
+            let invoke = || match gathered {
+                Some(gathered) => Arguments::resume(&callable, *gathered).call(Here),
+                None => callable.call_for_reference(Here, &mut arguments),
+            };
+            let outcome = if call.sees_variables { self.symbols().lend(invoke) } else { invoke() };
+            match instance {
+                Some(instance) => instance.constructed(outcome)?.into(),
+                None if call.keeps_reference => outcome?,
+                None => outcome?.dereferenced(),
+            }
+        };
+        // A destructor of the arguments may throw, and the result is then never assigned.
+        poll(Here).map(|()| result)
+    }
+}
