@@ -4,6 +4,7 @@ pub mod generated;
 
 pub use mimalloc::MiMalloc as Allocator;
 pub use php2rs_core::*;
+pub use php2rs_eval as eval;
 pub use php2rs_sapi::{command_line, on_php_stack};
 
 macro_rules! extensions {
@@ -22,6 +23,8 @@ macro_rules! extensions {
 
 extensions! {
     php2rs_ext_core::Core,
+    php2rs_ext_ctype::Ctype,
+    php2rs_ext_json::Json,
     php2rs_ext_standard::Standard,
     php2rs_ext_spl::Spl,
 }

@@ -1,0 +1,5 @@
+//! HTML's entities and tags.
+
+pub(crate) mod charset;
+pub(crate) mod entities;
+pub(crate) mod escape;
