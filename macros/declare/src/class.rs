@@ -23,6 +23,8 @@ struct Class {
     methods: Vec<TokenStream>,
     constants: Vec<TokenStream>,
     properties: Vec<TokenStream>,
+    /// It is an enum whose cases have strings.
+    is_backed: bool,
 }
 
 pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStream> {
@@ -30,7 +32,15 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
     let mut block: ItemImpl = syn::parse2(item)?;
     let ty = (*block.self_ty).clone();
     let name = options.text("name")?.map_or_else(|| ty.to_token_stream().to_string(), |name| name.value());
-    let mut class = Class { ty, name, options, methods: Vec::new(), constants: Vec::new(), properties: Vec::new() };
+    let mut class = Class {
+        ty,
+        name,
+        options,
+        methods: Vec::new(),
+        constants: Vec::new(),
+        properties: Vec::new(),
+        is_backed: false,
+    };
     for mut item in std::mem::take(&mut block.items) {
         match &mut item {
             ImplItem::Fn(method) => class.method(&mut method.attrs, &mut method.sig, true)?,
@@ -39,6 +49,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
                 class.properties.push(line.mac.parse_body_with(property)?)
             }
             ImplItem::Macro(line) if line.mac.path.is_ident("case") => {
+                class.is_backed |= line.mac.tokens.clone().into_iter().count() > 1;
                 class.constants.push(line.mac.parse_body_with(case)?)
             }
             ImplItem::Verbatim(tokens) => {
@@ -108,7 +119,8 @@ impl Class {
     }
 
     fn declaration(&self) -> Result<TokenStream> {
-        let Self { ty, name, options, methods, constants, properties } = self;
+        let Self { ty, name, options, methods, constants, properties, is_backed } = self;
+        let backing = is_backed.then(|| quote!(backing: php2rs::ty!(STRING),));
         let some = |value: Option<TokenStream>| value.map_or(quote!(None), |value| quote!(Some(#value)));
         let parent = some(options.text("extends")?.map(|name| php::site(&name.value())));
         let interfaces = options.text("implements")?.map(|names| names.value()).unwrap_or_default();
@@ -128,6 +140,7 @@ impl Class {
             properties: &[#(#properties),*],
             methods: &[#(#methods),*],
             native: #native,
+            #backing
             refuses_new: #refuses_new,
             annotations: #annotations,
             ..php2rs::ClassDecl::new(&CLASS_SITE)
@@ -181,12 +194,15 @@ fn property(input: ParseStream<'_>) -> Result<TokenStream> {
     }))
 }
 
-/// `case!(Name)`, in a pure enum.
+/// `case!(Name)` or `case!(Name = "value")`.
 fn case(input: ParseStream<'_>) -> Result<TokenStream> {
     let name = input.parse::<Ident>()?.to_string();
+    let value = input.parse::<Option<Token![=]>>()?.map(|_| input.parse::<LitStr>()).transpose()?;
+    let value = value.map(|value| quote!(value: php2rs::Initializer::Str(php2rs::literal!(#value)),));
     Ok(quote!(php2rs::ConstantDecl {
         name: php2rs::literal!(#name),
         flags: php2rs::flags!(PUBLIC CASE),
+        #value
         ..php2rs::ConstantDecl::DEFAULT
     }))
 }

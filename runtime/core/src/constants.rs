@@ -7,6 +7,7 @@ pub struct Defined {
     pub name: Str,
     pub value: Value,
     pub annotations: &'static Annotations,
+    pub file: Option<&'static crate::File>,
 }
 
 request_local! {
@@ -88,8 +89,14 @@ pub fn define(name: &Str, value: Value, annotations: &'static Annotations) -> Re
         return diagnose!(WARNING, "Constant {} already defined, this will be an error in PHP 9", key(name))
             .map(|()| false);
     }
-    DEFINED.with(|defined| defined.insert(key(name), Defined { name: name.clone(), value, annotations }));
+    let file = crate::frame::with_user(|frame| frame.decl().file);
+    DEFINED.with(|defined| defined.insert(key(name), Defined { name: name.clone(), value, annotations, file }));
     Ok(true)
+}
+
+/// A constant that the program has defined, with no report of its deprecation.
+pub fn find_defined(name: &Str) -> Option<Defined> {
+    DEFINED.with(|defined| defined.get(&key(name)).cloned())
 }
 
 /// The constants that the program has defined.

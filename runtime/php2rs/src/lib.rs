@@ -25,6 +25,7 @@ extensions! {
     php2rs_ext_core::Core,
     php2rs_ext_ctype::Ctype,
     php2rs_ext_json::Json,
+    php2rs_ext_reflection::Reflection,
     php2rs_ext_standard::Standard,
     php2rs_ext_spl::Spl,
 }

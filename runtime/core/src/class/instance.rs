@@ -100,7 +100,9 @@ impl Object {
     pub fn duplicate(&self) -> Result<Self> {
         let class = self.class();
         let uncloneable = || throw!(Error, "Trying to clone an uncloneable object of class {}", class.name);
-        if class.kind() == ClassKind::Enum || class.is::<classes::Throwable>() {
+        let forbids = |method: &Method| method.decl.is_builtin() && method.flags.contains(Flags::PRIVATE);
+        if class.kind() == ClassKind::Enum || class.is::<classes::Throwable>() || class.magic.clone.is_some_and(forbids)
+        {
             return Err(uncloneable());
         }
         class.magic.clone.map_or(Ok(()), |method| check_access(method, "method "))?;

@@ -115,6 +115,11 @@ impl Generator {
         }
     }
 
+    /// The unfinished generators that this one delegates to, outermost first.
+    pub fn delegates(&self) -> Vec<Object> {
+        self.delegate().map(|_| self.path.borrow().clone()).unwrap_or_default()
+    }
+
     /// Continues from the `yield` where the innermost generator waits, which gives `input`.
     #[inline]
     fn resume(&self, input: Result<Value>) -> Result<()> {
