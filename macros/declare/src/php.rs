@@ -29,7 +29,7 @@ pub(crate) fn type_decl(text: &LitStr) -> TokenStream {
     quote!(php2rs::TypeDecl { mask: php2rs::mask!(#(#builtin)*), classes: &[#(&[#classes]),*] })
 }
 
-/// A constant `Initializer`. Anything but a literal, `null` or `[]` is an expression of `i64` constants.
+/// A constant `Initializer`. Anything but a literal, `null`, `[]` or `NAME as f64` is an expression of `i64` constants.
 pub(crate) fn initializer(value: &Expr, class: Option<&str>) -> TokenStream {
     let unsigned = if let Expr::Unary(ExprUnary { expr, .. }) = value { expr } else { value };
     let variant = match unsigned {
@@ -38,6 +38,10 @@ pub(crate) fn initializer(value: &Expr, class: Option<&str>) -> TokenStream {
         Expr::Lit(ExprLit { lit: Lit::Float(_), .. }) => quote!(Float(#value)),
         Expr::Lit(ExprLit { lit: Lit::Bool(_), .. }) => quote!(Bool(#value)),
         Expr::Lit(_) => quote!(Str(php2rs::literal!(#value))),
+        Expr::Cast(syn::ExprCast { expr, .. }) => {
+            let text = expr.to_token_stream().to_string();
+            quote!(Named(&const { php2rs::Initializer::Float(#expr) }, #text))
+        }
         Expr::Array(_) => quote!(EmptyArray),
         Expr::Path(path) if path.path.is_ident("null") => quote!(Null),
         _ => {

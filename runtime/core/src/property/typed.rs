@@ -55,6 +55,24 @@ impl Property {
         reference
     }
 
+    /// Like [`Property::reference`], for a builtin that walks an object whatever the scope.
+    pub fn reference_in(&'static self, slot: &Slot) -> Result<Ref> {
+        if self.flags.contains(crate::Flags::READONLY) {
+            return Err(throw!(Error, "Cannot acquire reference to readonly property {self}"));
+        }
+        Ok(self.reference(slot))
+    }
+
+    /// Puts a value or a reference into `slot`, which holds this property, checking only its type.
+    pub fn restore(&'static self, slot: &Slot, value: Value) -> Result<()> {
+        let plain = self.coerce(value.get(), Typing::Strict)?;
+        match value.into_reference() {
+            Some(reference) => return self.bind(slot, reference),
+            None => self.release(slot.replace(plain)),
+        }
+        Ok(())
+    }
+
     /// Binds `slot`, which holds this property, to `reference`.
     pub(crate) fn bind(&'static self, slot: &Slot, reference: Ref) -> Result<()> {
         if self.decl.ty.is_declared() {

@@ -103,7 +103,7 @@ impl Object {
     }
 
     /// Checks that a dynamic property may be created.
-    fn check_dynamic(&self, name: &Str) -> Result<()> {
+    pub fn check_dynamic(&self, name: &Str) -> Result<()> {
         let class = self.class();
         if class.decl.flags.intersects(Flags::READONLY | Flags::SEALED) || class.kind() == ClassKind::Enum {
             return Err(throw!(Error, "Cannot create dynamic property {}::${name}", class.name));

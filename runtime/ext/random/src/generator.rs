@@ -1,6 +1,6 @@
 //! Sources of random bits, and uniform integers from them.
 
-use php2rs::{Object, Result, Str, Throw, php_class, throw};
+use php2rs::{Result, Str, Throw, php_class, throw};
 
 php2rs::export! {
     classes: [Engine, CryptoSafeEngine, RandomError, BrokenRandomEngineError, RandomException],
@@ -82,7 +82,7 @@ pub trait Generator {
 }
 
 /// The operating system's generator.
-pub(crate) struct System;
+pub struct System;
 
 impl System {
     pub(crate) fn fill(bytes: &mut [u8]) -> Result<()> {

@@ -9,7 +9,7 @@ mod randomizer;
 pub mod sampling;
 
 pub use functions::Global;
-pub use generator::Generator;
+pub use generator::{Generator, System};
 use php2rs::{Extension, Module};
 
 php2rs::modules! {

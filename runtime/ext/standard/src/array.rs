@@ -8,6 +8,7 @@ pub(crate) mod edit;
 mod hybrid_sort;
 pub(crate) mod keys;
 pub(crate) mod merge;
+pub(crate) mod natural;
 mod order;
 pub(crate) mod pointer;
 pub(crate) mod random;

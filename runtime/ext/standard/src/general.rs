@@ -5,3 +5,7 @@ pub(crate) mod callbacks;
 pub(crate) mod diagnostics;
 pub(crate) mod output;
 pub(crate) mod settings;
+pub(crate) mod environment;
+pub(crate) mod process;
+pub(crate) mod time;
+pub(crate) mod version;

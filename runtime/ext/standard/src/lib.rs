@@ -2,6 +2,8 @@
 
 mod array;
 mod general;
+mod math;
+pub mod serialize;
 mod html;
 mod string;
 mod variable;
@@ -9,12 +11,33 @@ mod variable;
 use php2rs::{Extension, Module};
 
 php2rs::modules! {
+    array::aggregate,
+    array::callbacks,
     array::count,
+    array::create,
+    array::edit,
+    array::keys,
+    array::merge,
+    array::pointer,
+    array::random,
+    array::range,
+    array::sets,
+    array::slice,
+    array::sort,
+    array::walk,
     general::assertion,
     general::callbacks,
     general::diagnostics,
+    general::environment,
     general::output,
+    general::process,
     general::settings,
+    general::time,
+    general::version,
+    math::base,
+    math::functions,
+    math::round,
+    serialize::functions,
     html::escape,
     string::case,
     string::checksum,

@@ -137,7 +137,7 @@ fn convert_operand(element: &Value, op: BinaryOp) -> Result<Option<Num>> {
         View::Str(text) if matches!(convert::parse_numeric(text), convert::Numeric::None) => Some(0.into()),
         View::Resource(resource) => Some(resource.id().into()),
         View::Array(_) | View::Object(_) => None,
-        _ => return Ok(ops::binary(Here, BinaryOp::Multiply, element, 1_i64)?.as_num()),
+        _ => return Ok(ops::binary(Here, element, BinaryOp::Multiply, 1_i64)?.as_num()),
     };
     let noun = if matches!(op, BinaryOp::Add) { "Addition" } else { "Multiplication" };
     complain!(WARNING, "{noun} is not supported on type {}", element.type_name()).map(|()| fallback)

@@ -81,7 +81,7 @@ impl Rule {
             Self::Text { ignores_case: true } => {
                 (left.to_str()?.iter().map(u8::to_ascii_lowercase)).cmp(right.to_str()?.iter().map(u8::to_ascii_lowercase))
             }
-            Self::Natural { ignores_case } => crate::string::compare::natural(&left.to_str()?, &right.to_str()?, ignores_case),
+            Self::Natural { ignores_case } => super::natural::compare(&left.to_str()?, &right.to_str()?, ignores_case),
         })
     }
 

@@ -113,11 +113,11 @@ fn quotient(arguments: &[Value]) -> Option<Value> {
 #[php_function(returns = "object|int|float")]
 #[inline]
 fn pow(num: &Value, exponent: &Value) -> Result<Value> {
-    ops::binary(Here, op::Power, num, exponent)
+    ops::binary(Here, num, op::Power, exponent)
 }
 
 #[php_function(shortcut = natural_log)]
-fn log(num: f64, #[default(M_E)] base: Given<f64>) -> Result<f64> {
+fn log(num: f64, #[default(M_E as f64)] base: Given<f64>) -> Result<f64> {
     Ok(match base.0 {
         None => num.ln(),
         Some(2.0) => num.log2(),
