@@ -3,8 +3,8 @@
 mod by_reference;
 mod object;
 
-pub use by_reference::{RefIter, carry_walks, is_walked};
 pub(crate) use by_reference::clamp_walks;
+pub use by_reference::{RefIter, carry_walks, is_walked};
 pub use object::source_of;
 
 use crate::{Array, At, Result, Value, at, diagnose};

@@ -45,7 +45,10 @@ fn encode(word: u64, bytes: usize) -> Value {
 }
 
 fn decode(state: &Array, index: usize, bytes: usize) -> Option<u64> {
-    let digits = state.value(index as i64)?.into_str().filter(|digits| digits.len() == 2 * bytes && digits.iter().all(u8::is_ascii_hexdigit))?;
+    let digits = state
+        .value(index as i64)?
+        .into_str()
+        .filter(|digits| digits.len() == 2 * bytes && digits.iter().all(u8::is_ascii_hexdigit))?;
     Some(u64::from_str_radix(str::from_utf8(&digits).ok()?, 16).ok()?.swap_bytes() >> (64 - 8 * bytes))
 }
 
@@ -58,7 +61,8 @@ fn serialized(state: Array) -> Array {
 }
 
 fn restore(this: &Object, data: &Array, count: usize, load: impl FnOnce(&Array) -> Option<()>) -> Result<()> {
-    let part = |index: i64, count| data.value(index)?.into_array().filter(|part| part.len() == count && data.len() == 2);
+    let part =
+        |index: i64, count| data.value(index)?.into_array().filter(|part| part.len() == count && data.len() == 2);
     part(0, 0).and(part(1, count)).and_then(|state| load(&state)).ok_or_else(|| invalid_data(this))
 }
 
@@ -112,9 +116,16 @@ impl Mt19937 {
 
     fn __unserialize(&self, this: &Object, data: &Array) -> Result<()> {
         restore(this, data, WORDS + 2, |state| {
-            let words: Vec<u32> = (0..WORDS).map(|index| Some(decode(state, index, 4)? as u32)).collect::<Option<_>>()?;
-            let int = |index: usize, most: usize| usize::try_from(state.value(index as i64)?.as_int()?).ok().filter(|&int| int <= most);
-            self.0.replace(Twister { words: words.try_into().ok()?, next: int(WORDS, WORDS)?, is_legacy: int(WORDS + 1, 1)? == 1 });
+            let words: Vec<u32> =
+                (0..WORDS).map(|index| Some(decode(state, index, 4)? as u32)).collect::<Option<_>>()?;
+            let int = |index: usize, most: usize| {
+                usize::try_from(state.value(index as i64)?.as_int()?).ok().filter(|&int| int <= most)
+            };
+            self.0.replace(Twister {
+                words: words.try_into().ok()?,
+                next: int(WORDS, WORDS)?,
+                is_legacy: int(WORDS + 1, 1)? == 1,
+            });
             Some(())
         })
     }
@@ -128,7 +139,9 @@ impl Mt19937 {
 fn seed_bytes<const N: usize>(seed: &Value) -> Result<[u8; N]> {
     let mut bytes = [0; N];
     match seed.as_str() {
-        Some(seed) => seed.as_bytes().try_into().map_err(|_| value_error!(1, "must be a {N} byte ({} bit) string", 8 * N)),
+        Some(seed) => {
+            seed.as_bytes().try_into().map_err(|_| value_error!(1, "must be a {N} byte ({} bit) string", 8 * N))
+        }
         None => System::fill(&mut bytes).map(|()| bytes),
     }
 }
@@ -160,7 +173,12 @@ impl Pcg {
 
 #[php_class(name = "Random\\Engine\\PcgOneseq128XslRr64", implements = "Random\\Engine", final, sealed, native)]
 impl Pcg {
-    fn __construct(&self, #[ty("string|int|null")] #[default(null)] seed: &Value) -> Result<()> {
+    fn __construct(
+        &self,
+        #[ty("string|int|null")]
+        #[default(null)]
+        seed: &Value,
+    ) -> Result<()> {
         let seed = match seed.as_int() {
             Some(int) => u128::from(int as u64),
             None => u128::from_le_bytes(seed_bytes(seed)?).rotate_left(64),
@@ -184,7 +202,8 @@ impl Pcg {
             if advance >> bit & 1 == 1 {
                 self.step(multiplier, increment);
             }
-            (multiplier, increment) = (multiplier.wrapping_mul(multiplier), multiplier.wrapping_add(1).wrapping_mul(increment));
+            (multiplier, increment) =
+                (multiplier.wrapping_mul(multiplier), multiplier.wrapping_add(1).wrapping_mul(increment));
         }
         Ok(())
     }
@@ -194,7 +213,9 @@ impl Pcg {
     }
 
     fn __unserialize(&self, this: &Object, data: &Array) -> Result<()> {
-        restore(this, data, 2, |state| decode(state, 0, 8).zip(decode(state, 1, 8)).map(|halves| self.0.set(halves.into())))
+        restore(this, data, 2, |state| {
+            decode(state, 0, 8).zip(decode(state, 1, 8)).map(|halves| self.0.set(halves.into()))
+        })
     }
 
     fn __debug_info(&self) -> Array {
@@ -237,10 +258,16 @@ fn split_mix(seed: u64, step: u64) -> u64 {
 
 #[php_class(name = "Random\\Engine\\Xoshiro256StarStar", implements = "Random\\Engine", final, sealed, native)]
 impl Xoshiro {
-    fn __construct(&self, #[ty("string|int|null")] #[default(null)] seed: &Value) -> Result<()> {
+    fn __construct(
+        &self,
+        #[ty("string|int|null")]
+        #[default(null)]
+        seed: &Value,
+    ) -> Result<()> {
         let words = match seed.as_int() {
             Some(int) => [1, 2, 3, 4].map(|step| split_mix(int as u64, step)),
-            None => seed_bytes::<32>(seed).map(|bytes| [0, 8, 16, 24].map(|start| little_endian(&bytes[start..start + 8])))?,
+            None => seed_bytes::<32>(seed)
+                .map(|bytes| [0, 8, 16, 24].map(|start| little_endian(&bytes[start..start + 8])))?,
         };
         if words == [0; 4] {
             return Err(value_error!(1, "must not consist entirely of NUL bytes"));
@@ -282,7 +309,14 @@ pub(crate) struct Secure;
 
 impl Native for Secure {}
 
-#[php_class(name = "Random\\Engine\\Secure", implements = "Random\\CryptoSafeEngine", final, sealed, not_serializable, native)]
+#[php_class(
+    name = "Random\\Engine\\Secure",
+    implements = "Random\\CryptoSafeEngine",
+    final,
+    sealed,
+    not_serializable,
+    native
+)]
 impl Secure {
     fn generate(&self) -> Result<Str> {
         Ok(Str::new(&System.word(8)?.to_le_bytes()))

@@ -94,7 +94,10 @@ fn mt_getrandmax() -> i64 {
 
 /// Zeroes to fill in, for the length in argument `number`.
 pub(crate) fn blank(length: i64, number: usize) -> Result<StrBuf> {
-    let length = usize::try_from(length).ok().filter(|&length| length > 0).ok_or_else(|| value_error!(number, "must be greater than 0"))?;
+    let length = usize::try_from(length)
+        .ok()
+        .filter(|&length| length > 0)
+        .ok_or_else(|| value_error!(number, "must be greater than 0"))?;
     heap::reserve(length)?;
     let mut bytes = StrBuf::with_capacity(length);
     bytes.push_repeated(0, length);

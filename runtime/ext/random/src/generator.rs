@@ -86,7 +86,8 @@ pub struct System;
 
 impl System {
     pub(crate) fn fill(bytes: &mut [u8]) -> Result<()> {
-        getrandom::fill(bytes).map_err(|error| throw!(RandomException, "Could not gather sufficient random data: {error}"))
+        getrandom::fill(bytes)
+            .map_err(|error| throw!(RandomException, "Could not gather sufficient random data: {error}"))
     }
 }
 

@@ -37,7 +37,9 @@ impl Twister {
         let Self { words, is_legacy, .. } = self;
         let mut mix = |index: usize, after: usize, far: usize| {
             let odd = if *is_legacy { words[index] } else { words[after] } & 1;
-            words[index] = words[far] ^ (words[index] & 1 << 31 | words[after] & !(1 << 31)) >> 1 ^ odd.wrapping_neg() & 0x9908_b0df;
+            words[index] = words[far]
+                ^ (words[index] & 1 << 31 | words[after] & !(1 << 31)) >> 1
+                ^ odd.wrapping_neg() & 0x9908_b0df;
         };
         (0..227).for_each(|index| mix(index, index + 1, index + 397));
         (227..WORDS - 1).for_each(|index| mix(index, index + 1, index - 227));

@@ -1,6 +1,9 @@
 //! `Random\Randomizer`.
 
-use php2rs::{Array, BuiltinClass, Given, Here, Instance, Native, Object, Result, Str, StrBuf, literal, php_class, throw, value_error};
+use php2rs::{
+    Array, BuiltinClass, Given, Here, Instance, Native, Object, Result, Str, StrBuf, literal, php_class, throw,
+    value_error,
+};
 
 use crate::engines::{AnyEngine, Mt19937, Secure, invalid_data};
 use crate::functions::{blank, check_order};
@@ -53,13 +56,21 @@ impl Randomizer {
         if let Some(index) = [min, max].iter().position(|bound| !bound.is_finite()) {
             return Err(value_error!(index + 1, "must be finite"));
         }
-        let case = boundary.0.and_then(|boundary| boundary.case_name()).unwrap_or_else(|| literal!("ClosedOpen").to_str());
+        let case =
+            boundary.0.and_then(|boundary| boundary.case_name()).unwrap_or_else(|| literal!("ClosedOpen").to_str());
         let (has_min, has_max) = (case.starts_with(b"Closed"), case.ends_with(b"Closed"));
         if max < min || max == min && !(has_min && has_max) {
-            return Err(value_error!(2, "must be greater than {}argument #1 ($min)", if has_min && has_max { "or equal to " } else { "" }));
+            return Err(value_error!(
+                2,
+                "must be greater than {}argument #1 ($min)",
+                if has_min && has_max { "or equal to " } else { "" }
+            ));
         }
         interval::float_within(&mut engine_of(this)?, (min, has_min), (max, has_max))?.ok_or_else(|| {
-            throw!(ValueError, "The given interval is empty, there are no floats between argument #1 ($min) and argument #2 ($max)")
+            throw!(
+                ValueError,
+                "The given interval is empty, there are no floats between argument #1 ($min) and argument #2 ($max)"
+            )
         })
     }
 
@@ -91,7 +102,8 @@ impl Randomizer {
         let (mut filled, mut failures, mask) = (0, 0, string.len().next_power_of_two() - 1);
         while filled < bytes.len() {
             // A short alphabet takes one random byte for each choice.
-            let (bits, size) = if mask > 0xff { (engine.between(0, string.len() as i64 - 1)? as u64, 1) } else { engine.draw()? };
+            let (bits, size) =
+                if mask > 0xff { (engine.between(0, string.len() as i64 - 1)? as u64, 1) } else { engine.draw()? };
             for index in (0..size).map(|byte| (bits >> (8 * byte)) as usize & mask) {
                 match (string.get(index), bytes.get_mut(filled)) {
                     (_, None) => break,
@@ -123,8 +135,13 @@ impl Randomizer {
     }
 
     fn __unserialize(this: &Object, data: &Array) -> Result<()> {
-        let engine = data.value(0).filter(|_| data.len() == 1).and_then(|members| members.as_array()?.value(&literal!("engine")));
-        let engine = engine.filter(|engine| engine.as_object().is_some_and(|engine| engine.class().is::<Engine>())).ok_or_else(|| invalid_data(this))?;
+        let engine = data
+            .value(0)
+            .filter(|_| data.len() == 1)
+            .and_then(|members| members.as_array()?.value(&literal!("engine")));
+        let engine = engine
+            .filter(|engine| engine.as_object().is_some_and(|engine| engine.class().is::<Engine>()))
+            .ok_or_else(|| invalid_data(this))?;
         this.set(&literal!("engine"), engine, Some(Self::class())).map(drop)
     }
 }

@@ -73,8 +73,13 @@ fn edit_array<R>(variable: &Ref, change: impl FnOnce(&mut Array) -> R) -> R {
 
 /// The arrays among variadic arguments, of which the first is argument `number`.
 fn arrays_in(arguments: &[Value], number: usize) -> Result<Vec<&Array>> {
-    let refuse = |argument: &Value, number| type_error!(number, "must be of type array, {} given", argument.given_name());
-    arguments.iter().zip(number..).map(|(argument, number)| argument.as_array().ok_or_else(|| refuse(argument, number))).collect()
+    let refuse =
+        |argument: &Value, number| type_error!(number, "must be of type array, {} given", argument.given_name());
+    arguments
+        .iter()
+        .zip(number..)
+        .map(|(argument, number)| argument.as_array().ok_or_else(|| refuse(argument, number)))
+        .collect()
 }
 
 #[cold]

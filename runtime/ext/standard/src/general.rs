@@ -3,9 +3,9 @@
 pub(crate) mod assertion;
 pub(crate) mod callbacks;
 pub(crate) mod diagnostics;
-pub(crate) mod output;
-pub(crate) mod settings;
 pub(crate) mod environment;
+pub(crate) mod output;
 pub(crate) mod process;
+pub(crate) mod settings;
 pub(crate) mod time;
 pub(crate) mod version;

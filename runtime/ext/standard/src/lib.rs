@@ -2,9 +2,9 @@
 
 mod array;
 mod general;
+mod html;
 mod math;
 pub mod serialize;
-mod html;
 mod string;
 mod variable;
 

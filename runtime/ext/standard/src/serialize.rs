@@ -19,5 +19,6 @@ fn method(class: Class, key: Literal) -> Option<&'static Method> {
 }
 
 fn is_forbidden(class: Class) -> bool {
-    class.kind() == ClassKind::Enum || class.lineage().any(|class| class.decl.flags.intersects(Flags::NOT_SERIALIZABLE | Flags::ANONYMOUS))
+    class.kind() == ClassKind::Enum
+        || class.lineage().any(|class| class.decl.flags.intersects(Flags::NOT_SERIALIZABLE | Flags::ANONYMOUS))
 }

@@ -3,7 +3,9 @@
 use std::cmp::Ordering;
 
 use php2rs::ops::{self, BinaryOp};
-use php2rs::{Array, Here, Key, Num, Rest, Result, Value, View, complain, convert, php_function, type_error, value_error};
+use php2rs::{
+    Array, Here, Key, Num, Rest, Result, Value, View, complain, convert, php_function, type_error, value_error,
+};
 
 php2rs::export! {
     functions: [in_array, array_search, min, max, array_sum, array_product, array_count_values],
@@ -23,10 +25,12 @@ pub(super) fn is_match(needle: &Value, element: &Value, strict: bool) -> Result<
 fn find<'a>(needle: &Value, haystack: &'a Array, strict: bool) -> Result<Option<Key<'a>>> {
     // An element of the needle's own type is told apart with one comparison.
     match needle.view() {
-        View::Int(int) => scan(haystack, |element| element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int))),
-        View::Str(text) if strict || text.first() > Some(&b'9') => {
-            scan(haystack, |element| element.as_str().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == text)))
-        }
+        View::Int(int) => scan(haystack, |element| {
+            element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int))
+        }),
+        View::Str(text) if strict || text.first() > Some(&b'9') => scan(haystack, |element| {
+            element.as_str().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == text))
+        }),
         _ => scan(haystack, |element| is_match(needle, element, strict)),
     }
 }
@@ -41,7 +45,10 @@ fn scan(haystack: &Array, is_wanted: impl Fn(&Value) -> Result<bool>) -> Result<
         }
         return Ok(None);
     }
-    haystack.entries().find_map(|(key, element)| is_wanted(element).map(|found| found.then_some(key)).transpose()).transpose()
+    haystack
+        .entries()
+        .find_map(|(key, element)| is_wanted(element).map(|found| found.then_some(key)).transpose())
+        .transpose()
 }
 
 #[php_function]
@@ -97,7 +104,8 @@ fn extreme(first: &Value, others: &[Value], wanted: Ordering) -> Result<Value> {
         }
         return Ok(best.clone());
     }
-    let array = first.as_array().ok_or_else(|| type_error!(1, "must be of type array, {} given", first.given_name()))?;
+    let array =
+        first.as_array().ok_or_else(|| type_error!(1, "must be of type array, {} given", first.given_name()))?;
     let mut elements = array.entries().map(|(_, element)| element);
     let mut best = elements.next().ok_or_else(|| value_error!(1, "must contain at least one element"))?;
     for candidate in elements {

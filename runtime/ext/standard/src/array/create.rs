@@ -82,7 +82,9 @@ fn array_pad(array: &Array, length: i64, value: &Value) -> Result<Array> {
 fn array_column(
     array: &Array,
     #[ty("string|int|null")] column_key: &Value,
-    #[ty("string|int|null")] #[default(null)] index_key: &Value,
+    #[ty("string|int|null")]
+    #[default(null)]
+    index_key: &Value,
 ) -> Result<Array> {
     let (column, index) = (Key::plain(column_key), Key::plain(index_key));
     let mut result = if index.is_none() { Array::with_capacity(array.len()) } else { Array::new() };

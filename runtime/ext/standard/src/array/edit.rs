@@ -12,7 +12,9 @@ php2rs::export! {
 #[php_function]
 #[inline]
 fn array_push(#[ty("array")] array: &Ref, values: Rest<'_>) -> Result<usize> {
-    let append = |array: &mut Array| values.iter().try_for_each(|value| array.append().map(|slot| *slot = value.clone())).map(|()| array.len());
+    let append = |array: &mut Array| {
+        values.iter().try_for_each(|value| array.append().map(|slot| *slot = value.clone())).map(|()| array.len())
+    };
     edit_array(array, append).ok_or_else(next_index_is_taken)
 }
 
@@ -33,7 +35,9 @@ fn array_shift(#[ty("array")] array: &Ref) -> Value {
     edit_array(array, |array| {
         if array.is_empty() {
             return Value::NULL;
-        } else if is_plain_list(array) && let Some(list) = array.as_list_mut() {
+        } else if is_plain_list(array)
+            && let Some(list) = array.as_list_mut()
+        {
             list.rotate_left(1);
             return array.pop().unwrap_or_default().dereferenced();
         }
@@ -57,11 +61,17 @@ fn array_splice(
     #[default([])] replacement: &Value,
 ) -> Result<Array> {
     let replacement = replacement.to_array()?;
-    Ok(edit_array(array, |array| splice(array, window(array.len(), offset, length), replacement.entries().map(|(_, value)| value))))
+    Ok(edit_array(array, |array| {
+        splice(array, window(array.len(), offset, length), replacement.entries().map(|(_, value)| value))
+    }))
 }
 
 /// Replaces the elements in `range`, renumbers the integer keys, and gives what it removed.
-fn splice<'a>(array: &mut Array, range: std::ops::Range<usize>, added: impl ExactSizeIterator<Item = &'a Value>) -> Array {
+fn splice<'a>(
+    array: &mut Array,
+    range: std::ops::Range<usize>,
+    added: impl ExactSizeIterator<Item = &'a Value>,
+) -> Array {
     let (mut removed, count) = (Array::with_capacity(range.len()), added.len());
     if is_plain_list(array) {
         let grown = count.saturating_sub(range.len());
@@ -81,7 +91,9 @@ fn splice<'a>(array: &mut Array, range: std::ops::Range<usize>, added: impl Exac
     entries.by_ref().take(range.len()).for_each(|(key, value)| add_renumbered(&mut removed, key, value.copy_element()));
     added.for_each(|value| rebuilt.push(value.copy_element()));
     extend_renumbered(&mut rebuilt, entries);
-    iterate::carry_walks(array, &mut rebuilt, |passed| if passed < range.start { passed } else { passed.max(range.end) - range.len() + count });
+    iterate::carry_walks(array, &mut rebuilt, |passed| {
+        if passed < range.start { passed } else { passed.max(range.end) - range.len() + count }
+    });
     *array = rebuilt;
     removed
 }

@@ -28,7 +28,11 @@ pub(super) fn sort<T: Copy>(mut items: &mut [T], follows: &mut impl FnMut(T, T) 
 }
 
 /// Orders the items at three or more places among themselves.
-fn sort_places<T: Copy>(items: &mut [T], places: &[usize], follows: &mut impl FnMut(T, T) -> Result<bool>) -> Result<()> {
+fn sort_places<T: Copy>(
+    items: &mut [T],
+    places: &[usize],
+    follows: &mut impl FnMut(T, T) -> Result<bool>,
+) -> Result<()> {
     let (a, b, c) = (places[0], places[1], places[2]);
     let sorted = if !follows(items[a], items[b])? {
         2

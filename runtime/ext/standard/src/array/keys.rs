@@ -63,7 +63,10 @@ fn array_last(array: &Array) -> Value {
 #[php_function(alias = "key_exists", shortcut = has_plain_key)]
 fn array_key_exists(#[ty("")] key: &Value, array: &Array) -> Result<bool> {
     if key.is_null() {
-        diagnose!(DEPRECATED, "Using null as the key parameter for array_key_exists() is deprecated, use an empty string instead")?;
+        diagnose!(
+            DEPRECATED,
+            "Using null as the key parameter for array_key_exists() is deprecated, use an empty string instead"
+        )?;
         return Ok(array.get(&Str::default()).is_some());
     }
     let key = key.to_key()?.ok_or_else(|| type_error!(1, "must be a valid array offset type"))?;

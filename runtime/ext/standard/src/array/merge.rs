@@ -44,7 +44,11 @@ fn array_merge_recursive(#[ty("array")] arrays: Rest<'_>) -> Result<Array> {
 }
 
 /// Runs `descend` unless the same elements are open already, which only references bring about.
-fn guarded(open: &mut Vec<(usize, usize)>, pair: (&Value, &Value), descend: impl FnOnce(&mut Vec<(usize, usize)>) -> Result<()>) -> Result<()> {
+fn guarded(
+    open: &mut Vec<(usize, usize)>,
+    pair: (&Value, &Value),
+    descend: impl FnOnce(&mut Vec<(usize, usize)>) -> Result<()>,
+) -> Result<()> {
     let pair = (pair.0.get().address(), pair.1.get().address());
     if open.contains(&pair) {
         return Err(throw!(Error, "Recursion detected"));

@@ -69,18 +69,19 @@ impl Rule {
         Ok(match self {
             Self::Loose => match ops::compare(left, right)? {
                 // Enum cases have no order, but equal ones must end up together.
-                Ordering::Greater if right.tag() >= Tag::Object => match (left.get().as_object(), right.get().as_object()) {
-                    (Some(left), Some(right)) if right.case_name().is_some() => left.id().cmp(&right.id()),
-                    (None, Some(right)) if right.case_name().is_some() => Ordering::Less,
-                    _ => Ordering::Greater,
-                },
+                Ordering::Greater if right.tag() >= Tag::Object => {
+                    match (left.get().as_object(), right.get().as_object()) {
+                        (Some(left), Some(right)) if right.case_name().is_some() => left.id().cmp(&right.id()),
+                        (None, Some(right)) if right.case_name().is_some() => Ordering::Less,
+                        _ => Ordering::Greater,
+                    }
+                }
                 order => order,
             },
             Self::Numeric => left.to_float()?.partial_cmp(&right.to_float()?).unwrap_or(Ordering::Greater),
             Self::Text { ignores_case: false } => left.to_str()?.as_bytes().cmp(&right.to_str()?),
-            Self::Text { ignores_case: true } => {
-                (left.to_str()?.iter().map(u8::to_ascii_lowercase)).cmp(right.to_str()?.iter().map(u8::to_ascii_lowercase))
-            }
+            Self::Text { ignores_case: true } => (left.to_str()?.iter().map(u8::to_ascii_lowercase))
+                .cmp(right.to_str()?.iter().map(u8::to_ascii_lowercase)),
             Self::Natural { ignores_case } => super::natural::compare(&left.to_str()?, &right.to_str()?, ignores_case),
         })
     }
@@ -93,7 +94,9 @@ impl Rule {
             items.sort_unstable_by_key(|(value, position)| (value.int() ^ flip, *position));
         } else if matches!(self, Self::Loose | Self::Numeric) && items.iter().all(|(value, _)| is_exact_float(value)) {
             items.sort_unstable_by_key(|(value, position)| (float_rank(value.num().to_float()) ^ flip, *position));
-        } else if all(Tag::Str) && (self == Self::BYTES || self == Self::Loose && !items.iter().any(|(value, _)| is_numeric(value))) {
+        } else if all(Tag::Str)
+            && (self == Self::BYTES || self == Self::Loose && !items.iter().any(|(value, _)| is_numeric(value)))
+        {
             sort_strings(items, direction);
         } else {
             return sort_stably(items, |left, right| Ok(direction.apply(self.compare(left, right)?)));
@@ -103,7 +106,8 @@ impl Rule {
 }
 
 fn is_exact_float(value: &Value) -> bool {
-    value.as_float().is_some_and(|float| !float.is_nan()) || value.as_int().is_some_and(|int| int.unsigned_abs() < 1 << 53)
+    value.as_float().is_some_and(|float| !float.is_nan())
+        || value.as_int().is_some_and(|int| int.unsigned_abs() < 1 << 53)
 }
 
 /// An integer that orders as the float does, with both zeros alike.
@@ -122,17 +126,23 @@ fn is_numeric(value: &Value) -> bool {
 
 /// Each string's first bytes travel with it, so that most comparisons read no other memory.
 fn sort_strings(items: &mut [Item<'_>], direction: Direction) {
-    let head = |text: &[u8]| text.iter().take(8).zip((0..8).rev()).fold(0, |head, (&byte, place)| head | u64::from(byte) << (8 * place));
+    let head = |text: &[u8]| {
+        text.iter().take(8).zip((0..8).rev()).fold(0, |head, (&byte, place)| head | u64::from(byte) << (8 * place))
+    };
     let mut keyed: Vec<_> = items.iter().map(|&item| (head(bytes(&item.0)), item)).collect();
     keyed.sort_unstable_by(|(left_head, left), (right_head, right)| {
-        direction.apply(left_head.cmp(right_head).then_with(|| bytes(&left.0).cmp(bytes(&right.0)))).then(left.1.cmp(&right.1))
+        direction
+            .apply(left_head.cmp(right_head).then_with(|| bytes(&left.0).cmp(bytes(&right.0))))
+            .then(left.1.cmp(&right.1))
     });
     items.iter_mut().zip(keyed).for_each(|(item, (_, sorted))| *item = sorted);
 }
 
 #[inline]
 fn sort_stably(items: &mut [Item<'_>], mut compare: impl FnMut(&Value, &Value) -> Result<Ordering>) -> Result<()> {
-    hybrid_sort::sort(items, &mut |left: Item<'_>, right: Item<'_>| Ok(compare(&left.0, &right.0)?.then(left.1.cmp(&right.1)).is_gt()))
+    hybrid_sort::sort(items, &mut |left: Item<'_>, right: Item<'_>| {
+        Ok(compare(&left.0, &right.0)?.then(left.1.cmp(&right.1)).is_gt())
+    })
 }
 
 #[inline]
@@ -151,7 +161,10 @@ pub(super) fn sort_by_callback(items: &mut [Item<'_>], callback: &Callee) -> Res
         let verdict = ask(callback, left, right)?;
         if matches!(verdict.tag(), Tag::False | Tag::True) {
             if !std::mem::replace(&mut has_warned, true) {
-                complain!(DEPRECATED, "Returning bool from comparison function is deprecated, return an integer less than, equal to, or greater than zero")?;
+                complain!(
+                    DEPRECATED,
+                    "Returning bool from comparison function is deprecated, return an integer less than, equal to, or greater than zero"
+                )?;
             }
             // `false` may mean less or equal, which the opposite question tells apart.
             if !verdict.bool() {

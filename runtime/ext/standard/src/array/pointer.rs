@@ -13,8 +13,14 @@ request_local! {
 
 /// An object's public properties, with its pointer.
 fn properties_of(object: &Object) -> Result<Array> {
-    complain!(DEPRECATED, "Calling {}() on an object is deprecated", php2rs::frame::with_top(|frame| Some(frame.decl().name.to_str())).unwrap_or_default())?;
-    let mut properties = super::filtered(object.to_array().entries(), |key, _| Ok(!matches!(key, Key::Str(name) if name.starts_with(b"\0"))))?;
+    complain!(
+        DEPRECATED,
+        "Calling {}() on an object is deprecated",
+        php2rs::frame::with_top(|frame| Some(frame.decl().name.to_str())).unwrap_or_default()
+    )?;
+    let mut properties = super::filtered(object.to_array().entries(), |key, _| {
+        Ok(!matches!(key, Key::Str(name) if name.starts_with(b"\0")))
+    })?;
     let position = OBJECT_POINTERS.with(|pointers| pointers.value(i64::from(object.id())));
     properties.set_cursor(position.map_or(0, |position| position.int() as usize));
     Ok(properties)
@@ -47,13 +53,21 @@ fn read(subject: &Value, part: fn(&Array) -> Value) -> Result<Value> {
 
 #[php_function(alias = "pos")]
 #[inline]
-fn current(#[ty("object|array")] #[unchecked] array: &Value) -> Result<Value> {
+fn current(
+    #[ty("object|array")]
+    #[unchecked]
+    array: &Value,
+) -> Result<Value> {
     read(array, element)
 }
 
 #[php_function(returns = "string|int|null")]
 #[inline]
-fn key(#[ty("object|array")] #[unchecked] array: &Value) -> Result<Value> {
+fn key(
+    #[ty("object|array")]
+    #[unchecked]
+    array: &Value,
+) -> Result<Value> {
     read(array, key_of)
 }
 
@@ -78,23 +92,39 @@ fn move_to(variable: &Ref, target: impl Fn(&Array) -> Option<usize>) -> Result<V
 
 #[php_function]
 #[inline]
-fn next(#[ty("object|array")] #[unchecked] array: &Ref) -> Result<Value> {
+fn next(
+    #[ty("object|array")]
+    #[unchecked]
+    array: &Ref,
+) -> Result<Value> {
     move_to(array, |array| array.seek(array.cursor()? + 1))
 }
 
 #[php_function]
-fn prev(#[ty("object|array")] #[unchecked] array: &Ref) -> Result<Value> {
+fn prev(
+    #[ty("object|array")]
+    #[unchecked]
+    array: &Ref,
+) -> Result<Value> {
     move_to(array, |array| (0..array.cursor()?).rfind(|&position| array.entry_at(position).is_some()))
 }
 
 #[php_function]
 #[inline]
-fn reset(#[ty("object|array")] #[unchecked] array: &Ref) -> Result<Value> {
+fn reset(
+    #[ty("object|array")]
+    #[unchecked]
+    array: &Ref,
+) -> Result<Value> {
     move_to(array, |array| array.seek(0))
 }
 
 #[php_function]
 #[inline]
-fn end(#[ty("object|array")] #[unchecked] array: &Ref) -> Result<Value> {
+fn end(
+    #[ty("object|array")]
+    #[unchecked]
+    array: &Ref,
+) -> Result<Value> {
     move_to(array, |array| array.end().checked_sub(1))
 }

@@ -21,5 +21,9 @@ fn str_shuffle(string: &Str) -> Result<Str> {
 
 #[php_function(returns = "array|string|int")]
 fn array_rand(array: &Array, #[default(1)] num: i64) -> Result<Value> {
-    if num == 1 { sampling::pick_key(&mut Global, array) } else { sampling::pick_keys(&mut Global, array, num).map(Value::from) }
+    if num == 1 {
+        sampling::pick_key(&mut Global, array)
+    } else {
+        sampling::pick_keys(&mut Global, array, num).map(Value::from)
+    }
 }

@@ -39,7 +39,9 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Arr
         return Ok(array.clone());
     } else if flags == SORT_STRING || rule == Rule::Loose && array.entries().all(|(_, value)| value.tag() == Tag::Int) {
         let mut seen = Array::with_hash_capacity(array.len().min(1024));
-        return filtered(array.entries(), |_, value| with_text_key(value, |key| std::mem::replace(seen.entry(key), Value::TRUE).is_null()));
+        return filtered(array.entries(), |_, value| {
+            with_text_key(value, |key| std::mem::replace(seen.entry(key), Value::TRUE).is_null())
+        });
     }
     let (mut items, mut unique) = (Part::Values.of(array), array.clone());
     rule.sort(&mut items, Direction::Ascending)?;
@@ -68,7 +70,12 @@ fn array_diff(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Array> {
 fn array_intersect(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Array> {
     let others = arrays_in(arrays, 2)?;
     // Converting an array or an object shows, so it happens as often as in PHP.
-    if others.iter().chain([&array]).flat_map(|array| array.entries()).any(|(_, value)| matches!(value.tag(), Tag::Array | Tag::Object)) {
+    if others
+        .iter()
+        .chain([&array])
+        .flat_map(|array| array.entries())
+        .any(|(_, value)| matches!(value.tag(), Tag::Array | Tag::Object))
+    {
         return sorted_sets::combine(Operation::Intersection, array, &others, None, Some(Comparison::Text));
     }
     let sets = others.iter().map(|other| text_set(&[other])).collect::<Result<Vec<_>>>()?;
@@ -76,11 +83,17 @@ fn array_intersect(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Arr
 }
 
 /// Combines arrays by looking up each key, where `agrees` compares the values that a key has.
-fn by_lookup(operation: Operation, array: &Array, others: &[Value], agrees: impl Fn(&Value, &Value) -> Result<bool>) -> Result<Array> {
+fn by_lookup(
+    operation: Operation,
+    array: &Array,
+    others: &[Value],
+    agrees: impl Fn(&Value, &Value) -> Result<bool>,
+) -> Result<Array> {
     let others = arrays_in(others, 2)?;
     filtered(array.entries(), |key, value| {
         for other in &others {
-            if other.get(key).map_or(Ok(false), |found| agrees(value, found))? != (operation == Operation::Intersection) {
+            if other.get(key).map_or(Ok(false), |found| agrees(value, found))? != (operation == Operation::Intersection)
+            {
                 return Ok(false);
             }
         }
@@ -89,7 +102,9 @@ fn by_lookup(operation: Operation, array: &Array, others: &[Value], agrees: impl
 }
 
 fn is_same_text(left: &Value, right: &Value) -> Result<bool> {
-    left.as_int().zip(right.as_int()).map_or_else(|| Ok(left.to_str()? == right.to_str()?), |(left, right)| Ok(left == right))
+    left.as_int()
+        .zip(right.as_int())
+        .map_or_else(|| Ok(left.to_str()? == right.to_str()?), |(left, right)| Ok(left == right))
 }
 
 /// Splits the arguments after the first into arrays and `N` callbacks. The first must be an array too.
@@ -97,7 +112,8 @@ fn split<'a, const N: usize>(first: &'a Value, rest: &'a [Value]) -> Result<(&'a
     let Some(arrays) = rest.len().checked_sub(N) else {
         return Err(throw!(ArgumentCountError, "At least {} arguments are required, {} given", N + 1, rest.len() + 1));
     };
-    let callbacks = (arrays..rest.len()).map(|index| Callable::extract(&rest[index], index + 1)).collect::<Result<_>>()?;
+    let callbacks =
+        (arrays..rest.len()).map(|index| Callable::extract(&rest[index], index + 1)).collect::<Result<_>>()?;
     Ok((arrays_in(std::slice::from_ref(first), 1)?[0], &rest[..arrays], callbacks))
 }
 
@@ -112,33 +128,82 @@ fn array_diff_assoc(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Ar
 }
 
 #[php_function]
-fn array_udiff_assoc(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_udiff_assoc(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<1>(array, rest)?;
     by_lookup(Operation::Difference, array, others, |left, right| Ok(sign(&ask(&callbacks[0], left, right)?)?.is_eq()))
 }
 
 #[php_function]
-fn array_udiff(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_udiff(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<1>(array, rest)?;
-    sorted_sets::combine(Operation::Difference, array, &arrays_in(others, 2)?, None, Some(Comparison::Callback(&callbacks[0])))
+    sorted_sets::combine(
+        Operation::Difference,
+        array,
+        &arrays_in(others, 2)?,
+        None,
+        Some(Comparison::Callback(&callbacks[0])),
+    )
 }
 
 #[php_function]
-fn array_diff_ukey(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_diff_ukey(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<1>(array, rest)?;
-    sorted_sets::combine(Operation::Difference, array, &arrays_in(others, 2)?, Some(Comparison::Callback(&callbacks[0])), None)
+    sorted_sets::combine(
+        Operation::Difference,
+        array,
+        &arrays_in(others, 2)?,
+        Some(Comparison::Callback(&callbacks[0])),
+        None,
+    )
 }
 
 #[php_function]
-fn array_diff_uassoc(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_diff_uassoc(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<1>(array, rest)?;
-    sorted_sets::combine(Operation::Difference, array, &arrays_in(others, 2)?, Some(Comparison::Callback(&callbacks[0])), Some(Comparison::Text))
+    sorted_sets::combine(
+        Operation::Difference,
+        array,
+        &arrays_in(others, 2)?,
+        Some(Comparison::Callback(&callbacks[0])),
+        Some(Comparison::Text),
+    )
 }
 
 #[php_function]
-fn array_udiff_uassoc(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_udiff_uassoc(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<2>(array, rest)?;
-    sorted_sets::combine(Operation::Difference, array, &arrays_in(others, 2)?, Some(Comparison::Callback(&callbacks[1])), Some(Comparison::Callback(&callbacks[0])))
+    sorted_sets::combine(
+        Operation::Difference,
+        array,
+        &arrays_in(others, 2)?,
+        Some(Comparison::Callback(&callbacks[1])),
+        Some(Comparison::Callback(&callbacks[0])),
+    )
 }
 
 #[php_function]
@@ -152,31 +217,85 @@ fn array_intersect_assoc(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Resu
 }
 
 #[php_function]
-fn array_uintersect_assoc(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_uintersect_assoc(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<1>(array, rest)?;
-    by_lookup(Operation::Intersection, array, others, |left, right| Ok(sign(&ask(&callbacks[0], left, right)?)?.is_eq()))
+    by_lookup(
+        Operation::Intersection,
+        array,
+        others,
+        |left, right| Ok(sign(&ask(&callbacks[0], left, right)?)?.is_eq()),
+    )
 }
 
 #[php_function]
-fn array_uintersect(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_uintersect(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<1>(array, rest)?;
-    sorted_sets::combine(Operation::Intersection, array, &arrays_in(others, 2)?, None, Some(Comparison::Callback(&callbacks[0])))
+    sorted_sets::combine(
+        Operation::Intersection,
+        array,
+        &arrays_in(others, 2)?,
+        None,
+        Some(Comparison::Callback(&callbacks[0])),
+    )
 }
 
 #[php_function]
-fn array_intersect_ukey(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_intersect_ukey(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<1>(array, rest)?;
-    sorted_sets::combine(Operation::Intersection, array, &arrays_in(others, 2)?, Some(Comparison::Callback(&callbacks[0])), None)
+    sorted_sets::combine(
+        Operation::Intersection,
+        array,
+        &arrays_in(others, 2)?,
+        Some(Comparison::Callback(&callbacks[0])),
+        None,
+    )
 }
 
 #[php_function]
-fn array_intersect_uassoc(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_intersect_uassoc(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<1>(array, rest)?;
-    sorted_sets::combine(Operation::Intersection, array, &arrays_in(others, 2)?, Some(Comparison::Callback(&callbacks[0])), Some(Comparison::Text))
+    sorted_sets::combine(
+        Operation::Intersection,
+        array,
+        &arrays_in(others, 2)?,
+        Some(Comparison::Callback(&callbacks[0])),
+        Some(Comparison::Text),
+    )
 }
 
 #[php_function]
-fn array_uintersect_uassoc(#[ty("array")] #[unchecked] array: &Value, #[ty("")] rest: Rest<'_>) -> Result<Array> {
+fn array_uintersect_uassoc(
+    #[ty("array")]
+    #[unchecked]
+    array: &Value,
+    #[ty("")] rest: Rest<'_>,
+) -> Result<Array> {
     let (array, others, callbacks) = split::<2>(array, rest)?;
-    sorted_sets::combine(Operation::Intersection, array, &arrays_in(others, 2)?, Some(Comparison::Callback(&callbacks[1])), Some(Comparison::Callback(&callbacks[0])))
+    sorted_sets::combine(
+        Operation::Intersection,
+        array,
+        &arrays_in(others, 2)?,
+        Some(Comparison::Callback(&callbacks[1])),
+        Some(Comparison::Callback(&callbacks[0])),
+    )
 }

@@ -18,9 +18,14 @@ pub(super) fn window(count: usize, offset: i64, length: Option<i64>) -> Range<us
     start as usize..end.clamp(start, count) as usize
 }
 
-fn copied<'a>(model: &Array, entries: impl ExactSizeIterator<Item = (Key<'a>, &'a Value)>, preserve_keys: bool) -> Array {
+fn copied<'a>(
+    model: &Array,
+    entries: impl ExactSizeIterator<Item = (Key<'a>, &'a Value)>,
+    preserve_keys: bool,
+) -> Array {
     let is_named = matches!(model.keys().next(), Some(Key::Str(_)));
-    let mut copy = if preserve_keys || is_named { shaped_like(model, entries.len()) } else { Array::with_capacity(entries.len()) };
+    let mut copy =
+        if preserve_keys || is_named { shaped_like(model, entries.len()) } else { Array::with_capacity(entries.len()) };
     match preserve_keys {
         true => entries.for_each(|(key, element)| copy.insert(key, element.copy_element())),
         false => extend_renumbered(&mut copy, entries),
@@ -29,7 +34,12 @@ fn copied<'a>(model: &Array, entries: impl ExactSizeIterator<Item = (Key<'a>, &'
 }
 
 #[php_function]
-fn array_slice(array: &Array, offset: i64, #[default(null)] length: Option<i64>, #[default(false)] preserve_keys: bool) -> Array {
+fn array_slice(
+    array: &Array,
+    offset: i64,
+    #[default(null)] length: Option<i64>,
+    #[default(false)] preserve_keys: bool,
+) -> Array {
     let range = window(array.len(), offset, length);
     match array.as_list() {
         Some(list) if !preserve_keys => list[range].iter().map(Value::copy_element).collect(),
@@ -48,7 +58,10 @@ fn array_reverse(array: &Array, #[default(false)] preserve_keys: bool) -> Array 
 
 #[php_function]
 fn array_chunk(array: &Array, length: i64, #[default(false)] preserve_keys: bool) -> Result<Array> {
-    let length = usize::try_from(length).ok().filter(|&length| length > 0).ok_or_else(|| value_error!(2, "must be greater than 0"))?;
+    let length = usize::try_from(length)
+        .ok()
+        .filter(|&length| length > 0)
+        .ok_or_else(|| value_error!(2, "must be greater than 0"))?;
     let mut entries = array.entries();
     let chunk = |_| match entries.by_ref().take(length) {
         entries if preserve_keys => copied(array, entries, true),

@@ -1,6 +1,8 @@
 //! The sorting functions.
 
-use php2rs::{Array, Callable, Ref, Rest, Result, Tag, Value, View, iterate, php_function, throw, type_error, value_error};
+use php2rs::{
+    Array, Callable, Ref, Rest, Result, Tag, Value, View, iterate, php_function, throw, type_error, value_error,
+};
 
 use super::order::Direction::{self, Ascending, Descending};
 use super::order::{Item, Part, Rule, sort_by_callback};
@@ -40,7 +42,10 @@ fn rearrange(variable: &Ref, part: Part, keys: Keys, sort: impl FnOnce(&mut [Ite
         array.clone()
     } else {
         let mut sorted = Array::with_hash_capacity(items.len());
-        items.iter().filter_map(|&(_, position)| array.entry_at(position)).for_each(|(key, value)| sorted.insert(key, value));
+        items
+            .iter()
+            .filter_map(|&(_, position)| array.entry_at(position))
+            .for_each(|(key, value)| sorted.insert(key, value));
         sorted.keep_next_index(&array);
         sorted
     };
@@ -60,7 +65,9 @@ fn sort_list(variable: &Ref, flags: i64, direction: Direction) -> Result<bool> {
 
 /// Equal integers cannot be told apart, so they need no positions.
 fn sort_integers(array: &mut Array, direction: Direction) -> Option<()> {
-    let list = array.as_list().filter(|list| array.next_index() == list.len() as i64 && list.iter().all(|value| value.tag() == Tag::Int))?;
+    let list = array
+        .as_list()
+        .filter(|list| array.next_index() == list.len() as i64 && list.iter().all(|value| value.tag() == Tag::Int))?;
     let flip = if direction == Ascending { 0 } else { -1 };
     let mut integers: Vec<i64> = list.iter().map(|value| value.int() ^ flip).collect();
     integers.sort_unstable();
@@ -141,8 +148,12 @@ fn columns<'a>(arguments: impl Iterator<Item = &'a Value>) -> Result<Vec<Column<
                 false
             }
             (View::Int(flags), Some(column)) => match flags & !SORT_FLAG_CASE {
-                SORT_ASC | SORT_DESC => column.direction.replace(if flags == SORT_DESC { Descending } else { Ascending }).is_some(),
-                SORT_REGULAR | SORT_NUMERIC | SORT_STRING | SORT_NATURAL | SORT_LOCALE_STRING => column.rule.replace(Rule::of(flags)).is_some(),
+                SORT_ASC | SORT_DESC => {
+                    column.direction.replace(if flags == SORT_DESC { Descending } else { Ascending }).is_some()
+                }
+                SORT_REGULAR | SORT_NUMERIC | SORT_STRING | SORT_NATURAL | SORT_LOCALE_STRING => {
+                    column.rule.replace(Rule::of(flags)).is_some()
+                }
                 _ => return Err(value_error!(number, "must be a valid sort flag")),
             },
             _ => return Err(type_error!(number, "must be an array or a sort flag")),
@@ -155,7 +166,14 @@ fn columns<'a>(arguments: impl Iterator<Item = &'a Value>) -> Result<Vec<Column<
 }
 
 #[php_function(returns = "true")]
-fn array_multisort(#[ty("")] #[prefer_ref] array: &Value, #[ty("")] #[prefer_ref] rest: Rest<'_>) -> Result<bool> {
+fn array_multisort(
+    #[ty("")]
+    #[prefer_ref]
+    array: &Value,
+    #[ty("")]
+    #[prefer_ref]
+    rest: Rest<'_>,
+) -> Result<bool> {
     let columns = columns(std::iter::once(array).chain(rest))?;
     let cells: Vec<Vec<_>> = columns.iter().map(|column| column.array.entries().collect()).collect();
     if cells.iter().any(|column| column.len() != cells[0].len()) {

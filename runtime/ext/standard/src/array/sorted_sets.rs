@@ -52,8 +52,10 @@ pub(super) fn combine(
     keys: Option<Comparison<'_>>,
     values: Option<Comparison<'_>>,
 ) -> Result<Array> {
-    let (part, order) = (if keys.is_some() { Part::Keys } else { Part::Values }, keys.or(values).unwrap_or(Comparison::Text));
-    let mut walk = Walk { part, order, values: keys.and(values), first: Run::new(first, part, order)?, result: first.clone() };
+    let (part, order) =
+        (if keys.is_some() { Part::Keys } else { Part::Values }, keys.or(values).unwrap_or(Comparison::Text));
+    let mut walk =
+        Walk { part, order, values: keys.and(values), first: Run::new(first, part, order)?, result: first.clone() };
     let mut others = others.iter().map(|other| Run::new(other, part, order)).collect::<Result<Vec<_>>>()?;
     while let Some(item) = walk.first.head() {
         match operation {
@@ -109,7 +111,10 @@ impl Walk<'_> {
     /// Moves past an item and those that equal it.
     fn pass_equals(&mut self, item: Item<'_>, keeps: bool) -> Result<()> {
         let mut last = Value::from(item.0);
-        while let Some(next) = self.pass(keeps) && self.part == Part::Values && self.order.of(&last, &next)?.is_eq() {
+        while let Some(next) = self.pass(keeps)
+            && self.part == Part::Values
+            && self.order.of(&last, &next)?.is_eq()
+        {
             last = next;
         }
         Ok(())
@@ -121,7 +126,9 @@ impl Walk<'_> {
                 other.next += 1;
                 return self.pass_equals(item, false);
             } else if self.part == Part::Keys {
-                let is_same = |&found: &Item<'_>| self.order.of(&item.0, &found.0).map(|order| order.is_eq().then_some(found.1)).transpose();
+                let is_same = |&found: &Item<'_>| {
+                    self.order.of(&item.0, &found.0).map(|order| order.is_eq().then_some(found.1)).transpose()
+                };
                 if let Some(position) = other.items.iter().find_map(is_same).transpose()?
                     && self.values_agree(item, other, (item.0, position))?
                 {
@@ -140,7 +147,9 @@ impl Walk<'_> {
                 return Ok(());
             };
             if order.is_ne() || !self.values_agree(item, other, found)? {
-                while let Some(next) = self.pass(false) && self.order.of(&next, &found.0)?.is_lt() {}
+                while let Some(next) = self.pass(false)
+                    && self.order.of(&next, &found.0)?.is_lt()
+                {}
                 return Ok(());
             }
             other.next += 1;

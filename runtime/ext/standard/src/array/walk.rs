@@ -1,18 +1,32 @@
 //! `array_walk`, which lets a callback change each element.
 
-use php2rs::{Callable, Callee, Given, Here, Key, Object, Ref, RefIter, Result, Tag, Value, check_stack, php_function, throw};
+use php2rs::{
+    Callable, Callee, Given, Here, Key, Object, Ref, RefIter, Result, Tag, Value, check_stack, php_function, throw,
+};
 
 php2rs::export! {
     functions: [array_walk, array_walk_recursive],
 }
 
 #[php_function(returns = "true")]
-fn array_walk(#[ty("object|array")] #[unchecked] array: &Ref, callback: Callable, arg: Given<&Value>) -> Result<bool> {
+fn array_walk(
+    #[ty("object|array")]
+    #[unchecked]
+    array: &Ref,
+    callback: Callable,
+    arg: Given<&Value>,
+) -> Result<bool> {
     Walker { callback: &callback, extra: arg.0, ancestors: None }.walk(array).map(|()| true)
 }
 
 #[php_function(returns = "true")]
-fn array_walk_recursive(#[ty("object|array")] #[unchecked] array: &Ref, callback: Callable, arg: Given<&Value>) -> Result<bool> {
+fn array_walk_recursive(
+    #[ty("object|array")]
+    #[unchecked]
+    array: &Ref,
+    callback: Callable,
+    arg: Given<&Value>,
+) -> Result<bool> {
     Walker { callback: &callback, extra: arg.0, ancestors: Some(Vec::new()) }.walk(array).map(|()| true)
 }
 
@@ -68,7 +82,9 @@ impl Walker<'_> {
 
     fn visit(&mut self, element: Ref, key: &Value) -> Result<()> {
         let argument = Value::from(&element);
-        if let Some(ancestors) = &mut self.ancestors && element.get().tag() == Tag::Array {
+        if let Some(ancestors) = &mut self.ancestors
+            && element.get().tag() == Tag::Array
+        {
             if ancestors.contains(&argument.address()) {
                 return Err(throw!(Error, "Recursion detected"));
             }

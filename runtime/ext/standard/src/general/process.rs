@@ -2,7 +2,9 @@
 
 use nix::sys::resource::{self, UsageWho};
 use php2rs::ini::{self, Setting};
-use php2rs::{Array, OrFalse, Result, Str, Text, Value, constants, extension, heap, literal, php_function, text, value_error};
+use php2rs::{
+    Array, OrFalse, Result, Str, Text, Value, constants, extension, heap, literal, php_function, text, value_error,
+};
 
 php2rs::export! {
     functions: [
@@ -81,7 +83,8 @@ fn gethostname() -> Str {
 fn php_uname(#[default("a")] mode: &Str) -> Result<Str> {
     let system = rustix::system::uname();
     let parts @ [name, node, release, version, machine] =
-        [system.sysname(), system.nodename(), system.release(), system.version(), system.machine()].map(|part| Text(part.to_bytes()));
+        [system.sysname(), system.nodename(), system.release(), system.version(), system.machine()]
+            .map(|part| Text(part.to_bytes()));
     match mode.as_bytes() {
         b"a" => Ok(text!("{name} {node} {release} {version} {machine}")),
         [letter] => (b"snrvm".iter().position(|known| known == letter).map(|index| Str::new(parts[index].0)))
@@ -92,7 +95,9 @@ fn php_uname(#[default("a")] mode: &Str) -> Result<Str> {
 
 #[php_function(returns = "string|false")]
 fn phpversion(#[default(null)] extension: Option<&Str>) -> Result<Value> {
-    if extension.is_some_and(|name| !extension::loaded().iter().any(|known| name.eq_ignore_ascii_case(known.name().as_bytes()))) {
+    if extension
+        .is_some_and(|name| !extension::loaded().iter().any(|known| name.eq_ignore_ascii_case(known.name().as_bytes())))
+    {
         return Ok(Value::FALSE);
     }
     constants::get(&literal!("PHP_VERSION"), None)

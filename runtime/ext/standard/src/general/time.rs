@@ -37,14 +37,23 @@ fn gettimeofday(#[default(false)] as_float: bool) -> Value {
         return now_as_float().into();
     }
     let (seconds, micros) = now();
-    let fields = [(literal!("sec"), seconds), (literal!("usec"), micros), (literal!("minuteswest"), 0), (literal!("dsttime"), 0)];
+    let fields = [
+        (literal!("sec"), seconds),
+        (literal!("usec"), micros),
+        (literal!("minuteswest"), 0),
+        (literal!("dsttime"), 0),
+    ];
     Array::record(fields.map(|(name, value)| (name, value.into()))).into()
 }
 
 #[php_function(returns = "array|int|float|false")]
 fn hrtime(#[default(false)] as_number: bool) -> Value {
     let time = clock_gettime(ClockId::Monotonic);
-    if as_number { (time.tv_sec * 1_000_000_000 + time.tv_nsec).into() } else { Array::list([time.tv_sec.into(), time.tv_nsec.into()]).into() }
+    if as_number {
+        (time.tv_sec * 1_000_000_000 + time.tv_nsec).into()
+    } else {
+        Array::list([time.tv_sec.into(), time.tv_nsec.into()]).into()
+    }
 }
 
 request_local! {
@@ -57,7 +66,8 @@ fn uniqid(#[default("")] prefix: &Str, #[default(false)] more_entropy: bool) -> 
         *last = std::iter::repeat_with(now).find(|time| time != last).unwrap_or_default();
         *last
     });
-    let entropy = if more_entropy { text!("{:.8}", System.between(0, 999_999_999)? as f64 / 1e8) } else { Str::default() };
+    let entropy =
+        if more_entropy { text!("{:.8}", System.between(0, 999_999_999)? as f64 / 1e8) } else { Str::default() };
     Ok(text!("{prefix}{seconds:08x}{micros:05x}{entropy}"))
 }
 
@@ -85,7 +95,10 @@ fn usleep(microseconds: i64) -> Result<()> {
 fn time_nanosleep(seconds: i64, nanoseconds: i64) -> Result<bool> {
     let (seconds, nanoseconds) = (amount(1, seconds)?, amount(2, nanoseconds)?);
     if nanoseconds > 999_999_999 {
-        return Err(php2rs::throw!(ValueError, "Nanoseconds was not in the range 0 to 999 999 999 or seconds was negative"));
+        return Err(php2rs::throw!(
+            ValueError,
+            "Nanoseconds was not in the range 0 to 999 999 999 or seconds was negative"
+        ));
     }
     wait(Duration::new(seconds, nanoseconds as u32));
     Ok(true)
@@ -99,6 +112,7 @@ fn time_sleep_until(timestamp: f64) -> Result<bool> {
     }
     match Duration::try_from_secs_f64(timestamp - now_as_float()).map(wait) {
         Ok(()) => Ok(true),
-        Err(_) => complain!(WARNING, "Argument #1 ($timestamp) must be greater than or equal to the current time").map(|()| false),
+        Err(_) => complain!(WARNING, "Argument #1 ($timestamp) must be greater than or equal to the current time")
+            .map(|()| false),
     }
 }

@@ -25,7 +25,11 @@ fn is_number(part: &[u8]) -> bool {
 }
 
 fn rank(part: &[u8]) -> i8 {
-    if is_number(part) { NUMBER } else { WORDS.iter().find(|(word, _)| part.starts_with(word.as_bytes())).map_or(-1, |&(_, rank)| rank) }
+    if is_number(part) {
+        NUMBER
+    } else {
+        WORDS.iter().find(|(word, _)| part.starts_with(word.as_bytes())).map_or(-1, |&(_, rank)| rank)
+    }
 }
 
 fn compare(left: &[u8], right: &[u8]) -> Ordering {
@@ -37,7 +41,9 @@ fn compare(left: &[u8], right: &[u8]) -> Ordering {
     loop {
         let order = match (left.next(), right.next()) {
             (None, None) => return Ordering::Equal,
-            (Some(left), Some(right)) if is_number(left) && is_number(right) => convert::str_to_int(left).cmp(&convert::str_to_int(right)),
+            (Some(left), Some(right)) if is_number(left) && is_number(right) => {
+                convert::str_to_int(left).cmp(&convert::str_to_int(right))
+            }
             (Some([]), Some([])) => Ordering::Less,
             (Some(left), Some(right)) => rank(left).cmp(&rank(right)),
             (Some(left), None) => against_nothing(left),

@@ -11,7 +11,10 @@ const DIGITS: &[u8; 36] = b"0123456789abcdefghijklmnopqrstuvwxyz";
 /// The number goes on as a float from the digit that overflows.
 fn parse(text: &[u8], base: u32) -> Result<Num> {
     let digits = match (base, text.trim_ascii()) {
-        (16, [b'0', b'x' | b'X', digits @ ..]) | (8, [b'0', b'o' | b'O', digits @ ..]) | (2, [b'0', b'b' | b'B', digits @ ..]) | (_, digits) => digits,
+        (16, [b'0', b'x' | b'X', digits @ ..])
+        | (8, [b'0', b'o' | b'O', digits @ ..])
+        | (2, [b'0', b'b' | b'B', digits @ ..])
+        | (_, digits) => digits,
     };
     let (mut number, mut is_clean) = (Num::from(0), true);
     for &byte in digits {
@@ -78,7 +81,8 @@ fn base_convert(num: &Str, from_base: i64, to_base: i64) -> Result<Str> {
         return Err(throw!(ValueError, "An infinite value cannot be converted to base {to_base}"));
     }
     let base = to_base as f64;
-    let quotients = std::iter::successors(Some(number.to_float()), |rest| Some((rest / base).floor()).filter(|&rest| rest >= 1.0));
+    let quotients =
+        std::iter::successors(Some(number.to_float()), |rest| Some((rest / base).floor()).filter(|&rest| rest >= 1.0));
     let mut digits: Vec<u8> = quotients.take(64).map(|rest| DIGITS[(rest % base) as usize]).collect();
     digits.reverse();
     Ok(Str::new(&digits))

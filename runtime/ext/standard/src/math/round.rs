@@ -61,7 +61,13 @@ impl RoundingMode {
 
 #[php_function]
 #[inline]
-fn round(num: Num, #[default(0)] precision: i64, #[ty("RoundingMode|int")] #[default(RoundingMode::HalfAwayFromZero)] mode: &Value) -> Result<f64> {
+fn round(
+    num: Num,
+    #[default(0)] precision: i64,
+    #[ty("RoundingMode|int")]
+    #[default(RoundingMode::HalfAwayFromZero)]
+    mode: &Value,
+) -> Result<f64> {
     let found = match mode.as_object().and_then(php2rs::Object::case_name) {
         Some(case) => MODES.iter().find(|(_, name)| case == **name),
         None => MODES.get(mode.int().wrapping_sub(1) as usize),
@@ -77,7 +83,8 @@ fn round(num: Num, #[default(0)] precision: i64, #[ty("RoundingMode|int")] #[def
 #[inline]
 pub(crate) fn round_float(value: f64, places: i32, mode: Mode) -> f64 {
     const EXACT_POWERS: [f64; 23] = [
-        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20, 1e21, 1e22,
+        1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19,
+        1e20, 1e21, 1e22,
     ];
     if !value.is_finite() || value == 0.0 {
         return value;
@@ -105,6 +112,7 @@ pub(crate) fn round_float(value: f64, places: i32, mode: Mode) -> f64 {
         Mode::AwayFromZero => has_rest,
     };
     units += f64::from(goes_up);
-    let rounded = if exact.is_some() { unscale(units) } else { format!("{units}e{}", -places).parse().unwrap_or(f64::INFINITY) };
+    let rounded =
+        if exact.is_some() { unscale(units) } else { format!("{units}e{}", -places).parse().unwrap_or(f64::INFINITY) };
     if rounded.is_finite() { rounded.copysign(value) } else { value }
 }

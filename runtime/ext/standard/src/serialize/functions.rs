@@ -44,16 +44,28 @@ fn apply_options(options: &Array, limits: &mut Limits) -> Result<()> {
     if let Some(allowed) = options.value(&literal!("allowed_classes")) {
         let name = |name: Value| match name.view() {
             View::Str(_) | View::Object(_) => Ok(lowercase(&name.to_str()?)),
-            _ => Err(throw!(TypeError, "unserialize(): Option \"allowed_classes\" must be an array of class names, {} given", name.given_name())),
+            _ => Err(throw!(
+                TypeError,
+                "unserialize(): Option \"allowed_classes\" must be an array of class names, {} given",
+                name.given_name()
+            )),
         };
         limits.allowed_classes = match allowed.view() {
             View::Bool(all) => (!all).then(Vec::new),
             View::Array(names) => Some(names.values().map(name).collect::<Result<_>>()?),
-            _ => return Err(throw!(TypeError, "unserialize(): Option \"allowed_classes\" must be of type array|bool, {} given", allowed.given_name())),
+            _ => {
+                return Err(throw!(
+                    TypeError,
+                    "unserialize(): Option \"allowed_classes\" must be of type array|bool, {} given",
+                    allowed.given_name()
+                ));
+            }
         };
     }
     if let Some(depth) = options.value(&literal!("max_depth")) {
-        let depth = depth.as_int().ok_or_else(|| throw!(TypeError, "unserialize(): Option \"max_depth\" must be of type int, {} given", depth.given_name()))?;
+        let depth = depth.as_int().ok_or_else(|| {
+            throw!(TypeError, "unserialize(): Option \"max_depth\" must be of type int, {} given", depth.given_name())
+        })?;
         if depth < 0 {
             return Err(throw!(ValueError, "unserialize(): Option \"max_depth\" must be greater than 0"));
         }

@@ -1,6 +1,8 @@
 //! Reading values. `None` says that the text is malformed, and leaves the offset that the warning reports.
 
-use php2rs::{Array, Here, Key, Object, Ref, Result, Str, Value, check_stack, complain, convert, ini, literal, request_local};
+use php2rs::{
+    Array, Here, Key, Object, Ref, Result, Str, Value, check_stack, complain, convert, ini, literal, request_local,
+};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Default)]
@@ -104,7 +106,8 @@ impl<'a> Reader<'a> {
             return Ok(self.pointer().filter(|target| target.as_reference().is_some()));
         }
         let number = self.session.values.len() + 1;
-        let reference = (!self.session.targets.is_empty() && self.session.targets.contains(&number)).then(|| Ref::new(Value::NULL));
+        let reference =
+            (!self.session.targets.is_empty() && self.session.targets.contains(&number)).then(|| Ref::new(Value::NULL));
         self.session.values.push(reference.as_ref().map_or(Value::UNDEF, Value::from));
         let value = match self.rest() {
             [b'a', b':', ..] => self.array()?,
@@ -148,13 +151,16 @@ impl<'a> Reader<'a> {
             [b's', b':', ..] => return Ok(self.quoted(b"\";").map(Value::from)),
             [b'N', b';', rest @ ..] => (Value::NULL, rest),
             [b'b', b':', flag @ (b'0' | b'1'), b';', rest @ ..] => ((*flag == b'1').into(), rest),
-            [b'd', b':', rest @ ..] => match memchr::memchr(b';', rest).and_then(|end| Some((float(&rest[..end])?, end))) {
-                Some((float, end)) => (float.into(), &rest[end + 1..]),
-                None => return Ok(None),
-            },
+            [b'd', b':', rest @ ..] => {
+                match memchr::memchr(b';', rest).and_then(|end| Some((float(&rest[..end])?, end))) {
+                    Some((float, end)) => (float.into(), &rest[end + 1..]),
+                    None => return Ok(None),
+                }
+            }
             [b'S', b':', ..] => {
                 let Some(text) = self.escaped() else { return Ok(None) };
-                return complain!(DEPRECATED, "Unserializing the 'S' format is deprecated").map(|()| Some(Str::new(&text).into()));
+                return complain!(DEPRECATED, "Unserializing the 'S' format is deprecated")
+                    .map(|()| Some(Str::new(&text).into()));
             }
             [b'}', ..] => return complain!(WARNING, "Unexpected end of serialized data").map(|()| None),
             _ => return Ok(None),
@@ -171,7 +177,8 @@ impl<'a> Reader<'a> {
         };
         let Some(size) = digits(&mut rest, b";") else { return Ok(None) };
         self.resume_at(rest);
-        let saturated = || complain!(WARNING, "Numerical result out of range").map(|()| if sign < 0 { i64::MIN } else { i64::MAX });
+        let saturated =
+            || complain!(WARNING, "Numerical result out of range").map(|()| if sign < 0 { i64::MIN } else { i64::MAX });
         Ok(Some(i64::try_from(sign * i128::from(size)).or_else(|_| saturated())?.into()))
     }
 
@@ -217,14 +224,19 @@ impl<'a> Reader<'a> {
         }
         // The count is the input's claim, so it reserves only so much.
         let room = count.min(1024);
-        let mut array = if self.rest().starts_with(b"i:0;") { Array::with_capacity(room) } else { Array::with_hash_capacity(room) };
+        let mut array =
+            if self.rest().starts_with(b"i:0;") { Array::with_capacity(room) } else { Array::with_hash_capacity(room) };
         let is_whole = self.pairs(count, |reader, key| Ok(reader.value()?.map(|value| array.insert(key, value))))?;
         Ok(is_whole.map(|()| array))
     }
 
     /// Reads `count` keys, with `store` reading the value of each, and then the closing brace.
     #[inline]
-    pub(super) fn pairs(&mut self, count: usize, mut store: impl FnMut(&mut Self, Key<'_>) -> Result<Option<()>>) -> Result<Option<()>> {
+    pub(super) fn pairs(
+        &mut self,
+        count: usize,
+        mut store: impl FnMut(&mut Self, Key<'_>) -> Result<Option<()>>,
+    ) -> Result<Option<()>> {
         let limits = self.limits();
         let most = *limits.max_depth.get_or_insert_with(|| ini::int("unserialize_max_depth"));
         if count > 0 && most > 0 && limits.depth >= most {
@@ -237,7 +249,8 @@ impl<'a> Reader<'a> {
         check_stack(Here)?;
         limits.depth += 1;
         for _ in 0..count {
-            let key = if let [b'a' | b'r' | b'R', ..] = self.rest() { self.value().map(|_| None)? } else { self.scalar()? };
+            let key =
+                if let [b'a' | b'r' | b'R', ..] = self.rest() { self.value().map(|_| None)? } else { self.scalar()? };
             let Some(key) = key.as_ref().and_then(Key::plain) else { return Ok(None) };
             let Some(()) = store(self, key)? else { return Ok(None) };
         }
@@ -251,7 +264,9 @@ fn float(text: &[u8]) -> Option<f64> {
         b"NAN" => Some(f64::NAN),
         b"INF" => Some(f64::INFINITY),
         b"-INF" => Some(f64::NEG_INFINITY),
-        _ if text.trim_ascii().len() == text.len() && matches!(convert::parse_numeric(text), convert::Numeric::Whole(_)) => {
+        _ if text.trim_ascii().len() == text.len()
+            && matches!(convert::parse_numeric(text), convert::Numeric::Whole(_)) =>
+        {
             Some(convert::str_to_float(text))
         }
         _ => None,

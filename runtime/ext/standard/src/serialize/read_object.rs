@@ -1,8 +1,8 @@
 //! Reading objects and enum cases.
 
 use php2rs::{
-    Array, BuiltinClass, Callable, Class, ClassKind, Flags, Here, Key, Object, Result, Str, Text, Value, class, classes, complain, diagnose,
-    ini, literal, lowercase, throw,
+    Array, BuiltinClass, Callable, Class, ClassKind, Flags, Here, Key, Object, Result, Str, Text, Value, class,
+    classes, complain, diagnose, ini, literal, lowercase, throw,
 };
 
 use super::functions::IncompleteClass;
@@ -45,7 +45,11 @@ impl Reader<'_> {
             reader.record(number, &(&object).into());
             Ok(object)
         };
-        let object = if is_custom { self.custom(class, if is_negative { -1 } else { 1 } * size as i128, make)? } else { self.members(class, size, make)? };
+        let object = if is_custom {
+            self.custom(class, if is_negative { -1 } else { 1 } * size as i128, make)?
+        } else {
+            self.members(class, size, make)?
+        };
         Ok(object.map(Value::from))
     }
 
@@ -55,8 +59,12 @@ impl Reader<'_> {
         } else if let Some(class) = class::load(name)? {
             return Ok(Some(class));
         }
-        let Some(loader) = ini::get("unserialize_callback_func").filter(|loader| !loader.is_empty()) else { return Ok(None) };
-        Callable::resolve(&(&loader).into())?.map_err(|reason| throw!(Error, "Invalid callback {loader}, {reason}"))?.call(Here, &mut [name.into()])?;
+        let Some(loader) = ini::get("unserialize_callback_func").filter(|loader| !loader.is_empty()) else {
+            return Ok(None);
+        };
+        Callable::resolve(&(&loader).into())?
+            .map_err(|reason| throw!(Error, "Invalid callback {loader}, {reason}"))?
+            .call(Here, &mut [name.into()])?;
         let class = class::load(name)?;
         if class.is_none() {
             complain!(WARNING, "Function {loader}() hasn't defined the class it was called for")?;
@@ -64,10 +72,16 @@ impl Reader<'_> {
         Ok(class)
     }
 
-    fn custom(&mut self, class: Class, size: i128, make: impl FnOnce(&mut Self) -> Result<Object>) -> Result<Option<Object>> {
+    fn custom(
+        &mut self,
+        class: Class,
+        size: i128,
+        make: impl FnOnce(&mut Self) -> Result<Object>,
+    ) -> Result<Option<Object>> {
         let present = self.rest().len();
         let Some(size) = usize::try_from(size).ok().filter(|&size| size < present) else {
-            return diagnose!(WARNING, "Insufficient data for unserializing - {size} required, {present} present").map(|()| None);
+            return diagnose!(WARNING, "Insufficient data for unserializing - {size} required, {present} present")
+                .map(|()| None);
         };
         let (start, payload) = (self.offset, &self.rest()[..size]);
         self.offset += size;
@@ -84,7 +98,12 @@ impl Reader<'_> {
         outcome.inspect_err(|_| self.offset = start).map(|_| Some(object))
     }
 
-    fn members(&mut self, class: Class, count: usize, make: impl FnOnce(&mut Self) -> Result<Object>) -> Result<Option<Object>> {
+    fn members(
+        &mut self,
+        class: Class,
+        count: usize,
+        make: impl FnOnce(&mut Self) -> Result<Object>,
+    ) -> Result<Option<Object>> {
         let takes_array = method(class, literal!("__unserialize")).is_some();
         if !takes_array && class.is::<classes::Serializable>() {
             return diagnose!(WARNING, "Erroneous data format for unserializing '{}'", class.name).map(|()| None);
@@ -92,8 +111,10 @@ impl Reader<'_> {
         let object = make(self)?;
         let outcome = match takes_array {
             true => self.elements(count).map(|data| data.map(Some)),
-            false => (self.pairs(count, |reader, key| reader.value()?.map_or(Ok(None), |value| store(&object, &key.to_str(), value))))
-                .map(|is_whole| is_whole.map(|()| None)),
+            false => (self.pairs(count, |reader, key| {
+                reader.value()?.map_or(Ok(None), |value| store(&object, &key.to_str(), value))
+            }))
+            .map(|is_whole| is_whole.map(|()| None)),
         };
         if takes_array || method(class, literal!("__wakeup")).is_some() {
             match &outcome {
@@ -138,7 +159,8 @@ fn store(object: &Object, mangled: &Str, value: Value) -> Result<Option<()>> {
     let class = object.class();
     let (name, owner) = unmangle(mangled);
     if owner.is_none() && mangled.starts_with(b"\0") && !class.properties.is_empty() {
-        return diagnose!(NOTICE, "{} member variable name", if mangled.len() < 3 { "Illegal" } else { "Corrupt" }).map(|()| None);
+        return diagnose!(NOTICE, "{} member variable name", if mangled.len() < 3 { "Illegal" } else { "Corrupt" })
+            .map(|()| None);
     }
     let name = mangled.slice(mangled.len() - name.len()..);
     // A property is found by its plain name too, because its visibility may have changed since it was written.
@@ -150,7 +172,10 @@ fn store(object: &Object, mangled: &Str, value: Value) -> Result<Option<()>> {
     };
     match declared.map(|&property| (property, property.slot)) {
         Some((property, Some(slot))) => property.restore(&object.slots()[slot], value)?,
-        Some((_, None)) => return complain!(WARNING, "Cannot unserialize value for virtual property {}::${name}", class.name).map(|()| None),
+        Some((_, None)) => {
+            return complain!(WARNING, "Cannot unserialize value for virtual property {}::${name}", class.name)
+                .map(|()| None);
+        }
         None => {
             if object.dynamic_properties().is_none_or(|dynamic| dynamic.get(Key::Str(mangled)).is_none()) {
                 object.check_dynamic(&name)?;

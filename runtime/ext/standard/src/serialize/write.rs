@@ -1,8 +1,8 @@
 //! Writing values.
 
 use php2rs::{
-    Array, BuiltinClass, Here, Key, Object, Result, Str, StrBuf, Value, View, check_stack, classes, complain, convert, ini, literal,
-    request_local, text, throw,
+    Array, BuiltinClass, Here, Key, Object, Result, Str, StrBuf, Value, View, check_stack, classes, complain, convert,
+    ini, literal, request_local, text, throw,
 };
 use rustc_hash::FxHashMap;
 
@@ -45,7 +45,11 @@ impl Writer {
             View::Ref(reference) => {
                 let (is_shared, value) = (reference.is_shared(), reference.get());
                 let identity = if value.as_object().is_some() { Some(&value) } else { is_shared.then_some(stored) };
-                if identity.is_some_and(|identity| self.refers_back(identity, is_shared)) { Ok(()) } else { self.plain(&value) }
+                if identity.is_some_and(|identity| self.refers_back(identity, is_shared)) {
+                    Ok(())
+                } else {
+                    self.plain(&value)
+                }
             }
             View::Object(_) if self.refers_back(stored, false) => Ok(()),
             _ => self.plain(stored),
@@ -125,7 +129,10 @@ impl Writer {
             return Err(throw!(Exception, "Serialization of '{}' is not allowed", class.name));
         }
         let properties = if let Some(method) = method(class, literal!("__serialize")) {
-            method.call(object, &mut [])?.into_array().ok_or_else(|| throw!(TypeError, "{name}::__serialize() must return an array"))?
+            method
+                .call(object, &mut [])?
+                .into_array()
+                .ok_or_else(|| throw!(TypeError, "{name}::__serialize() must return an array"))?
         } else if class.is::<classes::Serializable>() {
             return self.custom(object);
         } else if let Some(method) = method(class, literal!("__sleep")) {
@@ -168,7 +175,10 @@ impl Writer {
 }
 
 fn warn_of_sleep(class: &Str) -> Result<()> {
-    complain!(WARNING, "{class}::__sleep() should return an array only containing the names of instance-variables to serialize")
+    complain!(
+        WARNING,
+        "{class}::__sleep() should return an array only containing the names of instance-variables to serialize"
+    )
 }
 
 /// The properties that `__sleep` named.
@@ -180,9 +190,16 @@ fn chosen_properties(object: &Object, names: &Array) -> Result<Array> {
         }
         let name = name.to_str()?;
         let spellings = [name.clone(), text!("\0{}\0{name}", class.name), text!("\0*\0{name}")];
-        let is_typed = || class.slots.iter().any(|property| property.decl.ty.is_declared() && spellings.contains(&property.mangled_name()));
+        let is_typed = || {
+            class
+                .slots
+                .iter()
+                .any(|property| property.decl.ty.is_declared() && spellings.contains(&property.mangled_name()))
+        };
         match spellings.iter().map(Key::Str).find_map(|key| Some((key, all.get(key)?))) {
-            Some((key, _)) if chosen.get(key).is_some() => complain!(WARNING, "\"{name}\" is returned from __sleep() multiple times")?,
+            Some((key, _)) if chosen.get(key).is_some() => {
+                complain!(WARNING, "\"{name}\" is returned from __sleep() multiple times")?
+            }
             Some((key, value)) => chosen.insert(key, value),
             None if is_typed() => {}
             None => complain!(WARNING, "\"{name}\" returned as member variable from __sleep() but does not exist")?,
