@@ -39,6 +39,7 @@ struct Parameter {
     ty: Option<TokenStream>,
     flags: TokenStream,
     default: Option<TokenStream>,
+    is_sensitive: bool,
 }
 
 fn last_name(ty: &Type) -> String {
@@ -88,6 +89,7 @@ impl Signature {
             parameters.push(Parameter {
                 name,
                 arity,
+                is_sensitive: take("sensitive")?.is_some(),
                 ty: take("ty")?.map(syn::parse2::<LitStr>).transpose()?.map(|text| php::type_decl(&text)),
                 flags: quote!(<#rust as php2rs::Param>::FLAGS.union(php2rs::flags!(#(#flags)*))),
                 default: default.or((arity == Arity::Given).then(|| quote!(php2rs::Initializer::Unknown))),
@@ -109,10 +111,14 @@ impl Signature {
 
     /// The fields of the `FunctionDecl` that the signature and the shared options give.
     pub(crate) fn fields(&self, name: &str, options: &Options, flags: TokenStream) -> Result<TokenStream> {
-        let parameters = self.parameters.iter().map(|Parameter { name, rust, ty, flags, default, .. }| {
+        let parameters = self.parameters.iter().map(|Parameter { name, rust, ty, flags, default, is_sensitive, .. }| {
+            let annotations = is_sensitive.then(|| {
+                let attribute = quote!(php2rs::AttributeDecl { name: php2rs::literal!("SensitiveParameter"), arguments: &[], line: 0 });
+                quote!(annotations: &php2rs::Annotations { doc_comment: None, attributes: &[#attribute] },)
+            });
             let ty = ty.clone().unwrap_or_else(|| quote!(<#rust as php2rs::Param>::TYPE));
             let default = default.as_ref().map_or(quote!(None), |default| quote!(Some(#default)));
-            quote!(php2rs::ParameterDecl { name: php2rs::literal!(#name), flags: #flags, ty: #ty, default: #default, ..php2rs::ParameterDecl::DEFAULT })
+            quote!(php2rs::ParameterDecl { name: php2rs::literal!(#name), flags: #flags, ty: #ty, default: #default, #annotations ..php2rs::ParameterDecl::DEFAULT })
         });
         let result = &self.result;
         let return_type = match options.text("returns")? {

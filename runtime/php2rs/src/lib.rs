@@ -26,6 +26,8 @@ extensions! {
     php2rs_ext_ctype::Ctype,
     php2rs_ext_json::Json,
     php2rs_ext_reflection::Reflection,
+    php2rs_ext_pcre::Pcre,
+    php2rs_ext_hash::Hash,
     php2rs_ext_standard::Standard,
     php2rs_ext_random::Random,
     php2rs_ext_spl::Spl,

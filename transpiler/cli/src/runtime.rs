@@ -116,6 +116,8 @@ fn build(toolchain: &Toolchain, workshop: &Path) -> Result<Vec<Message>> {
     cargo.args(["--target", &toolchain.host, "--target-dir"]).arg(&target);
     cargo.args(PROFILE.iter().map(|setting| format!("--config=profile.release.{setting}")));
     cargo.env("CARGO_ENCODED_RUSTFLAGS", SHARED_FLAGS.join("\x1f")).env("RUSTC", "rustc");
+    // Executables carry their own PCRE2, whatever the system has.
+    cargo.env("PCRE2_SYS_STATIC", "1");
     let output = toolchain::run(cargo.current_dir(&source).stderr(Stdio::inherit()))?;
     let lines = output.stdout.split(|&byte| byte == b'\n');
     let messages: Vec<Message> = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();

@@ -46,6 +46,19 @@ impl Write for StrBuf {
 }
 
 impl StrBuf {
+    /// Two lower-case digits for each byte.
+    pub fn hexadecimal(bytes: &[u8]) -> Self {
+        let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
+        let mut out = Self::with_capacity(bytes.len() * 2);
+        out.push_repeated(0, bytes.len() * 2);
+        out.as_chunks_mut()
+            .0
+            .iter_mut()
+            .zip(bytes)
+            .for_each(|(pair, byte)| *pair = [digit(byte >> 4), digit(byte & 15)]);
+        out
+    }
+
     /// Lets `write!` append with no result to handle.
     pub fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
         // Writing to memory cannot fail.

@@ -2,9 +2,7 @@
 
 use ::md5::{Digest, Md5};
 use ::sha1::Sha1;
-use php2rs::{Str, php_function};
-
-use super::encoding::to_hex;
+use php2rs::{Str, StrBuf, php_function};
 
 php2rs::export! {
     functions: [crc32, md5, sha1],
@@ -26,5 +24,5 @@ fn sha1(string: &Str, #[default(false)] binary: bool) -> Str {
 }
 
 fn spell(digest: &[u8], binary: bool) -> Str {
-    if binary { digest.into() } else { to_hex(digest) }
+    if binary { digest.into() } else { StrBuf::hexadecimal(digest).finish() }
 }

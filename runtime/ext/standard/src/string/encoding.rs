@@ -20,13 +20,6 @@ fn zeroed(length: usize) -> StrBuf {
     buffer
 }
 
-pub(crate) fn to_hex(bytes: &[u8]) -> Str {
-    let digit = |nibble: u8| nibble + if nibble < 10 { b'0' } else { b'a' - 10 };
-    let mut out = zeroed(bytes.len() * 2);
-    out.as_chunks_mut().0.iter_mut().zip(bytes).for_each(|(pair, byte)| *pair = [digit(byte >> 4), digit(byte & 15)]);
-    out.finish()
-}
-
 /// `%2F` or `=2F`.
 #[inline]
 pub(crate) fn hex_escape(mark: u8, byte: u8) -> [u8; 3] {
@@ -42,8 +35,8 @@ pub(crate) fn hex_pair(text: &[u8]) -> Option<u8> {
 }
 
 #[php_function]
-fn bin2hex(string: &Str) -> Str {
-    to_hex(string)
+fn bin2hex(string: &Str) -> StrBuf {
+    StrBuf::hexadecimal(string)
 }
 
 #[php_function]

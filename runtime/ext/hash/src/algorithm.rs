@@ -1,0 +1,133 @@
+//! The algorithms, behind one interface.
+
+use digest::Digest;
+use digest::core_api::BlockSizeUser;
+use php2rs::{Array, Result, Str, StrBuf, value_error};
+use smallvec::SmallVec;
+
+use crate::checksums;
+
+pub(crate) type Output = SmallVec<[u8; 64]>;
+
+/// A hash under way.
+pub(crate) trait State {
+    fn update(&mut self, data: &[u8]);
+
+    /// The digest of the data so far and then `last`. The state itself stays as it is.
+    fn finish(&self, last: &[u8]) -> Output;
+
+    fn duplicate(&self) -> Box<dyn State>;
+}
+
+/// Any library's hasher, with the two functions that drive it.
+#[derive(Clone)]
+struct Adapter<T>(T, fn(&mut T, &[u8]), fn(T) -> Output);
+
+impl<T: Clone + 'static> State for Adapter<T> {
+    fn update(&mut self, data: &[u8]) {
+        self.1(&mut self.0, data);
+    }
+
+    fn finish(&self, last: &[u8]) -> Output {
+        let mut hasher = self.0.clone();
+        self.1(&mut hasher, last);
+        self.2(hasher)
+    }
+
+    fn duplicate(&self) -> Box<dyn State> {
+        Box::new(self.clone())
+    }
+}
+
+pub(crate) fn adapt<T: Clone + 'static>(
+    hasher: T,
+    update: fn(&mut T, &[u8]),
+    finish: fn(T) -> Output,
+) -> Result<Box<dyn State>> {
+    Ok(Box::new(Adapter(hasher, update, finish)))
+}
+
+pub(crate) struct Algorithm {
+    pub(crate) name: &'static str,
+    /// Only a cryptographic algorithm has one.
+    pub(crate) block_size: Option<fn() -> usize>,
+    /// Takes the `$options`.
+    pub(crate) start: fn(&Array) -> Result<Box<dyn State>>,
+}
+
+/// An algorithm that gives at most `BITS` of `D`'s digest.
+const fn truncated<D: Digest + BlockSizeUser + Clone + 'static, const BITS: usize>(name: &'static str) -> Algorithm {
+    let start = |_: &Array| {
+        adapt(
+            D::new(),
+            |hasher, data| hasher.update(data),
+            |hasher| Output::from_slice(&hasher.finalize()[..<D as Digest>::output_size().min(BITS / 8)]),
+        )
+    };
+    Algorithm { name, block_size: Some(D::block_size), start }
+}
+
+const fn whole<D: Digest + BlockSizeUser + Clone + 'static>(name: &'static str) -> Algorithm {
+    truncated::<D, 512>(name)
+}
+
+const fn checksum(name: &'static str, start: fn(&Array) -> Result<Box<dyn State>>) -> Algorithm {
+    Algorithm { name, block_size: None, start }
+}
+
+pub(crate) static ALGORITHMS: &[Algorithm] = &[
+    whole::<md2::Md2>("md2"),
+    whole::<md4::Md4>("md4"),
+    whole::<md5::Md5>("md5"),
+    whole::<sha1::Sha1>("sha1"),
+    whole::<sha2::Sha224>("sha224"),
+    whole::<sha2::Sha256>("sha256"),
+    whole::<sha2::Sha384>("sha384"),
+    whole::<sha2::Sha512_224>("sha512/224"),
+    whole::<sha2::Sha512_256>("sha512/256"),
+    whole::<sha2::Sha512>("sha512"),
+    whole::<sha3::Sha3_224>("sha3-224"),
+    whole::<sha3::Sha3_256>("sha3-256"),
+    whole::<sha3::Sha3_384>("sha3-384"),
+    whole::<sha3::Sha3_512>("sha3-512"),
+    whole::<ripemd::Ripemd128>("ripemd128"),
+    whole::<ripemd::Ripemd160>("ripemd160"),
+    whole::<ripemd::Ripemd256>("ripemd256"),
+    whole::<ripemd::Ripemd320>("ripemd320"),
+    whole::<whirlpool::Whirlpool>("whirlpool"),
+    truncated::<tiger::Tiger, 128>("tiger128,3"),
+    truncated::<tiger::Tiger, 160>("tiger160,3"),
+    whole::<tiger::Tiger>("tiger192,3"),
+    whole::<gost94::Gost94Test>("gost"),
+    whole::<gost94::Gost94CryptoPro>("gost-crypto"),
+    checksum("adler32", checksums::adler32),
+    checksum("crc32", checksums::crc32),
+    checksum("crc32b", checksums::crc32b),
+    checksum("crc32c", checksums::crc32c),
+    checksum("fnv132", checksums::fnv32::<false>),
+    checksum("fnv1a32", checksums::fnv32::<true>),
+    checksum("fnv164", checksums::fnv64::<false>),
+    checksum("fnv1a64", checksums::fnv64::<true>),
+    checksum("joaat", checksums::joaat),
+    checksum("murmur3a", checksums::murmur3a),
+    checksum("murmur3c", checksums::murmur3c),
+    checksum("murmur3f", checksums::murmur3f),
+    checksum("xxh32", checksums::xxh32),
+    checksum("xxh64", checksums::xxh64),
+    checksum("xxh3", checksums::xxh3),
+    checksum("xxh128", checksums::xxh128),
+];
+
+impl Algorithm {
+    pub(crate) fn find(name: &[u8]) -> Option<&'static Self> {
+        ALGORITHMS.iter().find(|algorithm| name.eq_ignore_ascii_case(algorithm.name.as_bytes()))
+    }
+
+    pub(crate) fn require(name: &[u8]) -> Result<&'static Self> {
+        Self::find(name).ok_or_else(|| value_error!(1, "must be a valid hashing algorithm"))
+    }
+}
+
+pub(crate) fn spell(digest: &[u8], binary: bool) -> Str {
+    if binary { digest.into() } else { StrBuf::hexadecimal(digest).finish() }
+}

@@ -1,0 +1,100 @@
+//! Hashing piece by piece.
+
+use std::cell::{Cell, RefCell, RefMut};
+
+use php2rs::{
+    Array, BuiltinClass, Here, Instance, Native, Object, Result, Str, literal, php_class, php_function, throw,
+    type_error, value_error,
+};
+
+use crate::algorithm::{Algorithm, State, spell};
+use crate::keyed::Hmac;
+
+php2rs::export! {
+    functions: [hash_init, hash_update, hash_final, hash_copy],
+    classes: [HashContext],
+    constants: [HASH_HMAC],
+}
+
+const HASH_HMAC: i64 = 1;
+
+#[derive(Default)]
+struct HashContext {
+    name: Cell<&'static str>,
+    /// `hash_final` takes it.
+    state: RefCell<Option<Box<dyn State>>>,
+}
+
+impl HashContext {
+    fn open(&self) -> Result<RefMut<'_, Box<dyn State>>> {
+        let state = RefMut::filter_map(self.state.borrow_mut(), Option::as_mut).ok();
+        state.ok_or_else(|| type_error!(1, "must be a valid, non-finalized HashContext"))
+    }
+
+    fn fill(object: &Object, name: &'static str, state: Box<dyn State>) {
+        if let Some(context) = object.native::<Self>() {
+            context.name.set(name);
+            context.state.replace(Some(state));
+        }
+    }
+}
+
+impl Native for HashContext {
+    fn copy_to(&self, clone: &Object) -> Option<Result<()>> {
+        let copied = self.state.borrow().as_ref().map(|state| Self::fill(clone, self.name.get(), state.duplicate()));
+        Some(copied.ok_or_else(|| throw!(Error, "Cannot clone a finalized HashContext")))
+    }
+}
+
+#[php_class(final, native, not_serializable)]
+impl HashContext {
+    #[php(private)]
+    fn __construct(_this: &Object) -> Result<()> {
+        Err(throw!(Exception, "Illegal call to private/final constructor"))
+    }
+
+    fn __debug_info(&self) -> Array {
+        Array::record([(literal!("algo"), self.name.get().into())])
+    }
+}
+
+#[php_function(returns = "HashContext")]
+fn hash_init(
+    algo: &Str,
+    #[default(0)] flags: i64,
+    #[sensitive]
+    #[default("")]
+    key: &Str,
+    #[default([])] options: &Array,
+) -> Result<Object> {
+    let algorithm = Algorithm::require(algo)?;
+    let state = if flags & HASH_HMAC == 0 {
+        (algorithm.start)(options)?
+    } else if algorithm.block_size.is_none() {
+        return Err(value_error!(1, "must be a cryptographic hashing algorithm if HMAC is requested"));
+    } else if key.is_empty() {
+        return Err(value_error!(3, "must not be empty when HMAC is requested"));
+    } else {
+        Box::new(Hmac::new(algo, key)?)
+    };
+    HashContext::class().instantiate(Here).inspect(|context| HashContext::fill(context, algorithm.name, state))
+}
+
+#[php_function(returns = "true")]
+fn hash_update(context: Instance<'_, HashContext>, data: &Str) -> Result<bool> {
+    context.state().open()?.update(data);
+    Ok(true)
+}
+
+#[php_function]
+fn hash_final(context: Instance<'_, HashContext>, #[default(false)] binary: bool) -> Result<Str> {
+    let digest = context.state().open()?.finish(&[]);
+    context.state().state.take();
+    Ok(spell(&digest, binary))
+}
+
+#[php_function(returns = "HashContext")]
+fn hash_copy(context: Instance<'_, HashContext>) -> Result<Object> {
+    context.state().open()?;
+    context.duplicate()
+}

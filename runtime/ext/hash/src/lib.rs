@@ -1,0 +1,27 @@
+//! PHP's hash extension.
+
+mod algorithm;
+mod checksums;
+mod context;
+mod functions;
+mod keyed;
+
+use php2rs::{Extension, Module};
+
+php2rs::modules! {
+    functions,
+    context,
+    keyed,
+}
+
+pub struct Hash;
+
+impl Extension for Hash {
+    fn name(&self) -> &'static str {
+        "hash"
+    }
+
+    fn modules(&self) -> &'static [Module] {
+        MODULES
+    }
+}

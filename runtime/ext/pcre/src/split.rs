@@ -1,0 +1,56 @@
+//! `preg_split`.
+
+use std::ops::Range;
+
+use php2rs::{Array, OrFalse, Result, Str, Value, php_function};
+
+use crate::error::noted;
+use crate::pattern::Pattern;
+
+php2rs::export! {
+    functions: [preg_split],
+    constants: [PREG_SPLIT_NO_EMPTY, PREG_SPLIT_DELIM_CAPTURE, PREG_SPLIT_OFFSET_CAPTURE],
+}
+
+const PREG_SPLIT_NO_EMPTY: i64 = 1;
+const PREG_SPLIT_DELIM_CAPTURE: i64 = 2;
+const PREG_SPLIT_OFFSET_CAPTURE: i64 = 4;
+
+#[php_function]
+fn preg_split(
+    pattern: &Str,
+    subject: &Str,
+    #[default(-1)] limit: i64,
+    #[default(0)] flags: i64,
+) -> Result<OrFalse<Array>> {
+    Ok(OrFalse(Pattern::get(pattern)?.and_then(|pattern| split(&pattern, subject, limit, flags))))
+}
+
+fn split(pattern: &Pattern, subject: &Str, limit: i64, flags: i64) -> Option<Array> {
+    let mut pieces = Array::new();
+    let mut add = |range: Option<Range<usize>>| {
+        let offset = range.as_ref().map_or(-1, |range| range.start as i64);
+        let piece = subject.slice(range.unwrap_or_default());
+        if piece.is_empty() && flags & PREG_SPLIT_NO_EMPTY != 0 {
+            return false;
+        }
+        let piece = Value::from(piece);
+        pieces.push(if flags & PREG_SPLIT_OFFSET_CAPTURE == 0 {
+            piece
+        } else {
+            Array::list([piece, offset.into()]).into()
+        });
+        true
+    };
+    let (mut search, mut start) = (pattern.code.search(subject, 0), 0);
+    let mut room = if matches!(limit, 0 | -1) { i64::MAX } else { limit };
+    while room > 1 && noted(search.advance())? {
+        room -= i64::from(add(Some(start..search.whole().start)));
+        if flags & PREG_SPLIT_DELIM_CAPTURE != 0 {
+            (1..search.count()).for_each(|number| _ = add(search.group(number)));
+        }
+        start = search.whole().end;
+    }
+    add(Some(start..subject.len()));
+    Some(pieces)
+}
