@@ -75,7 +75,10 @@ impl Callee {
         qualified(self.scope, self.name())
     }
 
-    /// `$this`, or undefined.
+    /// Like [`Callee::describe`], with the name that was asked for in place of `__call`.
+pub fn describe_as_called(&self) -> Str { qualified(self.scope, self.magic_name.clone().unwrap_or_else(|| self.name())) }
+
+/// `$this`, or undefined.
     #[inline]
     pub fn this_value(&self) -> Value {
         self.this.as_ref().map_or(Value::UNDEF, Value::from)
@@ -152,7 +155,10 @@ impl Callee {
     /// Calls with the elements of `arguments`, whose string keys are names, as `call_user_func_array` does.
     pub fn apply(&self, arguments: &Array) -> Result<Value> {
         let mut list = Arguments::new(self);
-        arguments.entries().try_for_each(|(key, value)| list.unpacked(key, value.clone()))?;
+        for (key, value) in arguments.entries() {
+if key.as_int().is_some() && list.has_names { return Err(throw!(Error, "Cannot use positional argument after named argument")); }
+list.unpacked(key, value.clone())?;
+}
         list.call(crate::Here).map(Value::dereferenced)
     }
 

@@ -8,6 +8,7 @@ mod table;
 mod traits;
 mod variance;
 mod verify;
+mod well_formed;
 
 use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
@@ -55,6 +56,7 @@ pub struct ClassData {
     /// The slots of a new object. A class that cannot be instantiated never has them.
     template: RequestCell<Box<[Value]>>,
     statics: RequestCell<statics::Initialised>,
+pub(crate) backing: crate::classes::enumeration::Backing,
 }
 
 /// The methods that PHP calls by itself.
@@ -111,8 +113,9 @@ impl PartialEq for Class {
 impl Eq for Class {}
 
 impl Class {
-    #[inline(always)]
-    pub fn kind(self) -> ClassKind {
+pub(crate) fn data(self) -> &'static ClassData { self.0 }
+
+#[inline(always)] pub fn kind(self) -> ClassKind {
         self.decl.kind
     }
 
@@ -281,6 +284,7 @@ pub struct Constant {
     owner: Owner,
     value: RequestCell<Value>,
     is_evaluating: Cell<bool>,
+is_warning: Cell<bool>,
 }
 
 impl Constant {

@@ -1,6 +1,10 @@
 //! The classes that the language itself needs.
 
+mod attributes;
 mod closure;
+mod fiber;
+mod internal_iterator;
+mod weak;
 pub(crate) mod enumeration;
 pub mod exception;
 pub mod generator;
@@ -8,6 +12,10 @@ mod interfaces;
 pub(crate) mod stored_hook;
 
 pub use closure::Closure;
+pub use attributes::{AllowDynamicProperties, Attribute, DelayedTargetValidation, Deprecated, NoDiscard, Override, ReturnTypeWillChange, SensitiveParameter, SensitiveParameterValue};
+pub use fiber::{Fiber, FiberError};
+pub use internal_iterator::InternalIterator;
+pub use weak::{WeakMap, WeakReference};
 pub use enumeration::{BackedEnum, UnitEnum};
 pub use exception::{
     ArgumentCountError, ArithmeticError, ClosedGeneratorException, CompileError, DivisionByZeroError, Error,
@@ -27,5 +35,8 @@ crate::export! {
         UnitEnum, BackedEnum, Exception, ErrorException, Error, CompileError, ParseError, TypeError, ValueError,
         ArgumentCountError, ArithmeticError, DivisionByZeroError, UnhandledMatchError, Closure, Generator,
         ClosedGeneratorException,
+        InternalIterator, WeakReference, WeakMap, Attribute, ReturnTypeWillChange, AllowDynamicProperties,
+        SensitiveParameter, SensitiveParameterValue, Override, Deprecated, NoDiscard, DelayedTargetValidation, Fiber,
+        FiberError,
     ],
 }

@@ -164,7 +164,11 @@ impl<'a> Frame<'a> {
         unsafe { self.parent.get().as_ref() }
     }
 
-    /// The frame that called this one.
+    /// # Safety
+/// `parent` stays alive while this frame can be reached from the top.
+pub(crate) unsafe fn set_parent(&self, parent: *const Frame<'static>) { self.parent.set(parent); }
+
+/// The frame that called this one.
     #[inline]
     pub fn parent(&self) -> Option<&Frame<'_>> {
         self.raw_parent()?.ancestry().next()
@@ -255,6 +259,13 @@ impl Drop for Pushed<'_> {
     }
 }
 
+/// The top frame as it is, for a fiber to come back to.
+pub(crate) fn top() -> *const Frame<'static> { TOP.get() }
+
+/// # Safety
+/// `frame` is null, or it and its callers stay alive until the top frame is next set.
+pub(crate) unsafe fn set_top(frame: *const Frame<'static>) { TOP.set(frame); }
+
 /// Lends the innermost frame.
 #[inline]
 pub fn with_top<R>(action: impl FnOnce(&Frame<'_>) -> Option<R>) -> Option<R> {
@@ -281,6 +292,9 @@ pub fn with_user<R>(action: impl FnOnce(&Frame<'_>) -> Option<R>) -> Option<R> {
 pub fn scope() -> Option<Class> {
     with_user(|frame| frame.scope())
 }
+
+/// Whether the running code is a constant expression.
+pub(crate) fn is_in_constant() -> bool { with_top(|frame| Some(frame.decl.kind)) == Some(FunctionKind::Initializer) }
 
 /// How the running code treats scalars that it passes or assigns. A builtin is always weak.
 pub fn typing() -> Typing {

@@ -2,10 +2,13 @@
 //!
 //! Each operation takes the `scope` whose private members it may use.
 
+mod lazy;
 mod listing;
 mod typed;
 mod write;
 
+pub(crate) use lazy::Laziness;
+pub use lazy::{LazyInitializer, LazyKind};
 pub(crate) use write::{Home, while_cloning};
 
 use crate::{
@@ -77,6 +80,7 @@ impl Class {
             && let Some(scope) = scope.filter(|&scope| self.is_a(scope))
             && let Some(own) =
                 scope.properties.get(name).filter(|own| own.flags.contains(Flags::PRIVATE) && own.class() == scope)
+&& (!own.flags.contains(Flags::STATIC) || property.flags.contains(Flags::STATIC))
         {
             return Lookup::Declared(own);
         }
@@ -89,15 +93,15 @@ impl Class {
 }
 
 impl Object {
-    fn lookup(&self, name: &Str, scope: Option<Class>, fetch: Fetch) -> Result<Lookup> {
+    /// `guard` names the magic method that would take over, and so keep a misuse quiet.
+fn lookup(&self, name: &Str, scope: Option<Class>, fetch: Fetch, guard: Guard) -> Result<Lookup> {
         match self.class().lookup_property(name, scope) {
             Lookup::Declared(property) if property.flags.contains(Flags::STATIC) => {
-                if fetch == Fetch::Loud {
-                    diagnose!(NOTICE, "Accessing static property {}::${name} as non static", self.class().name)?;
+                if fetch == Fetch::Loud && self.magic(name, guard).is_none() { diagnose!(NOTICE, "Accessing static property {}::${name} as non static", self.class().name)?;
                 }
                 Ok(Lookup::Dynamic)
             }
-            Lookup::Dynamic if name.first() == Some(&0) && fetch == Fetch::Loud && self.class().magic.get.is_none() => {
+            Lookup::Dynamic if name.first() == Some(&0) && fetch == Fetch::Loud && self.magic(name, guard).is_none() => {
                 Err(throw!(Error, "Cannot access property starting with \"\\0\""))
             }
             lookup => Ok(lookup),
@@ -152,7 +156,7 @@ impl Object {
         let running = frame::with_top(|frame| {
             let name = frame.decl().name;
             let is_own = name.strip_prefix(b"$")?.strip_prefix(&**property.name)?.starts_with(b"::");
-            Some(is_own && frame.this().as_ref() == Some(self))
+            Some(is_own && frame.this().is_some_and(|this| this == *self || this.behind_proxies() == *self))
         });
         running == Some(true)
     }
@@ -164,7 +168,7 @@ impl Object {
 
     /// The property's value, which may be a reference.
     pub(crate) fn fetch(&self, name: &Str, scope: Option<Class>, fetch: Fetch) -> Result<Value> {
-        let lookup = self.lookup(name, scope, fetch)?;
+        let lookup = self.lookup(name, scope, fetch, Guard::Get)?;
         let mut may_be_magic = true;
         match lookup {
             Lookup::Declared(property) => {
@@ -178,7 +182,7 @@ impl Object {
                 if !value.is_undef() {
                     return Ok(value);
                 }
-                may_be_magic = !value.is_pristine();
+                may_be_magic = !value.is_pristine() && !self.is_lazy_slot(slot);
             }
             Lookup::Dynamic => {
                 if let Some(value) = self.dynamic(name) {
@@ -203,20 +207,31 @@ impl Object {
             }
         }
         match lookup {
-            _ if fetch == Fetch::Quiet => Ok(Value::NULL),
+_ if self.defers(lookup) => self.forward(name, |real| real.fetch(name, scope, fetch)),
+_ if fetch == Fetch::Quiet => Ok(Value::NULL),
             Lookup::Hidden(property) => Err(self.hidden(property)),
             Lookup::Declared(property) if property.decl.ty.is_declared() => Err(property.uninitialised()),
             _ => self.warn_undefined(name).map(|()| Value::NULL),
         }
     }
 
-    fn warn_undefined(&self, name: &Str) -> Result<()> {
+    /// Whether an access that found no value must initialise a lazy object and try again.
+fn defers(&self, lookup: Lookup) -> bool {
+match lookup {
+Lookup::Declared(property) => property.slot.is_some_and(|slot| self.is_lazy_slot(slot)),
+Lookup::Dynamic => self.is_lazy(),
+Lookup::Hidden(_) => false,
+}
+}
+
+fn warn_undefined(&self, name: &Str) -> Result<()> {
         diagnose!(WARNING, "Undefined property: {}::${name}", self.class().name)
     }
 
     /// `isset($this->name)` or `!empty($this->name)`.
     pub fn probe(&self, name: &Str, scope: Option<Class>, probe: Probe) -> Result<bool> {
-        let stored = match self.lookup(name, scope, Fetch::Quiet)? {
+        let lookup = self.lookup(name, scope, Fetch::Quiet, Guard::Isset)?;
+let stored = match lookup {
             Lookup::Declared(property) => match property.slot.filter(|_| self.hook(property, property.get).is_none()) {
                 Some(slot) => Some(self.slots()[slot].raw()).filter(|value| !value.is_undef() || value.is_pristine()),
                 None => Some(self.fetch(name, scope, Fetch::Quiet)?),
@@ -227,7 +242,10 @@ impl Object {
         if let Some(value) = stored {
             return Ok(probe.passes(&value.get()));
         }
-        let is_set = self.call_magic(name, Guard::Isset, None).transpose()?.is_some_and(|answer| answer.is_truthy());
+        if self.defers(lookup) && (matches!(lookup, Lookup::Declared(_)) || self.magic(name, Guard::Isset).is_none()) {
+return self.forward(name, |real| real.probe(name, scope, probe));
+}
+let is_set = self.call_magic(name, Guard::Isset, None).transpose()?.is_some_and(|answer| answer.is_truthy());
         Ok(is_set
             && (probe == Probe::NotNull
                 || self.call_magic(name, Guard::Get, None).transpose()?.is_some_and(|value| value.is_truthy())))

@@ -34,6 +34,8 @@ pub fn unregister(callable: &Callable) -> Result<()> {
     Ok(())
 }
 
+pub(crate) fn is_running() -> bool { HANDLERS.with(|handlers| handlers.iter().any(|handler| handler.is_running.get())) }
+
 /// Counts a statement, and runs the handlers on every `interval`th.
 #[inline(always)]
 pub fn tick(at: impl At, interval: u32) -> Result<()> {

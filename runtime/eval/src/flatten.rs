@@ -59,8 +59,8 @@ struct Enclosing {
     kind: EnclosingKind,
     /// The stack's depth and the handler at the statement's labels.
     depth: usize,
-    handler: Option<HandlerId>,
-}
+handler: Option<HandlerId>,
+owns_iterator: bool, }
 
 #[derive(Clone, Copy)]
 enum EnclosingKind {

@@ -158,11 +158,7 @@ impl<'a> Machine<'a> {
 
     fn abandon(&mut self, depth: usize, mut throw: Throw) -> Throw {
         while self.stack.len() > depth {
-            match self.stack.pop() {
-                Some(Held::Suspended(older)) => throw = older.supersede(throw),
-                Some(Held::Call(pending)) => pending.abandon(),
-                _ => {}
-            }
+            if let Some(Held::Suspended(older)) = self.stack.pop() { throw = older.supersede(throw); }
         }
         throw
     }

@@ -50,15 +50,16 @@ fn enter_builtin(callee: &Callee, arguments: &[Value]) -> Result<Value> {
 pub(super) fn call_with_names(callee: &Callee, arguments: &mut [Value], named: Array) -> Result<Value> {
     let decl = callee.decl;
     check_stack(Here)?;
-    if let Some(name) = &callee.magic_name {
-        let mut arguments = [name.into(), rest(arguments.iter().map(Value::get), &named).into()];
-        return call(&Callee { magic_name: None, ..callee.clone() }, &mut arguments);
-    }
     if !decl.annotations.attributes.is_empty() {
         let noun = if callee.method.is_some() { "Method" } else { "Function" };
         decl.annotations
-            .warn_if_deprecated(decl.is_builtin(), callee.scope, || text!("{noun} {}()", callee.describe()))?;
+            .warn_if_deprecated(decl.is_builtin(), callee.scope, || text!("{noun} {}()", callee.describe_as_called()))?;
     }
+if let Some(name) = &callee.magic_name {
+let mut arguments = [name.into(), rest(arguments.iter().cloned(), &named).into()];
+let callee = Callee { magic_name: None, ..callee.clone() };
+return if decl.is_builtin() { enter_builtin(&callee, &arguments) } else { (decl.entry)(&callee, &mut arguments) };
+}
     for (index, argument) in arguments.iter_mut().enumerate().filter(|(_, argument)| !argument.is_undef()) {
         if !callee.takes_reference(index) {
             *argument = argument.take().dereferenced();
@@ -160,7 +161,7 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
                 call_site().filter(|_| !is_builtin).map(|(file, line)| text!(", called in {file} on line {line}"));
             return Err(throw!(
                 TypeError,
-                "{subject} must be of type {ty}, {} given{}",
+                "{subject} must be of type {}, {} given{}", ty.spell(type_scope(callee)),
                 plain.given_name(),
                 place.unwrap_or_default()
             ));

@@ -170,7 +170,7 @@ fn resolve_pair(pair: &Array) -> Result<Verdict> {
     Ok(match ancestor {
         Ok(ancestor) if class.is_a(ancestor) => {
             diagnose!(DEPRECATED, "Callables of the form [\"{}\", \"{name}\"] are deprecated", class.name)?;
-            member(ancestor, called, target.as_object(), &method)
+            member(ancestor, if target.as_object().is_some() { called } else { ancestor }, target.as_object(), &method)
         }
         Ok(other) => Err(text!("class {} is not a subclass of {}", class.name, other.name)),
         Err(reason) => Err(reason),
@@ -187,7 +187,8 @@ fn member(class: Class, called: Class, object: Option<&Object>, name: &Str) -> V
         Refusal::Undefined => text!("class {} does not have a method \"{name}\"", class.name),
         Refusal::Hidden(method) => text!("cannot access {} method {}::{name}()", method.flags.visibility(), class.name),
         Refusal::Abstract(method) => text!("cannot call abstract method {}::{}()", class.name, method.name),
-        Refusal::NotStatic(method) => {
+        Refusal::AbstractMagic => text!("cannot call abstract method {}::{name}()", class.name),
+Refusal::NotStatic(method) => {
             text!("non-static method {}::{}() cannot be called statically", class.name, method.name)
         }
     })

@@ -13,6 +13,8 @@ pub(super) enum Refusal {
     Hidden(&'static Method),
     Abstract(&'static Method),
     NotStatic(&'static Method),
+/// `__callStatic` would take it, but is abstract.
+AbstractMagic,
 }
 
 impl Refusal {
@@ -26,7 +28,8 @@ impl Refusal {
             Self::Abstract(method) => {
                 throw!(Error, "Cannot call abstract method {}::{}()", method.class().name, method.name)
             }
-            Self::NotStatic(method) => {
+            Self::AbstractMagic => throw!(Error, "Cannot call abstract method {}::{name}()", class.name),
+Self::NotStatic(method) => {
                 throw!(
                     Error,
                     "Non-static method {}::{}() cannot be called statically",
@@ -84,7 +87,8 @@ pub(super) fn on_class(
         (Err(_), Some(this), Some(call), _) => {
             Ok(magic(Callee::bound(this.class().magic.call.unwrap_or(call), &this), name))
         }
-        (Err(_), _, _, Some(call)) => Ok(magic(Callee::unbound(call, called), name)),
+        (Err(_), _, _, Some(call)) if call.flags.contains(Flags::ABSTRACT) => Err(Refusal::AbstractMagic),
+(Err(_), _, _, Some(call)) => Ok(magic(Callee::unbound(call, called), name)),
         (Err(refusal), ..) => Err(refusal),
     }
 }
@@ -147,7 +151,8 @@ pub fn static_method_named(class: Class, name: &Value, forwards: bool) -> Result
 
 /// `parent::$name::get`, or with `is_set`, `parent::$name::set`.
 pub fn parent_hook(name: Literal, is_set: bool) -> Result<Callee> {
-    let parent = crate::class::parent_of(frame::scope())?;
+    crate::class::name_of_parent(frame::scope())?;
+let parent = crate::class::parent_of(frame::scope())?;
     let property =
         *parent.properties.get(&name).ok_or_else(|| throw!(Error, "Undefined property {}::${name}", parent.name))?;
     if property.flags.contains(Flags::PRIVATE) {

@@ -1,6 +1,6 @@
 //! Checks of what a function returns. Each reads the declaration from the top frame.
 
-use crate::{At, Ref, Result, Str, Throw, TypeDecl, TypeMask, TypeScope, Typing, Value, at, frame, text, throw};
+use crate::{At, Ref, Result, Str, Throw, TypeDecl, TypeMask, TypeScope, Typing, Value, at, frame, throw};
 
 /// `value` as the running function's return type, of which `mask` is the builtin part.
 #[inline(always)]
@@ -30,10 +30,7 @@ fn coerce(value: Value) -> Result<Value> {
 fn refuse(given: Str) -> Throw {
     let (ty, scope, _) = running();
     let name = frame::with_top(|frame| Some(super::describe(frame))).unwrap_or_default();
-    let mut ty = text!("{ty}");
-    if let (Some(called), Some(at)) = (scope.called, memchr::memmem::rfind(&ty, b"static")) {
-        ty = text!("{}{}{}", ty.slice(..at), called.name, ty.slice(at + "static".len()..));
-    }
+    let ty = ty.spell(scope);
     throw!(TypeError, "{name}(): Return value must be of type {ty}, {given} returned")
 }
 

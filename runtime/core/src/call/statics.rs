@@ -9,12 +9,17 @@ use crate::{Class, ClassData, FunctionDecl, Ref, Slot, Value, frame, request_loc
 
 request_local! {
     /// Each class that uses a trait has its own copy of the trait's variables.
-    static STATICS: FxHashMap<(*const FunctionDecl, Option<*const ClassData>), Rc<[Slot]>>;
+    static STATICS: FxHashMap<(*const FunctionDecl, Option<*const ClassData>, crate::Literal), Rc<[Slot]>>;
 }
 
 /// The slots for [`FunctionDecl::variables`] of a function or a method. A closure holds its own.
 pub fn static_variables(decl: &'static FunctionDecl, scope: Option<Class>) -> Rc<[Slot]> {
-    let key = (ptr::from_ref(decl), scope.filter(|_| decl.class.is_some()).map(|scope| ptr::from_ref(&*scope)));
+    variables_of(decl, scope, decl.name)
+}
+
+/// Each alias of a trait's method has its own variables too.
+fn variables_of(decl: &'static FunctionDecl, scope: Option<Class>, name: crate::Literal) -> Rc<[Slot]> {
+let key = (ptr::from_ref(decl), scope.filter(|_| decl.class.is_some()).map(|scope| ptr::from_ref(&*scope)), name);
     STATICS.with(|statics| {
         statics.entry(key).or_insert_with(|| decl.variables.iter().map(|_| Slot::undefined()).collect()).clone()
     })
@@ -25,7 +30,8 @@ pub fn static_variables(decl: &'static FunctionDecl, scope: Option<Class>) -> Rc
 pub fn bind_static(index: usize, initial: Option<Value>) -> Option<Ref> {
     frame::with_top(|frame| {
         let own = frame.callee().and_then(|callee| callee.variables.clone());
-        let variables = own.unwrap_or_else(|| static_variables(frame.decl(), frame.scope()));
+        let name = frame.callee().and_then(|callee| callee.method).map_or(frame.decl().name, |method| method.name);
+let variables = own.unwrap_or_else(|| variables_of(frame.decl(), frame.scope(), name));
         // The initialiser may have recursed and set the variable meanwhile.
         if variables[index].is_undef() {
             variables[index].replace(initial?);

@@ -46,7 +46,10 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
     check_ancestry(decl, ancestry)?;
     let parent = ancestry.parent;
     let (implied_properties, implied_methods) = classes::enumeration::implied_members(decl);
-    let own_method =
+    if let Some(implied) = implied_methods.iter().find(|it| decl.methods.iter().any(|own| own.name.eq_ignore_ascii_case(&it.name))) {
+return Err(refuse(decl, decl.line, text!("Cannot redeclare {}::{}()", decl.site.name, method_key(implied.name))));
+}
+let own_method =
         |decl: &&'static FunctionDecl| (method_key(decl.name), OwnMethod { decl, name: decl.name, flags: decl.flags });
     let mut members = Members {
         methods: decl.methods.iter().chain(implied_methods).map(own_method).collect(),
@@ -90,7 +93,7 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
         properties,
         methods,
         template: RequestCell::new(),
-        statics: RequestCell::new(),
+        statics: RequestCell::new(), backing: Default::default(),
     }));
     let hooks = class.properties.values().flat_map(|property| [property.get, property.set]).flatten();
     let owners = (class.methods.values().copied().chain(hooks).map(|method| &method.owner))
@@ -120,12 +123,16 @@ fn check_ancestry(decl: &ClassDecl, ancestry: &Ancestry) -> Result<()> {
     for (index, interface) in ancestry.interfaces.iter().enumerate() {
         if interface.kind() != ClassKind::Interface {
             return fail(text!("{name} cannot implement {} - it is not an interface", interface.name));
-        } else if ancestry.interfaces[..index].contains(interface) {
+        } else if ancestry.interfaces[..index].contains(interface) || implied_by_enum(decl).any(|implied| implied == *interface) {
             let kind = decl.kind.title();
             return fail(text!("{kind} {name} cannot implement previously implemented interface {}", interface.name));
         }
     }
     Ok(())
+}
+
+fn implied_by_enum(decl: &ClassDecl) -> impl Iterator<Item = Class> {
+(decl.kind == ClassKind::Enum).then(classes::UnitEnum::class).into_iter().chain(decl.backing.is_declared().then(classes::BackedEnum::class))
 }
 
 fn all_interfaces(decl: &ClassDecl, ancestry: &Ancestry, members: &Members) -> Vec<Class> {
@@ -134,10 +141,7 @@ fn all_interfaces(decl: &ClassDecl, ancestry: &Ancestry, members: &Members) -> V
     if members.methods.contains_key(&literal!("__tostring")) && decl.kind != ClassKind::Trait && !is_stringable_itself {
         direct.push(classes::Stringable::class());
     }
-    if decl.kind == ClassKind::Enum {
-        direct.push(classes::UnitEnum::class());
-        direct.extend(decl.backing.is_declared().then(classes::BackedEnum::class));
-    }
+    direct.extend(implied_by_enum(decl));
     let mut all = ancestry.parent.map(|parent| parent.interfaces.clone()).unwrap_or_default();
     for interface in direct.iter().chain(direct.iter().flat_map(|interface| &interface.interfaces)) {
         if !all.contains(interface) {
@@ -218,7 +222,7 @@ fn link_constants(
     interfaces: &[Class],
 ) -> NameTable<&'static Constant, Literal> {
     let constant = |decl| {
-        leak(Constant { decl, owner: Owner::default(), value: RequestCell::new(), is_evaluating: Cell::new(false) })
+        leak(Constant { decl, owner: Owner::default(), value: RequestCell::new(), is_evaluating: Cell::new(false), is_warning: Cell::new(false) })
     };
     let mut table: NameTable<_, _> = members.constants.iter().map(|(&name, &decl)| (name, constant(decl))).collect();
     for (&name, &inherited) in parent.iter().chain(interfaces).flat_map(|class| &class.constants) {

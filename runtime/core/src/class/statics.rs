@@ -58,9 +58,15 @@ impl Class {
         at!(at, self.locate_static(name, intent))
     }
 
-    fn locate_static(self, name: &Str, intent: Option<Intent>) -> Result<&'static Slot> {
+    fn warn_if_trait(self, name: &Str) -> Result<()> {
+if self.kind() != crate::ClassKind::Trait { return Ok(()); }
+crate::diagnose!(DEPRECATED, "Accessing static trait property {}::${name} is deprecated, it should only be accessed on a class using the trait", self.name)
+}
+
+fn locate_static(self, name: &Str, intent: Option<Intent>) -> Result<&'static Slot> {
         let property = self.find_static(name)?;
         let slot = property.static_slot()?;
+self.warn_if_trait(name)?;
         if intent.is_some() && property.flags.intersects(Flags::SET_VISIBILITY) {
             let is_object = slot.get().as_object().is_some() && intent == Some(Intent::Descend);
             if !is_object {
@@ -86,7 +92,8 @@ impl Class {
     pub fn static_property_quietly(self, name: &Str) -> Result<Value> {
         match self.properties.get(name) {
             Some(property) if property.flags.contains(Flags::STATIC) && property.is_visible_from(frame::scope()) => {
-                Ok(property.static_slot()?.get().get())
+                self.warn_if_trait(name)?;
+Ok(property.static_slot()?.get().get())
             }
             _ => Ok(Value::NULL),
         }

@@ -18,6 +18,8 @@ request_local! {
     /// What `spl_autoload_register` was given, and the callables.
     pub static AUTOLOADERS: Vec<(Value, Callable)>;
     static AUTOLOADING: Vec<Str>;
+/// The declarations whose ancestors are being loaded.
+static WAITING: Vec<&'static ClassDecl>;
 }
 
 thread_local! {
@@ -104,7 +106,10 @@ pub fn parent_of(scope: Option<Class>) -> Result<Class> {
 pub fn name_of(class: Option<Class>, keyword: &str) -> Result<Str> {
     class
         .map(|class| class.name.to_str())
-        .ok_or_else(|| throw!(Error, "Cannot use \"{keyword}\" when no class scope is active"))
+        .ok_or_else(|| {
+let is_constant = crate::frame::is_in_constant();
+throw!(Error, "Cannot use \"{keyword}\" {}", if is_constant { "when no class scope is active" } else { "in the global scope" })
+})
 }
 
 /// `parent::class`.
@@ -161,6 +166,10 @@ pub(super) fn refuse(decl: &ClassDecl, line: u32, message: Str) -> Throw {
     diagnostic::fatal_at(Level::COMPILE_ERROR, message, Location::of(decl.file, line))
 }
 
+pub(super) fn waiting(name: &Str) -> Option<&'static ClassDecl> {
+WAITING.with(|waiting| waiting.iter().copied().find(|decl| decl.site.name.eq_ignore_ascii_case(name))).filter(|_| find(name).is_none())
+}
+
 fn check_name_is_free(decl: &ClassDecl) -> Result<()> {
     let Some(existing) = find(&decl.site.name) else { return Ok(()) };
     let (kind, name) = (existing.kind().keyword(), existing.name);
@@ -170,8 +179,11 @@ fn check_name_is_free(decl: &ClassDecl) -> Result<()> {
 
 fn enter(decl: &'static ClassDecl, unresolved: Unresolved) -> Result<Option<Class>> {
     check_name_is_free(decl)?;
-    let ancestry = resolve_ancestry(decl)?;
-    check_name_is_free(decl)?;
+    WAITING.with(|waiting| waiting.push(decl));
+let ancestry = resolve_ancestry(decl);
+WAITING.with(Vec::pop);
+let ancestry = ancestry?;
+check_name_is_free(decl)?;
     let class = link_once(decl, ancestry)?;
     // The checks may meet the class's own name in a signature, so it is declared first.
     let key = key(&class.name);
@@ -191,7 +203,8 @@ pub fn declare(decl: &'static ClassDecl) -> Result<()> {
 /// Declares a class before its file runs, if all that it needs exists by then.
 pub fn declare_early(decl: &'static ClassDecl) -> Result<()> {
     let mut needed = decl.parent.iter().chain(decl.interfaces).chain(decl.traits);
-    if needed.all(|site| site.loaded().is_some()) { enter(decl, Unresolved::GiveUp).map(drop) } else { Ok(()) }
+    // A name that is taken is an error only if the statement is reached, as after `if (class_exists(...)) return;`.
+if find(&decl.site.name).is_none() && needed.all(|site| site.loaded().is_some()) { enter(decl, Unresolved::GiveUp).map(drop) } else { Ok(()) }
 }
 
 /// Runs the declaration of an anonymous class, or of one that may have been declared early.

@@ -61,7 +61,7 @@ impl Importer<'_> {
                 ("A precedence rule", source)
             }
             TraitRule::Alias { from: Some(from), .. } => ("An alias", self.used_trait(from)?),
-            TraitRule::Alias { from: None, .. } => {
+            TraitRule::Alias { from: None, alias, .. } => {
                 let mut owners = self.ancestry.traits.iter().filter(|source| source.method(method).is_some());
                 return match (owners.next(), owners.next()) {
                     (Some(&source), None) => Ok(source),
@@ -70,7 +70,10 @@ impl Importer<'_> {
                         first.name,
                         second.name
                     ))),
-                    (None, _) => Err(self.refuse(text!("An alias was defined for method {method}(), but this method does not exist"))),
+                    (None, _) => Err(self.refuse(match alias {
+Some(alias) => text!("An alias ({alias}) was defined for method {method}(), but this method does not exist"),
+None => text!("The modifiers of the trait method {method}() are changed, but this method does not exist. Error"),
+})),
                 };
             }
         };
@@ -90,10 +93,9 @@ impl Importer<'_> {
                 match rule {
                     TraitRule::InsteadOf { method, excluded, .. }
                         if method.eq_ignore_ascii_case(key)
-                            && excluded.iter().any(|site| site.loaded() == Some(source)) =>
-                    {
-                        own = None;
-                    }
+                            && excluded.iter().any(|site| site.loaded() == Some(source)) => { if own.take().is_none() {
+return Err(self.refuse(text!("Failed to evaluate a trait precedence ({method}). Method of trait {} was defined to be excluded multiple times", source.name)));
+} }
                     TraitRule::Alias { method: name, alias, flags, .. }
                         if name.eq_ignore_ascii_case(key) && rule_source == source =>
                     {
@@ -138,7 +140,7 @@ impl Importer<'_> {
             _ => {}
         }
         members.methods.insert(key, method);
-        self.origins.insert(key, (source, original));
+        self.origins.insert(key, (source, method.name));
         Ok(())
     }
 
@@ -165,7 +167,11 @@ impl Importer<'_> {
         }
         for (&name, property) in &source.properties {
             let (old, new) = (*members.properties.entry(name).or_insert(property.decl), property.decl);
-            if !ptr::eq(old, new) && !agree(source, (old.flags, old.ty, old.default), (new.flags, new.ty, new.default))?
+            if !ptr::eq(old, new) && [old, new].iter().any(|it| it.get.is_some() || it.set.is_some()) {
+let class = self.decl.site.name;
+let first = earlier().find(|other| other.properties.contains_key(&name)).map_or(class, |first| first.name);
+return Err(self.refuse(text!("{first} and {} define the same hooked property (${name}) in the composition of {class}. Conflict resolution between hooked properties is currently not supported. Class was composed", source.name)));
+} else if !ptr::eq(old, new) && !agree(source, (old.flags, old.ty, old.default), (new.flags, new.ty, new.default))?
             {
                 return Err(conflict(
                     text!("property (${name})"),
@@ -188,7 +194,9 @@ fn agree(scope: Class, old: Definition, new: Definition) -> Result<bool> {
     if old.0 - Flags::PROMOTED != new.0 - Flags::PROMOTED || spelling(old.1) != spelling(new.1) {
         return Ok(false);
     }
-    let value = |(_, ty, default): Definition| {
+    // The same text may name constants of the class, which does not exist yet.
+if let (Some(Initializer::Code(_, old)), Some(Initializer::Code(_, new))) = (old.2, new.2) && old == new { return Ok(true); }
+let value = |(_, ty, default): Definition| {
         let default = default.or((!ty.is_declared()).then_some(Initializer::Null));
         default.map_or(Ok(crate::Value::UNDEF), |default| default.evaluate(Some(scope)))
     };

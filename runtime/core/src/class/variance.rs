@@ -17,6 +17,8 @@ pub(super) enum Unresolved {
 pub(super) type Scoped = (TypeDecl, Class);
 
 pub(super) struct Subtyping {
+/// The class that is being checked.
+pub(super) class: Class,
     pub(super) unresolved: Unresolved,
     /// The first class that could not be found. A "no" then means "unknown".
     pub(super) missing: Option<Literal>,
@@ -46,7 +48,10 @@ fn all<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> Result<
 impl Subtyping {
     fn resolve(&mut self, name: Literal) -> Result<Option<Class>> {
         let class = match self.unresolved {
-            Unresolved::Load => super::load(&name)?,
+            Unresolved::Load => super::load(&name).or_else(|throw| {
+let exception = Value::from(throw.catch()?).to_str()?;
+Err(crate::fatal!("During inheritance of {}, while autoloading {name}: Uncaught {exception}", self.class.name))
+})?,
             Unresolved::GiveUp => super::find(&name),
         };
         self.missing = self.missing.or(class.is_none().then_some(name));
@@ -57,12 +62,16 @@ impl Subtyping {
         if child.eq_ignore_ascii_case(&parent) {
             return Ok(true);
         }
-        Ok(self.resolve(child)?.zip(self.resolve(parent)?).is_some_and(|(child, parent)| child.is_a(parent)))
+        // A class that waits for its parent to load is known by its declaration alone.
+if let Some(decl) = super::table::waiting(&child) {
+return any(decl.parent.iter().chain(decl.interfaces), |site| { crate::check_stack(crate::Here)?; self.extends(site.name, parent) });
+} else if super::table::waiting(&parent).is_some() { return self.resolve(child).map(|_| false); }
+Ok(self.resolve(child)?.zip(self.resolve(parent)?).is_some_and(|(child, parent)| child.is_a(parent)))
     }
 
     /// Whether an object that is all of `names` has the type `wide`.
     fn object_fits(&mut self, names: &[Literal], (wide, scope): Scoped) -> Result<bool> {
-        if wide.mask.contains(TypeMask::OBJECT) && any(names, |&name| Ok(self.resolve(name)?.is_some()))? {
+        if wide.mask.contains(TypeMask::OBJECT) && any(names, |&name| Ok(super::table::waiting(&name).is_some() || self.resolve(name)?.is_some()))? {
             return Ok(true);
         }
         let builtin = [(TypeMask::ITERABLE, classes::Traversable::SITE), (TypeMask::CALLABLE, classes::Closure::SITE)];
@@ -115,15 +124,15 @@ impl Subtyping {
 }
 
 /// A method as PHP's compatibility errors spell it.
-pub(super) fn signature(method: &Method) -> Str {
-    let decl = method.decl;
+pub(super) fn signature((method, scope): (&Method, Class)) -> Str {
+let (decl, scope) = (method.decl, crate::TypeScope { scope: Some(scope), called: None });
     let mut text = StrBuf::new();
     text.push(if decl.flags.contains(Flags::BY_REFERENCE) { b"& " } else { b"" });
     write!(text, "{}::{}(", method.class().name, method.name);
     for (index, parameter) in decl.parameters.iter().enumerate() {
         text.push(if index > 0 { b", " } else { b"" });
         if parameter.ty.is_declared() {
-            write!(text, "{} ", parameter.ty);
+            write!(text, "{} ", parameter.ty.spell(scope));
         }
         text.push(if parameter.is_by_reference() { b"&" } else { b"" });
         text.push(if parameter.flags.contains(Flags::VARIADIC) { b"..." } else { b"" });
@@ -134,7 +143,7 @@ pub(super) fn signature(method: &Method) -> Str {
     }
     text.push_byte(b')');
     if decl.return_type.is_declared() {
-        write!(text, ": {}", decl.return_type);
+        write!(text, ": {}", decl.return_type.spell(scope));
     }
     text.finish()
 }

@@ -5,7 +5,7 @@ use std::ptr;
 use super::table::refuse;
 use super::variance::{Subtyping, Unresolved, signature};
 use super::{Constant, Method, Property};
-use crate::{BuiltinClass, Class, ClassKind, Flags, Level, Location, Result, Str, Throw, classes, diagnostic, text};
+use crate::{Class, ClassKind, Flags, Level, Location, Result, Str, Throw, diagnostic, text};
 
 struct Verifier {
     class: Class,
@@ -27,11 +27,11 @@ pub(super) fn verify(class: Class, unresolved: Unresolved) -> Result<bool> {
             verifier.check_method(method, required)?;
         }
     }
-    if verifier.gave_up {
+    class.properties.values().filter(|property| property.class() == class).try_for_each(|property| verifier.check_setter(property))?;
+if verifier.gave_up {
         return Ok(false);
     }
-    verifier.check_builtin_interfaces()?;
-    verifier.check_completeness()?;
+    super::well_formed::check(class)?;
     for (message, location) in verifier.deprecations {
         diagnostic::raise_at(Level::DEPRECATED, message, location)?;
     }
@@ -42,9 +42,9 @@ fn is_narrower(child: Flags, parent: Flags) -> bool {
     (child & Flags::VISIBILITY).bits() > (parent & Flags::VISIBILITY).bits()
 }
 
-fn required_access(member: Str, parent: Flags, declarer: Class) -> Str {
+fn required_access(member: Str, parent: Flags, declarer: Class, noun: &str) -> Str {
     let leeway = if parent.contains(Flags::PUBLIC) { "" } else { " or weaker" };
-    text!("Access level to {member} must be {} (as in class {}){leeway}", parent.visibility(), declarer.name)
+    text!("Access level to {member} must be {} (as in {noun} {}){leeway}", parent.visibility(), declarer.name)
 }
 
 impl Verifier {
@@ -53,7 +53,7 @@ impl Verifier {
     }
 
     fn subtyping(&self) -> Subtyping {
-        Subtyping { unresolved: self.unresolved, missing: None }
+        Subtyping { class: self.class, unresolved: self.unresolved, missing: None }
     }
 
     /// Whether a failed check is final, and not just short of a class that may come later.
@@ -109,17 +109,21 @@ impl Verifier {
                 old.class().name
             )));
         } else if is_narrower(new.flags, old.flags) {
-            return Err(self.refuse(required_access(text!("{new}"), old.flags, old.class())));
+            return Err(self.refuse(required_access(text!("{new}"), old.flags, old.class(), "class")));
         }
         for (new, old) in [new.get.zip(old.get), new.set.zip(old.set)].into_iter().flatten() {
             if !ptr::eq(new, old) && old.flags.contains(Flags::FINAL) {
                 return Err(self.refuse(text!(
                     "Cannot override final property hook {}::{}()",
-                    old.class().name,
-                    old.name
-                )));
-            }
-        }
+                    old.class().name, old.name ))); } else if !ptr::eq(new, old) { self.check_signature(new, old)?; } }
+if let Some(value) = old.set.filter(|_| new.set.is_none()).and_then(|set| set.decl.parameters.first())
+&& let mut subtyping = self.subtyping()
+&& new.decl.ty.is_declared() && old.decl.ty.is_declared()
+&& subtyping.is_subtype((old.decl.ty, old.class()), (new.decl.ty, new.class()))?
+&& !subtyping.is_subtype((value.ty, old.class()), (new.decl.ty, new.class()))? && self.is_final(&subtyping) {
+let (kind, declarer) = (old.class().kind().keyword(), old.class().name);
+return Err(self.refuse(text!("Set type of {new} must be supertype of {} (as in {kind} {declarer})", value.ty)));
+}
         let (child, parent) = ((new.decl.ty, new.class()), (old.decl.ty, old.class()));
         let mut subtyping = self.subtyping();
         if !parent.0.is_declared() && child.0.is_declared() {
@@ -148,13 +152,20 @@ impl Verifier {
         Ok(())
     }
 
-    fn check_constant(&mut self, new: &Constant, old: &Constant) -> Result<()> {
+    fn check_setter(&mut self, property: &Property) -> Result<()> {
+let Some(value) = property.decl.set.and_then(|set| set.parameters.first()) else { return Ok(()) };
+let mut subtyping = self.subtyping();
+if subtyping.is_subtype((property.decl.ty, self.class), (value.ty, self.class))? || !self.is_final(&subtyping) { return Ok(()); }
+Err(self.refuse(text!("Type of parameter ${} of hook {property}::set must be compatible with property type", value.name)))
+}
+
+fn check_constant(&mut self, new: &Constant, old: &Constant) -> Result<()> {
         let (name, class, declarer) = (old.decl.name, new.class().name, old.class().name);
         let mut subtyping = self.subtyping();
         let message = if ptr::eq(new, old) {
             return Ok(());
         } else if is_narrower(new.decl.flags, old.decl.flags) {
-            required_access(text!("{class}::{name}"), old.decl.flags, old.class())
+            required_access(text!("{class}::{name}"), old.decl.flags, old.class(), old.class().kind().keyword())
         } else if old.decl.flags.contains(Flags::FINAL) {
             text!("{class}::{name} cannot override final constant {declarer}::{name}")
         } else if !new.class().is_a(old.class()) {
@@ -180,7 +191,7 @@ impl Verifier {
         }
         let location = Location::of(new.decl.file, new.decl.line);
         let fail = |message| Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, location.clone()));
-        let (overridden, class) = (text!("{}::{}()", old.class().name, old.name), new.class().name);
+        let (overridden, class) = (text!("{}::{}()", old.class().name, new.name), new.class().name);
         if old.flags.contains(Flags::FINAL) {
             return fail(text!("Cannot override final method {overridden}"));
         } else if (new.flags ^ old.flags).contains(Flags::STATIC) {
@@ -191,20 +202,27 @@ impl Verifier {
             return fail(text!("Cannot make non abstract method {overridden} abstract in class {class}"));
         }
         // Only an abstract constructor binds its overriders.
-        let old = if is_constructor { old.prototype.unwrap_or(old) } else { old };
+        let old = if is_constructor && !old.flags.contains(Flags::ABSTRACT) { old.prototype.unwrap_or(old) } else { old };
         if is_constructor && !old.flags.contains(Flags::ABSTRACT) {
             return Ok(());
         } else if is_narrower(new.flags, old.flags) && !is_from_trait {
-            return fail(required_access(text!("{class}::{}()", new.name), old.flags, old.class()));
+            return fail(required_access(text!("{class}::{}()", new.name), old.flags, old.class(), "class"));
         }
 
-        let (child, parent) = ((new, new.class()), (old, if is_from_trait { self.class } else { old.class() }));
+        self.check_signature(new, old)
+}
+
+fn check_signature(&mut self, new: &Method, old: &Method) -> Result<()> {
+let location = Location::of(new.decl.file, new.decl.line);
+let fail = |message| Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, location.clone()));
+let is_from_trait = old.class().kind() == ClassKind::Trait;
+let (child, parent) = ((new, new.class()), (old, if is_from_trait { self.class } else { old.class() }));
         let mut subtyping = self.subtyping();
         let accepts_calls = subtyping.accepts_calls(child, parent)?;
         if accepts_calls && subtyping.returns_subtype(child, parent)? || !self.is_final(&subtyping) {
             return Ok(());
         }
-        let (is, was) = (signature(new), signature(old));
+        let (is, was) = (signature(child), signature(parent));
         if let Some(missing) = subtyping.missing {
             return fail(text!(
                 "Could not check compatibility between {is} and {was}, because class {missing} is not available"
@@ -218,61 +236,5 @@ impl Verifier {
             self.deprecations.push((message, location));
         }
         Ok(())
-    }
-
-    fn check_builtin_interfaces(&self) -> Result<()> {
-        let class = self.class;
-        if class.interfaces.is_empty() || class.kind() == ClassKind::Interface {
-            return Ok(());
-        }
-        let (kind, name) = (class.kind().title(), class.name);
-        let (is_iterator, is_aggregate) = (class.is::<classes::Iterator>(), class.is::<classes::IteratorAggregate>());
-        let is_abstract = class.decl.flags.contains(Flags::ABSTRACT);
-        let message = if is_iterator && is_aggregate {
-            text!("{kind} {name} cannot implement both Iterator and IteratorAggregate")
-        } else if class.is::<classes::Traversable>() && !is_iterator && !is_aggregate && !is_abstract {
-            let message = text!(
-                "{kind} {name} must implement interface Traversable as part of either Iterator or IteratorAggregate"
-            );
-            return Err(diagnostic::fatal_at(Level::CORE_ERROR, message, Location { file: "Unknown".into(), line: 0 }));
-        } else if class.is::<classes::Throwable>() && !class.is::<classes::Exception>() && !class.is::<classes::Error>()
-        {
-            text!("{kind} {name} cannot implement interface Throwable, extend Exception or Error instead")
-        } else if let Some(interface) = [classes::BackedEnum::class(), classes::UnitEnum::class()]
-            .into_iter()
-            .find(|&interface| class.is_a(interface) && class.kind() != ClassKind::Enum)
-        {
-            text!("Non-enum class {name} cannot implement interface {}", interface.name)
-        } else if class.is::<classes::BackedEnum>() && !class.decl.backing.is_declared() {
-            text!("Non-backed enum {name} cannot implement interface BackedEnum")
-        } else {
-            return Ok(());
-        };
-        Err(self.refuse(message))
-    }
-
-    fn check_completeness(&self) -> Result<()> {
-        let class = self.class;
-        if matches!(class.kind(), ClassKind::Interface | ClassKind::Trait) || class.decl.flags.contains(Flags::ABSTRACT)
-        {
-            return Ok(());
-        }
-        let hooks = class.properties.values().flat_map(|property| [property.get, property.set]).flatten();
-        let missing: Vec<_> = (class.methods.values().copied().chain(hooks))
-            .filter(|method| method.flags.contains(Flags::ABSTRACT))
-            .map(|method| format!("{}::{}", method.class().name, method.name))
-            .collect();
-        let (count, plural) = (missing.len(), if missing.len() == 1 { "" } else { "s" });
-        let list = missing[..count.min(3)].join(", ") + if count > 3 { ", ..." } else { "" };
-        let (kind, name) = (class.kind().title(), class.name);
-        match count {
-            0 => Ok(()),
-            _ if class.kind() == ClassKind::Enum || class.decl.flags.contains(Flags::ANONYMOUS) => {
-                Err(self.refuse(text!("{kind} {name} must implement {count} abstract method{plural} ({list})")))
-            }
-            _ => Err(self.refuse(text!(
-                "{kind} {name} contains {count} abstract method{plural} and must therefore be declared abstract or implement the remaining method{plural} ({list})"
-            ))),
-        }
     }
 }

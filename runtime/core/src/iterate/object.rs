@@ -24,11 +24,10 @@ pub fn source_of(object: &Object, by_reference: bool) -> Result<Box<dyn Source>>
             })?;
         return source_of(&inner, by_reference);
     } else if !class.is::<classes::Iterator>() {
-        let scope = frame::scope();
+        let (scope, object) = (frame::scope(), object.realised()?);
         let declared = object.readable_properties(scope).into_iter();
         return Ok(Box::new(Properties {
-            object: object.clone(),
-            scope,
+            object, scope,
             by_reference,
             declared,
             position: 0,

@@ -111,7 +111,7 @@ fn compare_objects(left: &Object, right: &Object, depth: u32) -> Result<Ordering
     if left.class() != right.class() || left.case_name().is_some() {
         return Ok(Ordering::Greater);
     }
-    compare_arrays(&left.mangled_properties(), &right.mangled_properties(), descend(depth)?)
+    compare_arrays(&left.realised()?.mangled_properties(), &right.realised()?.mangled_properties(), descend(depth)?)
 }
 
 fn compare_object_to(object: &Object, other: &Value) -> Result<Ordering> {

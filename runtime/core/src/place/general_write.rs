@@ -121,17 +121,15 @@ fn write_property(mut cursor: Cursor<'_>, name: &Str, change: Change<'_>) -> Res
         Change::Assign(value) => object.set(name, value, scope),
         Change::Bind(reference) => object.bind(name, reference, scope).map(|()| Value::NULL),
         Change::Unset => object.unset(name, scope).map(|()| Value::NULL),
-        _ => match object.home(name, scope, change.intent())? {
+        _ => {
+let object = object.holder(name, scope)?;
+match object.home(name, scope, change.intent())? {
             Home::Overloaded if change.intent() == Intent::Update => {
                 change.modify(object.get(name, scope)?, |new| object.set(name, new, scope))
             }
             home => {
                 cursor.enter(object, name, home, change.intent())?;
-                cursor.finish(change)
-            }
-        },
-    }
-}
+                cursor.finish(change) } } } } }
 
 /// The changes that `ArrayAccess` has methods for.
 fn write_offset(object: &Object, step: &Step<'_>, change: &Change<'_>) -> Option<Result<Value>> {
@@ -296,7 +294,8 @@ impl<'a> Cursor<'a> {
                 match self.get().into_object() {
                     Some(object) => {
                         let name = name.to_str()?;
-                        let home = object.home(&name, frame::scope(), intent)?;
+                        let object = object.holder(&name, frame::scope())?;
+let home = object.home(&name, frame::scope(), intent)?;
                         self.enter(object, &name, home, intent)?;
                     }
                     None if intent == Intent::Unset => return Ok(false),

@@ -23,7 +23,7 @@ fn offset(key: &Value, fetch: Fetch) -> Result<Option<i64>> {
             if fetch == Fetch::Loud {
                 diagnose!(WARNING, "String offset cast occurred")?;
             }
-            key.to_int().map(Some)
+            key.as_float().map_or_else(|| key.to_int(), |float| Ok(convert::wrap_to_int(float))).map(Some)
         }
         _ => Err(refuse()),
     }

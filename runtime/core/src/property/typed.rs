@@ -23,7 +23,10 @@ impl Property {
     pub(super) fn coerce_magic(&self, value: Value) -> Result<Value> {
         let plain = value.get();
         match self.try_coerce(&plain, frame::typing())? {
-            Some(coerced) => Ok(if coerced.tag() == plain.tag() { value } else { coerced }),
+            Some(coerced) => match value.as_reference() {
+Some(reference) => reference.set(coerced).map(|_| value.clone()),
+None => Ok(coerced),
+},
             None => Err(throw!(
                 TypeError,
                 "Value of type {} returned from {}::__get() must be compatible with unset property {self} of type {}",

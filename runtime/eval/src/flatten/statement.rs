@@ -95,7 +95,7 @@ impl Flattener {
     }
 
     fn within(&mut self, kind: EnclosingKind, build: impl FnOnce(&mut Self)) {
-        self.enclosing.push(Enclosing { kind, depth: self.depth, handler: self.handler });
+        self.enclosing.push(Enclosing { kind, depth: self.depth, handler: self.handler, owns_iterator: false });
         build(self);
         self.enclosing.pop();
     }
@@ -153,7 +153,7 @@ impl Flattener {
                 this.change_place(place, Change::Assign(Operand::Temporary(key)), Register::DISCARD);
             }
         });
-        let end = self.breakable(foreach.id, |this| this.block(&foreach.body));
+        let end = self.breakable(foreach.id, |this| { this.enclosing.last_mut().into_iter().for_each(|own| own.owns_iterator = true); this.block(&foreach.body); });
         self.line = line;
         self.effect(Op::Jump(start));
         self.mark(exhausted);
@@ -170,9 +170,15 @@ impl Flattener {
             if std::mem::replace(&mut depth, enclosing.depth) > enclosing.depth {
                 self.effect(Op::Pop(depth));
             }
-            if let EnclosingKind::Try { finally } = enclosing.kind {
-                self.effect(Op::EnterFinally(finally, kept));
-            }
+            match enclosing.kind {
+EnclosingKind::Try { finally } => self.effect(Op::EnterFinally(finally, kept)),
+// A loop's iterator goes under the loop's own handler.
+EnclosingKind::Loop { .. } if enclosing.owns_iterator && (index > outermost || matches!(last, Op::Return(_))) => {
+depth -= 1;
+self.effect(Op::Pop(depth));
+}
+EnclosingKind::Loop { .. } => {}
+}
         }
         self.effect(last);
         self.handler = handler;
@@ -196,9 +202,9 @@ impl Flattener {
     fn return_value(&mut self, value: Option<&ir::Expr>, line: u32) {
         let value = value.map(|value| self.operand(value));
         self.line = line;
-        let is_void = self.function.return_type == Some(ir::Type(vec![ir::TypeAtom::Void]));
+        
         let expects_reference =
-            self.function.returns == ir::Passing::ByReference && !self.function.is_generator && !is_void;
+            self.function.returns == ir::Passing::ByReference && !self.function.is_generator ;
         let value = match (value, self.return_mask()) {
             (Some(value), Some(mask)) => self.compute(Op::CheckReturn(mask, value)),
             (Some(value), None) => value,
@@ -210,7 +216,7 @@ impl Flattener {
     }
 
     fn leave_function(&mut self, value: Operand) {
-        if !self.enclosing.iter().any(|enclosing| matches!(enclosing.kind, EnclosingKind::Try { .. })) {
+        if self.depth == 0 && !self.enclosing.iter().any(|enclosing| matches!(enclosing.kind, EnclosingKind::Try { .. })) {
             return self.effect(Op::Return(value));
         }
         let kept = self.temporary();

@@ -11,14 +11,18 @@ use crate::code::{Call, Callee, ClassOperand, Selector};
 pub(super) struct Pending {
     pub(super) callable: Callable,
     /// The object that `new` made.
-    instance: Option<Object>,
+    instance: Unconstructed,
     gathered: Option<Box<Gathered>>,
 }
 
+/// An object that never reached its constructor is never destructed.
+struct Unconstructed(Option<Object>);
+
+impl Drop for Unconstructed {
+fn drop(&mut self) { self.0.as_ref().inspect(|object| object.skip_destructor()); }
+}
+
 impl Pending {
-    pub(super) fn abandon(self) {
-        self.instance.inspect(Object::skip_destructor);
-    }
 
     #[inline(always)]
     fn index(&self, selector: Selector) -> Result<usize> {
@@ -55,7 +59,7 @@ impl Machine<'_> {
                 Callable::Direct(instance.insert(self.class(class)?.instantiate(Here)?).constructor()?)
             }
         };
-        self.stack.push(Held::Call(Pending { callable, instance, gathered: None }));
+        self.stack.push(Held::Call(Pending { callable, instance: Unconstructed(instance), gathered: None }));
         Ok(())
     }
 
@@ -98,7 +102,7 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn call(&mut self, call: &Call) -> Result<Value> {
         let result = {
-            let Pending { callable, instance, gathered } = self.take_pending();
+            let Pending { callable, mut instance, gathered } = self.take_pending();
             if call.is_discarded {
                 callable.warn_if_discarded(Here)?;
             }
@@ -110,7 +114,7 @@ impl Machine<'_> {
                 None => callable.call_for_reference(Here, &mut arguments),
             };
             let outcome = if call.sees_variables { self.symbols().lend(invoke) } else { invoke() };
-            match instance {
+            match instance.0.take() {
                 Some(instance) => instance.constructed(outcome)?.into(),
                 None if call.keeps_reference => outcome?,
                 None => outcome?.dereferenced(),

@@ -8,6 +8,7 @@ mod enumeration;
 mod extension;
 mod function;
 mod generator;
+mod lazy;
 mod method;
 mod parameter;
 mod property;

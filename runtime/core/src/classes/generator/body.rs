@@ -64,9 +64,8 @@ impl Body {
         self.slots().for_each(|slot| slot.trace(tracer));
     }
 
-    pub(super) fn clear(&self) {
-        self.slots().for_each(Slot::unset);
-    }
+    /// The last key and value stay, for the generators that delegate to this one.
+pub(super) fn clear(&self) { self.variables.iter().chain([&self.input, &self.delegate]).for_each(Slot::unset); }
 
     fn slots(&self) -> impl Iterator<Item = &Slot> {
         self.variables.iter().chain([&self.key, &self.value, &self.input, &self.delegate])
@@ -89,7 +88,7 @@ impl Body {
     pub fn give(&self, at: impl At, key: Option<Value>, value: Value) -> Result<impl Future<Output = Result<Value>>> {
         at!(at, ());
         if self.is_closing.get() {
-            return Err(throw!(Error, "Cannot yield from finally block if the generator is being closed prematurely"));
+            return Err(throw!(Error, "Cannot yield from finally in a force-closed generator"));
         }
         let key = key.unwrap_or_else(|| self.largest_key.get().wrapping_add(1).into());
         key.as_int().inspect(|&key| self.largest_key.update(|largest| largest.max(key)));
@@ -101,7 +100,7 @@ impl Body {
     /// `yield from`.
     pub async fn give_from(&self, source: Value) -> Result<Value> {
         if self.is_closing.get() {
-            return Err(throw!(Error, "Cannot use \"yield from\" in a force closed generator"));
+            return Err(throw!(Error, "Cannot use \"yield from\" in a force-closed generator"));
         }
         if let Some(inner) = source.as_object().and_then(|object| object.native::<Generator>()) {
             if inner.state.get() == State::Running

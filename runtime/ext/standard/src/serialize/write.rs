@@ -142,7 +142,7 @@ impl Writer {
             };
             chosen_properties(object, &names)?
         } else {
-            let mut properties = object.mangled_properties();
+            let mut properties = stored_properties(object)?;
             if class == IncompleteClass::class() {
                 name = properties.remove(&CLASS_NAME).and_then(Value::into_str).unwrap_or(name);
             }
@@ -174,6 +174,11 @@ impl Writer {
     }
 }
 
+fn stored_properties(object: &Object) -> Result<Array> {
+let stays_lazy = object.lazy_initializer().is_some_and(|initializer| initializer.skips_serialization);
+Ok(if stays_lazy { object.mangled_properties() } else { object.realised()?.mangled_properties() })
+}
+
 fn warn_of_sleep(class: &Str) -> Result<()> {
     complain!(
         WARNING,
@@ -183,7 +188,7 @@ fn warn_of_sleep(class: &Str) -> Result<()> {
 
 /// The properties that `__sleep` named.
 fn chosen_properties(object: &Object, names: &Array) -> Result<Array> {
-    let (class, all, mut chosen) = (object.class(), object.mangled_properties(), Array::new());
+    let (class, all, mut chosen) = (object.class(), stored_properties(object)?, Array::new());
     for name in names.values() {
         if name.as_str().is_none() {
             warn_of_sleep(&class.name)?;

@@ -1,0 +1,201 @@
+//! `Fiber`.
+
+#[expect(unsafe_code, reason = "it switches between native stacks")]
+mod stack;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use stack::{Link, Stack, Stop};
+
+use crate::{
+    Array, Callable, Instance, NamedRest, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value, diagnostic, php_class,
+    request_local, throw, ticks,
+};
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+enum State {
+    #[default]
+    New,
+    Suspended,
+    Running,
+    /// It has started or resumed another fiber.
+    Waiting,
+    Returned,
+    Threw,
+    Crashed,
+}
+
+#[derive(Default)]
+pub struct Fiber {
+    /// The callback, until it moves to the stack.
+    callback: RefCell<Option<Callable>>,
+    stack: Cell<Option<Stack>>,
+    link: Rc<Link>,
+    state: Cell<State>,
+    is_closing: Cell<bool>,
+    result: Slot,
+}
+
+request_local! {
+    static CURRENT: Option<Object>;
+}
+
+fn state_of(object: &Object) -> &Fiber {
+    object.native().expect("only a fiber is current")
+}
+
+fn check_may_switch() -> Result<()> {
+    if ticks::is_running() { Err(throw!(FiberError, "Cannot switch fibers in current execution context")) } else { Ok(()) }
+}
+
+impl Fiber {
+    /// Runs the fiber until it suspends or ends.
+    fn switch(&self, this: &Object, input: Result<Value>) -> Result<Value> {
+        let Some(mut stack) = self.stack.take() else { return input };
+        let (previous, reporting) = (CURRENT.with(|current| current.replace(this.clone())), diagnostic::reporting());
+        previous.as_ref().inspect(|previous| state_of(previous).state.set(State::Waiting));
+        self.state.set(State::Running);
+        let stop = stack.resume(input);
+        diagnostic::set_reporting(Some(reporting));
+        previous.as_ref().inspect(|previous| state_of(previous).state.set(State::Running));
+        CURRENT.with(|current| std::mem::replace(current, previous));
+        match stop {
+            Stop::Yield(value) => {
+                self.state.set(State::Suspended);
+                self.stack.set(Some(stack));
+                Ok(value)
+            }
+            Stop::Return(Ok(result)) => {
+                self.state.set(State::Returned);
+                self.result.replace(result);
+                Ok(Value::NULL)
+            }
+            Stop::Return(Err(throw)) => {
+                let unwind = throw.take();
+                self.state.set(if matches!(unwind, Unwind::Fatal) { State::Crashed } else { State::Threw });
+                if matches!(unwind, Unwind::Destroy) { Ok(Value::NULL) } else { Err(Throw::new(unwind)) }
+            }
+        }
+    }
+
+    fn check_suspended(&self) -> Result<()> {
+        check_may_switch()?;
+        if self.is_suspended() { Ok(()) } else { Err(throw!(FiberError, "Cannot resume a fiber that is not suspended")) }
+    }
+}
+
+#[php_class(final, native, sealed, not_serializable)]
+impl Fiber {
+    fn __construct(&self, callback: Callable) -> Result<()> {
+        if self.is_started() || self.callback.borrow().is_some() {
+            return Err(throw!(FiberError, "Cannot call constructor twice"));
+        }
+        self.callback.replace(Some(callback));
+        Ok(())
+    }
+
+    fn start(&self, this: &Object, args: NamedRest<'_>) -> Result<Value> {
+        check_may_switch()?;
+        let callback = self.callback.take().ok_or_else(|| throw!(FiberError, "Cannot start a fiber that has already been started"))?;
+        let arguments = Array::clone(args);
+        self.stack.set(Some(Stack::new(self.link.clone(), move || {
+            diagnostic::set_reporting(None);
+            callback.apply(&arguments)
+        })?));
+        self.switch(this, Ok(Value::NULL))
+    }
+
+    fn resume(&self, this: &Object, #[default(null)] value: &Value) -> Result<Value> {
+        self.check_suspended()?;
+        self.switch(this, Ok(value.clone()))
+    }
+
+    fn throw(&self, this: &Object, exception: Instance<'_, super::Throwable>) -> Result<Value> {
+        self.check_suspended()?;
+        self.switch(this, Err(Object::clone(&exception).into()))
+    }
+
+    fn is_started(&self) -> bool {
+        self.state.get() != State::New
+    }
+
+    fn is_suspended(&self) -> bool {
+        self.state.get() == State::Suspended
+    }
+
+    fn is_running(&self) -> bool {
+        self.state.get() == State::Running
+    }
+
+    fn is_terminated(&self) -> bool {
+        matches!(self.state.get(), State::Returned | State::Threw | State::Crashed)
+    }
+
+    fn get_return(&self) -> Result<Value> {
+        let reason = match self.state.get() {
+            State::Returned => return Ok(self.result.get()),
+            State::New => "has not been started",
+            State::Suspended | State::Running | State::Waiting => "has not returned",
+            State::Threw => "threw an exception",
+            State::Crashed => "exited with a fatal error",
+        };
+        Err(throw!(FiberError, "Cannot get fiber return value: The fiber {reason}"))
+    }
+
+    #[php(returns = "?Fiber")]
+    fn get_current() -> Option<Object> {
+        CURRENT.with(|current| current.clone())
+    }
+
+    fn suspend(#[default(null)] value: &Value) -> Result<Value> {
+        // The fiber's own stack must not hold its object, or dropping the fiber would never end it.
+        let current = Self::get_current().map(|fiber| (state_of(&fiber).link.clone(), state_of(&fiber).is_closing.get()));
+        let (link, is_closing) = current.ok_or_else(|| throw!(FiberError, "Cannot suspend outside of a fiber"))?;
+        if is_closing {
+            return Err(throw!(FiberError, "Cannot suspend in a force-closed fiber"));
+        }
+        check_may_switch()?;
+        let reporting = diagnostic::reporting();
+        let input = link.suspend(value.clone());
+        diagnostic::set_reporting(Some(reporting));
+        input
+    }
+}
+
+impl Native for Fiber {
+    fn trace(&self, tracer: &mut Tracer) {
+        self.callback.borrow().iter().for_each(|callback| callback.trace(tracer));
+        self.result.trace(tracer);
+    }
+
+    fn clear(&self) {
+        self.callback.take();
+        self.result.unset();
+        // This kind of unwinding frees what the stack holds and runs no PHP code.
+        if let Some(Stop::Return(Err(throw))) = self.stack.take().map(|mut stack| stack.resume(Err(Throw::new(Unwind::Fatal)))) {
+            throw.take();
+        }
+    }
+
+    fn needs_destruct(&self) -> bool {
+        self.is_suspended()
+    }
+
+    fn destruct(&self, this: &Object) -> Result<()> {
+        if !self.is_suspended() {
+            return Ok(());
+        }
+        self.is_closing.set(true);
+        self.switch(this, Err(Throw::new(Unwind::Destroy))).map(drop)
+    }
+}
+
+pub struct FiberError;
+
+#[php_class(final, extends = "Error")]
+impl FiberError {
+    fn __construct(_this: &Object) -> Result<()> {
+        Err(throw!(Error, "The \"FiberError\" class is reserved for internal use and cannot be manually instantiated"))
+    }
+}
