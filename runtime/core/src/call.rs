@@ -76,9 +76,11 @@ impl Callee {
     }
 
     /// Like [`Callee::describe`], with the name that was asked for in place of `__call`.
-pub fn describe_as_called(&self) -> Str { qualified(self.scope, self.magic_name.clone().unwrap_or_else(|| self.name())) }
+    pub fn describe_as_called(&self) -> Str {
+        qualified(self.scope, self.magic_name.clone().unwrap_or_else(|| self.name()))
+    }
 
-/// `$this`, or undefined.
+    /// `$this`, or undefined.
     #[inline]
     pub fn this_value(&self) -> Value {
         self.this.as_ref().map_or(Value::UNDEF, Value::from)
@@ -156,9 +158,11 @@ pub fn describe_as_called(&self) -> Str { qualified(self.scope, self.magic_name.
     pub fn apply(&self, arguments: &Array) -> Result<Value> {
         let mut list = Arguments::new(self);
         for (key, value) in arguments.entries() {
-if key.as_int().is_some() && list.has_names { return Err(throw!(Error, "Cannot use positional argument after named argument")); }
-list.unpacked(key, value.clone())?;
-}
+            if key.as_int().is_some() && list.has_names {
+                return Err(throw!(Error, "Cannot use positional argument after named argument"));
+            }
+            list.unpacked(key, value.clone())?;
+        }
         list.call(crate::Here).map(Value::dereferenced)
     }
 

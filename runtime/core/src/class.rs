@@ -56,7 +56,7 @@ pub struct ClassData {
     /// The slots of a new object. A class that cannot be instantiated never has them.
     template: RequestCell<Box<[Value]>>,
     statics: RequestCell<statics::Initialised>,
-pub(crate) backing: crate::classes::enumeration::Backing,
+    pub(crate) backing: crate::classes::enumeration::Backing,
 }
 
 /// The methods that PHP calls by itself.
@@ -113,9 +113,12 @@ impl PartialEq for Class {
 impl Eq for Class {}
 
 impl Class {
-pub(crate) fn data(self) -> &'static ClassData { self.0 }
+    pub(crate) fn data(self) -> &'static ClassData {
+        self.0
+    }
 
-#[inline(always)] pub fn kind(self) -> ClassKind {
+    #[inline(always)]
+    pub fn kind(self) -> ClassKind {
         self.decl.kind
     }
 
@@ -284,7 +287,7 @@ pub struct Constant {
     owner: Owner,
     value: RequestCell<Value>,
     is_evaluating: Cell<bool>,
-is_warning: Cell<bool>,
+    is_warning: Cell<bool>,
 }
 
 impl Constant {

@@ -2,27 +2,30 @@
 
 mod attributes;
 mod closure;
-mod fiber;
-mod internal_iterator;
-mod weak;
 pub(crate) mod enumeration;
 pub mod exception;
+mod fiber;
 pub mod generator;
 mod interfaces;
+mod internal_iterator;
 pub(crate) mod stored_hook;
+mod weak;
 
+pub use attributes::{
+    AllowDynamicProperties, Attribute, DelayedTargetValidation, Deprecated, NoDiscard, Override, ReturnTypeWillChange,
+    SensitiveParameter, SensitiveParameterValue,
+};
 pub use closure::Closure;
-pub use attributes::{AllowDynamicProperties, Attribute, DelayedTargetValidation, Deprecated, NoDiscard, Override, ReturnTypeWillChange, SensitiveParameter, SensitiveParameterValue};
-pub use fiber::{Fiber, FiberError};
-pub use internal_iterator::InternalIterator;
-pub use weak::{WeakMap, WeakReference};
 pub use enumeration::{BackedEnum, UnitEnum};
 pub use exception::{
     ArgumentCountError, ArithmeticError, ClosedGeneratorException, CompileError, DivisionByZeroError, Error,
     ErrorException, Exception, ParseError, Throwable, TypeError, UnhandledMatchError, ValueError,
 };
+pub use fiber::{Fiber, FiberError};
 pub use generator::Generator;
 pub use interfaces::{ArrayAccess, Countable, Iterator, IteratorAggregate, Serializable, Stringable, Traversable};
+pub use internal_iterator::InternalIterator;
+pub use weak::{WeakMap, WeakReference};
 
 pub struct StdClass;
 

@@ -116,8 +116,8 @@ pub struct Tracer {
     /// The arrays that have several holders, and how many of those have not been met.
     shared: FxHashMap<usize, (Array, u32)>,
     pending: Vec<Value>,
-/// Values in live weak maps, which are alive once their keys are.
-conditional: FxHashMap<u32, Vec<Value>>,
+    /// Values in live weak maps, which are alive once their keys are.
+    conditional: FxHashMap<u32, Vec<Value>>,
     arrays: usize,
     visits: usize,
 }
@@ -140,11 +140,15 @@ impl Tracer {
     }
 
     /// Like [`Tracer::visit`], for a value that is held only as long as the object with this id lives.
-pub(crate) fn visit_while_alive(&mut self, id: u32, value: &Value) {
-if !self.is_marking || self.objects[id as usize] == ALIVE { self.visit(value.into()); } else { self.conditional.entry(id).or_default().push(value.clone()); }
-}
+    pub(crate) fn visit_while_alive(&mut self, id: u32, value: &Value) {
+        if !self.is_marking || self.objects[id as usize] == ALIVE {
+            self.visit(value.into());
+        } else {
+            self.conditional.entry(id).or_default().push(value.clone());
+        }
+    }
 
-fn visit_array(&mut self, value: Arg<'_>, array: &Array) {
+    fn visit_array(&mut self, value: Arg<'_>, array: &Array) {
         match (value.holders(), self.shared.get_mut(&value.address())) {
             (_, Some((_, unmet))) if !self.is_marking => return *unmet -= 1,
             (_, Some((_, ALIVE))) => return,
@@ -166,9 +170,9 @@ fn visit_array(&mut self, value: Arg<'_>, array: &Array) {
         while let Some(value) = self.pending.pop() {
             match value.view() {
                 View::Object(object) => {
-object.trace(self);
-self.conditional.remove(&object.id()).iter().flatten().for_each(|value| self.visit(value.into()));
-}
+                    object.trace(self);
+                    self.conditional.remove(&object.id()).iter().flatten().for_each(|value| self.visit(value.into()));
+                }
                 View::Ref(reference) => reference.slot().trace(self),
                 View::Array(array) => array.entries().for_each(|(_, element)| self.visit(element.into())),
                 _ => {}
@@ -190,9 +194,9 @@ fn find_garbage() -> Garbage {
     tracer.is_marking = true;
     let held: Vec<Array> =
         tracer.shared.values().filter(|(_, unmet)| *unmet > 0).map(|(array, _)| array.clone()).collect();
-    
+
     let mut roots = Vec::new();
-for node in nodes() {
+    for node in nodes() {
         let inside = match node.view() {
             View::Object(object) => tracer.objects[object.id() as usize],
             View::Ref(reference) => tracer.references[reference.number() as usize],
@@ -200,12 +204,17 @@ for node in nodes() {
         };
         // `node` is a holder too.
         if node.holders() - 1 > inside {
-            roots.push(node); } }
-// Marking adds holders, so it starts only once all have been counted.
-held.iter().for_each(|array| tracer.visit(array.into()));
-for root in roots { tracer.visit((&root).into()); tracer.drain(); }
-tracer.drain();
-tracer.conditional.clear();
+            roots.push(node);
+        }
+    }
+    // Marking adds holders, so it starts only once all have been counted.
+    held.iter().for_each(|array| tracer.visit(array.into()));
+    for root in roots {
+        tracer.visit((&root).into());
+        tracer.drain();
+    }
+    tracer.drain();
+    tracer.conditional.clear();
     // Waiting for growth in proportion to the work keeps the total cost linear.
     ALLOWANCE.set(MIN_GROWTH.max(tracer.visits as isize / 2));
     Garbage {

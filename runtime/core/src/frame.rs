@@ -165,10 +165,12 @@ impl<'a> Frame<'a> {
     }
 
     /// # Safety
-/// `parent` stays alive while this frame can be reached from the top.
-pub(crate) unsafe fn set_parent(&self, parent: *const Frame<'static>) { self.parent.set(parent); }
+    /// `parent` stays alive while this frame can be reached from the top.
+    pub(crate) unsafe fn set_parent(&self, parent: *const Frame<'static>) {
+        self.parent.set(parent);
+    }
 
-/// The frame that called this one.
+    /// The frame that called this one.
     #[inline]
     pub fn parent(&self) -> Option<&Frame<'_>> {
         self.raw_parent()?.ancestry().next()
@@ -260,11 +262,15 @@ impl Drop for Pushed<'_> {
 }
 
 /// The top frame as it is, for a fiber to come back to.
-pub(crate) fn top() -> *const Frame<'static> { TOP.get() }
+pub(crate) fn top() -> *const Frame<'static> {
+    TOP.get()
+}
 
 /// # Safety
 /// `frame` is null, or it and its callers stay alive until the top frame is next set.
-pub(crate) unsafe fn set_top(frame: *const Frame<'static>) { TOP.set(frame); }
+pub(crate) unsafe fn set_top(frame: *const Frame<'static>) {
+    TOP.set(frame);
+}
 
 /// Lends the innermost frame.
 #[inline]
@@ -294,7 +300,9 @@ pub fn scope() -> Option<Class> {
 }
 
 /// Whether the running code is a constant expression.
-pub(crate) fn is_in_constant() -> bool { with_top(|frame| Some(frame.decl.kind)) == Some(FunctionKind::Initializer) }
+pub(crate) fn is_in_constant() -> bool {
+    with_top(|frame| Some(frame.decl.kind)) == Some(FunctionKind::Initializer)
+}
 
 /// How the running code treats scalars that it passes or assigns. A builtin is always weak.
 pub fn typing() -> Typing {

@@ -308,7 +308,9 @@ pub const NOT_ASSIGNABLE: &str = "Only variables should be assigned by reference
 /// `place = &source`, where a call's result that is no reference is assigned instead. It gives the value.
 pub fn bind_result(root: impl Root, path: impl Path, source: Value) -> Result<Value> {
     match source.as_reference() {
-        Some(reference) => bind(crate::Here, root, path, reference.clone()).and_then(|()| crate::poll(crate::Here)).map(|()| reference.get()),
+        Some(reference) => bind(crate::Here, root, path, reference.clone())
+            .and_then(|()| crate::poll(crate::Here))
+            .map(|()| reference.get()),
         None => diagnose!(NOTICE, "{NOT_ASSIGNABLE}")
             .and_then(|()| general(crate::Here, root, path, Change::Assign(source))),
     }

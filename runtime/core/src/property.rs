@@ -80,7 +80,7 @@ impl Class {
             && let Some(scope) = scope.filter(|&scope| self.is_a(scope))
             && let Some(own) =
                 scope.properties.get(name).filter(|own| own.flags.contains(Flags::PRIVATE) && own.class() == scope)
-&& (!own.flags.contains(Flags::STATIC) || property.flags.contains(Flags::STATIC))
+            && (!own.flags.contains(Flags::STATIC) || property.flags.contains(Flags::STATIC))
         {
             return Lookup::Declared(own);
         }
@@ -94,14 +94,17 @@ impl Class {
 
 impl Object {
     /// `guard` names the magic method that would take over, and so keep a misuse quiet.
-fn lookup(&self, name: &Str, scope: Option<Class>, fetch: Fetch, guard: Guard) -> Result<Lookup> {
+    fn lookup(&self, name: &Str, scope: Option<Class>, fetch: Fetch, guard: Guard) -> Result<Lookup> {
         match self.class().lookup_property(name, scope) {
             Lookup::Declared(property) if property.flags.contains(Flags::STATIC) => {
-                if fetch == Fetch::Loud && self.magic(name, guard).is_none() { diagnose!(NOTICE, "Accessing static property {}::${name} as non static", self.class().name)?;
+                if fetch == Fetch::Loud && self.magic(name, guard).is_none() {
+                    diagnose!(NOTICE, "Accessing static property {}::${name} as non static", self.class().name)?;
                 }
                 Ok(Lookup::Dynamic)
             }
-            Lookup::Dynamic if name.first() == Some(&0) && fetch == Fetch::Loud && self.magic(name, guard).is_none() => {
+            Lookup::Dynamic
+                if name.first() == Some(&0) && fetch == Fetch::Loud && self.magic(name, guard).is_none() =>
+            {
                 Err(throw!(Error, "Cannot access property starting with \"\\0\""))
             }
             lookup => Ok(lookup),
@@ -207,8 +210,8 @@ fn lookup(&self, name: &Str, scope: Option<Class>, fetch: Fetch, guard: Guard) -
             }
         }
         match lookup {
-_ if self.defers(lookup) => self.forward(name, |real| real.fetch(name, scope, fetch)),
-_ if fetch == Fetch::Quiet => Ok(Value::NULL),
+            _ if self.defers(lookup) => self.forward(name, |real| real.fetch(name, scope, fetch)),
+            _ if fetch == Fetch::Quiet => Ok(Value::NULL),
             Lookup::Hidden(property) => Err(self.hidden(property)),
             Lookup::Declared(property) if property.decl.ty.is_declared() => Err(property.uninitialised()),
             _ => self.warn_undefined(name).map(|()| Value::NULL),
@@ -216,22 +219,22 @@ _ if fetch == Fetch::Quiet => Ok(Value::NULL),
     }
 
     /// Whether an access that found no value must initialise a lazy object and try again.
-fn defers(&self, lookup: Lookup) -> bool {
-match lookup {
-Lookup::Declared(property) => property.slot.is_some_and(|slot| self.is_lazy_slot(slot)),
-Lookup::Dynamic => self.is_lazy(),
-Lookup::Hidden(_) => false,
-}
-}
+    fn defers(&self, lookup: Lookup) -> bool {
+        match lookup {
+            Lookup::Declared(property) => property.slot.is_some_and(|slot| self.is_lazy_slot(slot)),
+            Lookup::Dynamic => self.is_lazy(),
+            Lookup::Hidden(_) => false,
+        }
+    }
 
-fn warn_undefined(&self, name: &Str) -> Result<()> {
+    fn warn_undefined(&self, name: &Str) -> Result<()> {
         diagnose!(WARNING, "Undefined property: {}::${name}", self.class().name)
     }
 
     /// `isset($this->name)` or `!empty($this->name)`.
     pub fn probe(&self, name: &Str, scope: Option<Class>, probe: Probe) -> Result<bool> {
         let lookup = self.lookup(name, scope, Fetch::Quiet, Guard::Isset)?;
-let stored = match lookup {
+        let stored = match lookup {
             Lookup::Declared(property) => match property.slot.filter(|_| self.hook(property, property.get).is_none()) {
                 Some(slot) => Some(self.slots()[slot].raw()).filter(|value| !value.is_undef() || value.is_pristine()),
                 None => Some(self.fetch(name, scope, Fetch::Quiet)?),
@@ -243,9 +246,9 @@ let stored = match lookup {
             return Ok(probe.passes(&value.get()));
         }
         if self.defers(lookup) && (matches!(lookup, Lookup::Declared(_)) || self.magic(name, Guard::Isset).is_none()) {
-return self.forward(name, |real| real.probe(name, scope, probe));
-}
-let is_set = self.call_magic(name, Guard::Isset, None).transpose()?.is_some_and(|answer| answer.is_truthy());
+            return self.forward(name, |real| real.probe(name, scope, probe));
+        }
+        let is_set = self.call_magic(name, Guard::Isset, None).transpose()?.is_some_and(|answer| answer.is_truthy());
         Ok(is_set
             && (probe == Probe::NotNull
                 || self.call_magic(name, Guard::Get, None).transpose()?.is_some_and(|value| value.is_truthy())))

@@ -34,7 +34,9 @@ pub fn unregister(callable: &Callable) -> Result<()> {
     Ok(())
 }
 
-pub(crate) fn is_running() -> bool { HANDLERS.with(|handlers| handlers.iter().any(|handler| handler.is_running.get())) }
+pub(crate) fn is_running() -> bool {
+    HANDLERS.with(|handlers| handlers.iter().any(|handler| handler.is_running.get()))
+}
 
 /// Counts a statement, and runs the handlers on every `interval`th.
 #[inline(always)]

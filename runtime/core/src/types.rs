@@ -153,18 +153,27 @@ impl TypeDecl {
     }
 
     /// The type for a message, with the classes that `self`, `parent` and `static` mean.
-pub fn spell(&self, TypeScope { scope, called }: TypeScope) -> crate::Str {
-let (written, mut spelled) = (crate::text!("{self}"), crate::StrBuf::new());
-for part in written.split_inclusive(|byte| b"?|&()".contains(byte)) {
-let (word, rest) = part.split_at(part.len() - usize::from(part.last().is_some_and(|last| b"?|&()".contains(last))));
-let class = match &*word.to_ascii_lowercase() { b"self" => scope, b"parent" => scope.and_then(|scope| scope.parent), b"static" => called, _ => None };
-match class { Some(class) => write!(spelled, "{}", class.name), None => spelled.push(word) }
-spelled.push(rest);
-}
-spelled.finish()
-}
+    pub fn spell(&self, TypeScope { scope, called }: TypeScope) -> crate::Str {
+        let (written, mut spelled) = (crate::text!("{self}"), crate::StrBuf::new());
+        for part in written.split_inclusive(|byte| b"?|&()".contains(byte)) {
+            let (word, rest) =
+                part.split_at(part.len() - usize::from(part.last().is_some_and(|last| b"?|&()".contains(last))));
+            let class = match &*word.to_ascii_lowercase() {
+                b"self" => scope,
+                b"parent" => scope.and_then(|scope| scope.parent),
+                b"static" => called,
+                _ => None,
+            };
+            match class {
+                Some(class) => write!(spelled, "{}", class.name),
+                None => spelled.push(word),
+            }
+            spelled.push(rest);
+        }
+        spelled.finish()
+    }
 
-/// The alternatives as PHP spells and orders them.
+    /// The alternatives as PHP spells and orders them.
     pub fn alternatives(&self) -> Vec<String> {
         if self.mask.contains(TypeMask::MIXED) {
             return vec!["mixed".into()];

@@ -69,8 +69,8 @@ impl Value {
     /// An undefined property that `unset` removed. Unlike one that was never initialised, it lets `__get` run.
     pub(crate) const UNSET: Self = Self::scalar(Tag::Undef, 1);
     /// An undefined property of a lazy object, whose use initialises the object.
-pub(crate) const LAZY: Self = Self::scalar(Tag::Undef, 2);
-pub const NULL: Self = Self::scalar(Tag::Null, 0);
+    pub(crate) const LAZY: Self = Self::scalar(Tag::Undef, 2);
+    pub const NULL: Self = Self::scalar(Tag::Null, 0);
     pub const FALSE: Self = Self::scalar(Tag::False, 0);
     pub const TRUE: Self = Self::scalar(Tag::True, 0);
 

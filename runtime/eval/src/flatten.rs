@@ -59,8 +59,9 @@ struct Enclosing {
     kind: EnclosingKind,
     /// The stack's depth and the handler at the statement's labels.
     depth: usize,
-handler: Option<HandlerId>,
-owns_iterator: bool, }
+    handler: Option<HandlerId>,
+    owns_iterator: bool,
+}
 
 #[derive(Clone, Copy)]
 enum EnclosingKind {

@@ -158,7 +158,9 @@ impl<'a> Machine<'a> {
 
     fn abandon(&mut self, depth: usize, mut throw: Throw) -> Throw {
         while self.stack.len() > depth {
-            if let Some(Held::Suspended(older)) = self.stack.pop() { throw = older.supersede(throw); }
+            if let Some(Held::Suspended(older)) = self.stack.pop() {
+                throw = older.supersede(throw);
+            }
         }
         throw
     }

@@ -10,7 +10,8 @@ pub struct Arguments<'a> {
     values: SmallVec<[Value; 6]>,
     /// The named arguments that match no parameter.
     named: Array,
-pub(super) has_names: bool, }
+    pub(super) has_names: bool,
+}
 
 /// The arguments so far, for a caller that cannot keep the callee borrowed.
 #[derive(Default)]

@@ -1,11 +1,15 @@
 //! The attributes that make a use of something report itself.
 
-use crate::{Annotations, Array, At, BuiltinClass, Callee, Class, Here, Level, Result, Str, at, classes, diagnostic, text};
+use crate::{
+    Annotations, Array, At, BuiltinClass, Callee, Class, Here, Level, Result, Str, at, classes, diagnostic, text,
+};
 
 impl Annotations {
     /// The `message` and `since` arguments of `#[\Deprecated]` or `#[\NoDiscard]`, if `attribute` is there.
     fn note<C: BuiltinClass>(&self, scope: Option<Class>) -> Result<Option<[Str; 2]>> {
-        let Some(attribute) = self.attributes.iter().find(|it| it.name.eq_ignore_ascii_case(&C::SITE.name)) else { return Ok(None) };
+        let Some(attribute) = self.attributes.iter().find(|it| it.name.eq_ignore_ascii_case(&C::SITE.name)) else {
+            return Ok(None);
+        };
         let mut arguments = Array::new();
         for (name, value) in attribute.arguments {
             let value = value.evaluate(scope)?;
@@ -15,10 +19,10 @@ impl Annotations {
             }
         }
         // The attribute's own constructor binds and checks the arguments.
-let object = C::class().instantiate(Here)?;
-object.constructor()?.apply(&arguments)?;
-let text = |index: usize| object.slots().get(index).and_then(|slot| slot.get().into_str()).unwrap_or_default();
-Ok(Some([text(0), text(1)]))
+        let object = C::class().instantiate(Here)?;
+        object.constructor()?.apply(&arguments)?;
+        let text = |index: usize| object.slots().get(index).and_then(|slot| slot.get().into_str()).unwrap_or_default();
+        Ok(Some([text(0), text(1)]))
     }
 
     /// Reports the use of what has `#[\Deprecated]`. `subject` starts the message.
@@ -28,7 +32,7 @@ Ok(Some([text(0), text(1)]))
         scope: Option<Class>,
         subject: impl FnOnce() -> Str,
     ) -> Result<()> {
-        let Some([message, since]) = self.note::<classes::Deprecated>( scope)? else { return Ok(()) };
+        let Some([message, since]) = self.note::<classes::Deprecated>(scope)? else { return Ok(()) };
         let level = if is_builtin { Level::DEPRECATED } else { Level::USER_DEPRECATED };
         diagnostic::raise(
             level,
@@ -50,10 +54,13 @@ impl Callee {
 
     #[cold]
     fn warn_of_discard(&self) -> Result<()> {
-        let Some([message, _]) = self.decl.annotations.note::<classes::NoDiscard>( self.scope)? else { return Ok(()) };
+        let Some([message, _]) = self.decl.annotations.note::<classes::NoDiscard>(self.scope)? else { return Ok(()) };
         let level = if self.decl.is_builtin() { Level::WARNING } else { Level::USER_WARNING };
-        let (noun, name, message) =
-            (if self.scope.is_some() { "method" } else { "function" }, self.describe_as_called(), prefixed(", ", message));
+        let (noun, name, message) = (
+            if self.scope.is_some() { "method" } else { "function" },
+            self.describe_as_called(),
+            prefixed(", ", message),
+        );
         diagnostic::raise(
             level,
             text!(

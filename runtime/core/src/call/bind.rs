@@ -52,14 +52,19 @@ pub(super) fn call_with_names(callee: &Callee, arguments: &mut [Value], named: A
     check_stack(Here)?;
     if !decl.annotations.attributes.is_empty() {
         let noun = if callee.method.is_some() { "Method" } else { "Function" };
-        decl.annotations
-            .warn_if_deprecated(decl.is_builtin(), callee.scope, || text!("{noun} {}()", callee.describe_as_called()))?;
+        decl.annotations.warn_if_deprecated(decl.is_builtin(), callee.scope, || {
+            text!("{noun} {}()", callee.describe_as_called())
+        })?;
     }
-if let Some(name) = &callee.magic_name {
-let mut arguments = [name.into(), rest(arguments.iter().cloned(), &named).into()];
-let callee = Callee { magic_name: None, ..callee.clone() };
-return if decl.is_builtin() { enter_builtin(&callee, &arguments) } else { (decl.entry)(&callee, &mut arguments) };
-}
+    if let Some(name) = &callee.magic_name {
+        let mut arguments = [name.into(), rest(arguments.iter().cloned(), &named).into()];
+        let callee = Callee { magic_name: None, ..callee.clone() };
+        return if decl.is_builtin() {
+            enter_builtin(&callee, &arguments)
+        } else {
+            (decl.entry)(&callee, &mut arguments)
+        };
+    }
     for (index, argument) in arguments.iter_mut().enumerate().filter(|(_, argument)| !argument.is_undef()) {
         if !callee.takes_reference(index) {
             *argument = argument.take().dereferenced();
@@ -161,7 +166,8 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
                 call_site().filter(|_| !is_builtin).map(|(file, line)| text!(", called in {file} on line {line}"));
             return Err(throw!(
                 TypeError,
-                "{subject} must be of type {}, {} given{}", ty.spell(type_scope(callee)),
+                "{subject} must be of type {}, {} given{}",
+                ty.spell(type_scope(callee)),
                 plain.given_name(),
                 place.unwrap_or_default()
             ));

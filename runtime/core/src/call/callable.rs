@@ -188,7 +188,7 @@ fn member(class: Class, called: Class, object: Option<&Object>, name: &Str) -> V
         Refusal::Hidden(method) => text!("cannot access {} method {}::{name}()", method.flags.visibility(), class.name),
         Refusal::Abstract(method) => text!("cannot call abstract method {}::{}()", class.name, method.name),
         Refusal::AbstractMagic => text!("cannot call abstract method {}::{name}()", class.name),
-Refusal::NotStatic(method) => {
+        Refusal::NotStatic(method) => {
             text!("non-static method {}::{}() cannot be called statically", class.name, method.name)
         }
     })

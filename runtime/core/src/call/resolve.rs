@@ -13,8 +13,8 @@ pub(super) enum Refusal {
     Hidden(&'static Method),
     Abstract(&'static Method),
     NotStatic(&'static Method),
-/// `__callStatic` would take it, but is abstract.
-AbstractMagic,
+    /// `__callStatic` would take it, but is abstract.
+    AbstractMagic,
 }
 
 impl Refusal {
@@ -29,7 +29,7 @@ impl Refusal {
                 throw!(Error, "Cannot call abstract method {}::{}()", method.class().name, method.name)
             }
             Self::AbstractMagic => throw!(Error, "Cannot call abstract method {}::{name}()", class.name),
-Self::NotStatic(method) => {
+            Self::NotStatic(method) => {
                 throw!(
                     Error,
                     "Non-static method {}::{}() cannot be called statically",
@@ -88,7 +88,7 @@ pub(super) fn on_class(
             Ok(magic(Callee::bound(this.class().magic.call.unwrap_or(call), &this), name))
         }
         (Err(_), _, _, Some(call)) if call.flags.contains(Flags::ABSTRACT) => Err(Refusal::AbstractMagic),
-(Err(_), _, _, Some(call)) => Ok(magic(Callee::unbound(call, called), name)),
+        (Err(_), _, _, Some(call)) => Ok(magic(Callee::unbound(call, called), name)),
         (Err(refusal), ..) => Err(refusal),
     }
 }
@@ -152,7 +152,7 @@ pub fn static_method_named(class: Class, name: &Value, forwards: bool) -> Result
 /// `parent::$name::get`, or with `is_set`, `parent::$name::set`.
 pub fn parent_hook(name: Literal, is_set: bool) -> Result<Callee> {
     crate::class::name_of_parent(frame::scope())?;
-let parent = crate::class::parent_of(frame::scope())?;
+    let parent = crate::class::parent_of(frame::scope())?;
     let property =
         *parent.properties.get(&name).ok_or_else(|| throw!(Error, "Undefined property {}::${name}", parent.name))?;
     if property.flags.contains(Flags::PRIVATE) {

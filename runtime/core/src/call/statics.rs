@@ -19,7 +19,7 @@ pub fn static_variables(decl: &'static FunctionDecl, scope: Option<Class>) -> Rc
 
 /// Each alias of a trait's method has its own variables too.
 fn variables_of(decl: &'static FunctionDecl, scope: Option<Class>, name: crate::Literal) -> Rc<[Slot]> {
-let key = (ptr::from_ref(decl), scope.filter(|_| decl.class.is_some()).map(|scope| ptr::from_ref(&*scope)), name);
+    let key = (ptr::from_ref(decl), scope.filter(|_| decl.class.is_some()).map(|scope| ptr::from_ref(&*scope)), name);
     STATICS.with(|statics| {
         statics.entry(key).or_insert_with(|| decl.variables.iter().map(|_| Slot::undefined()).collect()).clone()
     })
@@ -31,7 +31,7 @@ pub fn bind_static(index: usize, initial: Option<Value>) -> Option<Ref> {
     frame::with_top(|frame| {
         let own = frame.callee().and_then(|callee| callee.variables.clone());
         let name = frame.callee().and_then(|callee| callee.method).map_or(frame.decl().name, |method| method.name);
-let variables = own.unwrap_or_else(|| variables_of(frame.decl(), frame.scope(), name));
+        let variables = own.unwrap_or_else(|| variables_of(frame.decl(), frame.scope(), name));
         // The initialiser may have recursed and set the variable meanwhile.
         if variables[index].is_undef() {
             variables[index].replace(initial?);

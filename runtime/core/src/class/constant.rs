@@ -7,20 +7,27 @@ impl Class {
     /// `Class::NAME`, as the running code sees it.
     pub fn constant(self, name: &Str) -> Result<Value> {
         let class = self.name;
-        let constant = *self.constants.get(name).ok_or_else(|| throw!(Error, "Undefined constant {}::{name}", self.spelling()))?;
+        let constant =
+            *self.constants.get(name).ok_or_else(|| throw!(Error, "Undefined constant {}::{name}", self.spelling()))?;
         if !constant.is_visible_from(frame::scope()) {
             return Err(throw!(Error, "Cannot access {} constant {class}::{name}", constant.decl.flags.visibility()));
         } else if self.kind() == ClassKind::Trait {
             return Err(throw!(Error, "Cannot access trait constant {class}::{name} directly"));
         }
-        if !constant.decl.annotations.attributes.is_empty() { constant.warn_if_deprecated(self)?; }
-constant.value()
-}
+        if !constant.decl.annotations.attributes.is_empty() {
+            constant.warn_if_deprecated(self)?;
+        }
+        constant.value()
+    }
 
-/// How the running code most likely names this class, since PHP's messages repeat that.
-fn spelling(self) -> Str {
-if frame::is_in_constant() && frame::scope() == Some(self) { "self".into() } else { crate::text!("{}", self.name) }
-}
+    /// How the running code most likely names this class, since PHP's messages repeat that.
+    fn spelling(self) -> Str {
+        if frame::is_in_constant() && frame::scope() == Some(self) {
+            "self".into()
+        } else {
+            crate::text!("{}", self.name)
+        }
+    }
 
     /// `Class::{$name}`.
     pub fn constant_named(self, name: &Value) -> Result<Value> {
@@ -42,34 +49,40 @@ impl Constant {
             return Ok(value);
         }
         // PHP looks for a loop only from the first constant that another one names.
-let is_nested = frame::is_in_constant();
-if is_nested && self.is_evaluating.replace(true) { let owner = self.class().spelling();
+        let is_nested = frame::is_in_constant();
+        if is_nested && self.is_evaluating.replace(true) {
+            let owner = self.class().spelling();
             return Err(throw!(Error, "Cannot declare self-referencing constant {owner}::{}", self.decl.name));
         }
         let value = self.evaluate();
         self.is_evaluating.update(|is_evaluating| is_evaluating && !is_nested);
-let value = value?;
-// An autoloader may have evaluated it meanwhile.
-Ok(self.value.get().unwrap_or_else(|| { self.value.set(value.clone()); value }))
-}
+        let value = value?;
+        // An autoloader may have evaluated it meanwhile.
+        Ok(self.value.get().unwrap_or_else(|| {
+            self.value.set(value.clone());
+            value
+        }))
+    }
 
-#[cold]
-fn warn_if_deprecated(&self, named: Class) -> Result<()> {
-// The message may be this very constant.
-if self.is_warning.replace(true) { return Ok(()); }
-let noun = if self.decl.flags.contains(Flags::CASE) { "Enum case" } else { "Constant" };
-let subject = || crate::text!("{noun} {}::{}", named.name, self.decl.name);
-let outcome = self.decl.annotations.warn_if_deprecated(self.class().is_builtin(), Some(self.class()), subject);
-self.is_warning.set(false);
-outcome
-}
+    #[cold]
+    fn warn_if_deprecated(&self, named: Class) -> Result<()> {
+        // The message may be this very constant.
+        if self.is_warning.replace(true) {
+            return Ok(());
+        }
+        let noun = if self.decl.flags.contains(Flags::CASE) { "Enum case" } else { "Constant" };
+        let subject = || crate::text!("{noun} {}::{}", named.name, self.decl.name);
+        let outcome = self.decl.annotations.warn_if_deprecated(self.class().is_builtin(), Some(self.class()), subject);
+        self.is_warning.set(false);
+        outcome
+    }
 
     fn evaluate(&self) -> Result<Value> {
         let (class, decl) = (self.class(), self.decl);
         let value = decl.value.evaluate(Some(class))?;
         if decl.flags.contains(Flags::CASE) {
             class.check_backing()?;
-return Ok(classes::enumeration::new_case(class, decl.name, value).into());
+            return Ok(classes::enumeration::new_case(class, decl.name, value).into());
         }
         decl.ty.coerce(&value, Typing::Strict, class.into())?.ok_or_else(|| {
             let given = value.type_name();

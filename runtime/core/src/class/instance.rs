@@ -106,13 +106,16 @@ impl Object {
             return Err(uncloneable());
         }
         class.magic.clone.map_or(Ok(()), |method| check_access(method, "method "))?;
-        if self.is_lazy() && let instance = self.realised()? && instance != *self {
-let proxy = Self::allocate(class, &vec![Value::LAZY; class.slots.len()]);
-proxy.skip_destructor();
-proxy.forward_to(instance.duplicate()?);
-return Ok(proxy);
-}
-let values: Vec<_> = self.slots().iter().map(|slot| slot.with(|value| value.copy_element())).collect();
+        if self.is_lazy()
+            && let instance = self.realised()?
+            && instance != *self
+        {
+            let proxy = Self::allocate(class, &vec![Value::LAZY; class.slots.len()]);
+            proxy.skip_destructor();
+            proxy.forward_to(instance.duplicate()?);
+            return Ok(proxy);
+        }
+        let values: Vec<_> = self.slots().iter().map(|slot| slot.with(|value| value.copy_element())).collect();
         for (value, property) in values.iter().zip(&class.slots) {
             value
                 .as_reference()

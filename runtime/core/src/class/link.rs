@@ -46,10 +46,16 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
     check_ancestry(decl, ancestry)?;
     let parent = ancestry.parent;
     let (implied_properties, implied_methods) = classes::enumeration::implied_members(decl);
-    if let Some(implied) = implied_methods.iter().find(|it| decl.methods.iter().any(|own| own.name.eq_ignore_ascii_case(&it.name))) {
-return Err(refuse(decl, decl.line, text!("Cannot redeclare {}::{}()", decl.site.name, method_key(implied.name))));
-}
-let own_method =
+    if let Some(implied) =
+        implied_methods.iter().find(|it| decl.methods.iter().any(|own| own.name.eq_ignore_ascii_case(&it.name)))
+    {
+        return Err(refuse(
+            decl,
+            decl.line,
+            text!("Cannot redeclare {}::{}()", decl.site.name, method_key(implied.name)),
+        ));
+    }
+    let own_method =
         |decl: &&'static FunctionDecl| (method_key(decl.name), OwnMethod { decl, name: decl.name, flags: decl.flags });
     let mut members = Members {
         methods: decl.methods.iter().chain(implied_methods).map(own_method).collect(),
@@ -93,7 +99,8 @@ let own_method =
         properties,
         methods,
         template: RequestCell::new(),
-        statics: RequestCell::new(), backing: Default::default(),
+        statics: RequestCell::new(),
+        backing: Default::default(),
     }));
     let hooks = class.properties.values().flat_map(|property| [property.get, property.set]).flatten();
     let owners = (class.methods.values().copied().chain(hooks).map(|method| &method.owner))
@@ -123,7 +130,9 @@ fn check_ancestry(decl: &ClassDecl, ancestry: &Ancestry) -> Result<()> {
     for (index, interface) in ancestry.interfaces.iter().enumerate() {
         if interface.kind() != ClassKind::Interface {
             return fail(text!("{name} cannot implement {} - it is not an interface", interface.name));
-        } else if ancestry.interfaces[..index].contains(interface) || implied_by_enum(decl).any(|implied| implied == *interface) {
+        } else if ancestry.interfaces[..index].contains(interface)
+            || implied_by_enum(decl).any(|implied| implied == *interface)
+        {
             let kind = decl.kind.title();
             return fail(text!("{kind} {name} cannot implement previously implemented interface {}", interface.name));
         }
@@ -132,7 +141,10 @@ fn check_ancestry(decl: &ClassDecl, ancestry: &Ancestry) -> Result<()> {
 }
 
 fn implied_by_enum(decl: &ClassDecl) -> impl Iterator<Item = Class> {
-(decl.kind == ClassKind::Enum).then(classes::UnitEnum::class).into_iter().chain(decl.backing.is_declared().then(classes::BackedEnum::class))
+    (decl.kind == ClassKind::Enum)
+        .then(classes::UnitEnum::class)
+        .into_iter()
+        .chain(decl.backing.is_declared().then(classes::BackedEnum::class))
 }
 
 fn all_interfaces(decl: &ClassDecl, ancestry: &Ancestry, members: &Members) -> Vec<Class> {
@@ -222,7 +234,13 @@ fn link_constants(
     interfaces: &[Class],
 ) -> NameTable<&'static Constant, Literal> {
     let constant = |decl| {
-        leak(Constant { decl, owner: Owner::default(), value: RequestCell::new(), is_evaluating: Cell::new(false), is_warning: Cell::new(false) })
+        leak(Constant {
+            decl,
+            owner: Owner::default(),
+            value: RequestCell::new(),
+            is_evaluating: Cell::new(false),
+            is_warning: Cell::new(false),
+        })
     };
     let mut table: NameTable<_, _> = members.constants.iter().map(|(&name, &decl)| (name, constant(decl))).collect();
     for (&name, &inherited) in parent.iter().chain(interfaces).flat_map(|class| &class.constants) {

@@ -59,14 +59,20 @@ impl Class {
     }
 
     fn warn_if_trait(self, name: &Str) -> Result<()> {
-if self.kind() != crate::ClassKind::Trait { return Ok(()); }
-crate::diagnose!(DEPRECATED, "Accessing static trait property {}::${name} is deprecated, it should only be accessed on a class using the trait", self.name)
-}
+        if self.kind() != crate::ClassKind::Trait {
+            return Ok(());
+        }
+        crate::diagnose!(
+            DEPRECATED,
+            "Accessing static trait property {}::${name} is deprecated, it should only be accessed on a class using the trait",
+            self.name
+        )
+    }
 
-fn locate_static(self, name: &Str, intent: Option<Intent>) -> Result<&'static Slot> {
+    fn locate_static(self, name: &Str, intent: Option<Intent>) -> Result<&'static Slot> {
         let property = self.find_static(name)?;
         let slot = property.static_slot()?;
-self.warn_if_trait(name)?;
+        self.warn_if_trait(name)?;
         if intent.is_some() && property.flags.intersects(Flags::SET_VISIBILITY) {
             let is_object = slot.get().as_object().is_some() && intent == Some(Intent::Descend);
             if !is_object {
@@ -93,7 +99,7 @@ self.warn_if_trait(name)?;
         match self.properties.get(name) {
             Some(property) if property.flags.contains(Flags::STATIC) && property.is_visible_from(frame::scope()) => {
                 self.warn_if_trait(name)?;
-Ok(property.static_slot()?.get().get())
+                Ok(property.static_slot()?.get().get())
             }
             _ => Ok(Value::NULL),
         }

@@ -104,12 +104,14 @@ pub fn parent_of(scope: Option<Class>) -> Result<Class> {
 
 /// `self::class` or `static::class`.
 pub fn name_of(class: Option<Class>, keyword: &str) -> Result<Str> {
-    class
-        .map(|class| class.name.to_str())
-        .ok_or_else(|| {
-let is_constant = crate::frame::is_in_constant();
-throw!(Error, "Cannot use \"{keyword}\" {}", if is_constant { "when no class scope is active" } else { "in the global scope" })
-})
+    class.map(|class| class.name.to_str()).ok_or_else(|| {
+        let is_constant = crate::frame::is_in_constant();
+        throw!(
+            Error,
+            "Cannot use \"{keyword}\" {}",
+            if is_constant { "when no class scope is active" } else { "in the global scope" }
+        )
+    })
 }
 
 /// `parent::class`.
@@ -167,7 +169,9 @@ pub(super) fn refuse(decl: &ClassDecl, line: u32, message: Str) -> Throw {
 }
 
 pub(super) fn waiting(name: &Str) -> Option<&'static ClassDecl> {
-WAITING.with(|waiting| waiting.iter().copied().find(|decl| decl.site.name.eq_ignore_ascii_case(name))).filter(|_| find(name).is_none())
+    WAITING
+        .with(|waiting| waiting.iter().copied().find(|decl| decl.site.name.eq_ignore_ascii_case(name)))
+        .filter(|_| find(name).is_none())
 }
 
 fn check_name_is_free(decl: &ClassDecl) -> Result<()> {
@@ -180,10 +184,10 @@ fn check_name_is_free(decl: &ClassDecl) -> Result<()> {
 fn enter(decl: &'static ClassDecl, unresolved: Unresolved) -> Result<Option<Class>> {
     check_name_is_free(decl)?;
     WAITING.with(|waiting| waiting.push(decl));
-let ancestry = resolve_ancestry(decl);
-WAITING.with(Vec::pop);
-let ancestry = ancestry?;
-check_name_is_free(decl)?;
+    let ancestry = resolve_ancestry(decl);
+    WAITING.with(Vec::pop);
+    let ancestry = ancestry?;
+    check_name_is_free(decl)?;
     let class = link_once(decl, ancestry)?;
     // The checks may meet the class's own name in a signature, so it is declared first.
     let key = key(&class.name);
@@ -204,7 +208,11 @@ pub fn declare(decl: &'static ClassDecl) -> Result<()> {
 pub fn declare_early(decl: &'static ClassDecl) -> Result<()> {
     let mut needed = decl.parent.iter().chain(decl.interfaces).chain(decl.traits);
     // A name that is taken is an error only if the statement is reached, as after `if (class_exists(...)) return;`.
-if find(&decl.site.name).is_none() && needed.all(|site| site.loaded().is_some()) { enter(decl, Unresolved::GiveUp).map(drop) } else { Ok(()) }
+    if find(&decl.site.name).is_none() && needed.all(|site| site.loaded().is_some()) {
+        enter(decl, Unresolved::GiveUp).map(drop)
+    } else {
+        Ok(())
+    }
 }
 
 /// Runs the declaration of an anonymous class, or of one that may have been declared early.

@@ -93,9 +93,12 @@ None => text!("The modifiers of the trait method {method}() are changed, but thi
                 match rule {
                     TraitRule::InsteadOf { method, excluded, .. }
                         if method.eq_ignore_ascii_case(key)
-                            && excluded.iter().any(|site| site.loaded() == Some(source)) => { if own.take().is_none() {
-return Err(self.refuse(text!("Failed to evaluate a trait precedence ({method}). Method of trait {} was defined to be excluded multiple times", source.name)));
-} }
+                            && excluded.iter().any(|site| site.loaded() == Some(source)) =>
+                    {
+                        if own.take().is_none() {
+                            return Err(self.refuse(text!("Failed to evaluate a trait precedence ({method}). Method of trait {} was defined to be excluded multiple times", source.name)));
+                        }
+                    }
                     TraitRule::Alias { method: name, alias, flags, .. }
                         if name.eq_ignore_ascii_case(key) && rule_source == source =>
                     {
@@ -168,10 +171,12 @@ return Err(self.refuse(text!("Failed to evaluate a trait precedence ({method}). 
         for (&name, property) in &source.properties {
             let (old, new) = (*members.properties.entry(name).or_insert(property.decl), property.decl);
             if !ptr::eq(old, new) && [old, new].iter().any(|it| it.get.is_some() || it.set.is_some()) {
-let class = self.decl.site.name;
-let first = earlier().find(|other| other.properties.contains_key(&name)).map_or(class, |first| first.name);
-return Err(self.refuse(text!("{first} and {} define the same hooked property (${name}) in the composition of {class}. Conflict resolution between hooked properties is currently not supported. Class was composed", source.name)));
-} else if !ptr::eq(old, new) && !agree(source, (old.flags, old.ty, old.default), (new.flags, new.ty, new.default))?
+                let class = self.decl.site.name;
+                let first =
+                    earlier().find(|other| other.properties.contains_key(&name)).map_or(class, |first| first.name);
+                return Err(self.refuse(text!("{first} and {} define the same hooked property (${name}) in the composition of {class}. Conflict resolution between hooked properties is currently not supported. Class was composed", source.name)));
+            } else if !ptr::eq(old, new)
+                && !agree(source, (old.flags, old.ty, old.default), (new.flags, new.ty, new.default))?
             {
                 return Err(conflict(
                     text!("property (${name})"),
@@ -195,8 +200,12 @@ fn agree(scope: Class, old: Definition, new: Definition) -> Result<bool> {
         return Ok(false);
     }
     // The same text may name constants of the class, which does not exist yet.
-if let (Some(Initializer::Code(_, old)), Some(Initializer::Code(_, new))) = (old.2, new.2) && old == new { return Ok(true); }
-let value = |(_, ty, default): Definition| {
+    if let (Some(Initializer::Code(_, old)), Some(Initializer::Code(_, new))) = (old.2, new.2)
+        && old == new
+    {
+        return Ok(true);
+    }
+    let value = |(_, ty, default): Definition| {
         let default = default.or((!ty.is_declared()).then_some(Initializer::Null));
         default.map_or(Ok(crate::Value::UNDEF), |default| default.evaluate(Some(scope)))
     };

@@ -17,8 +17,8 @@ pub(super) enum Unresolved {
 pub(super) type Scoped = (TypeDecl, Class);
 
 pub(super) struct Subtyping {
-/// The class that is being checked.
-pub(super) class: Class,
+    /// The class that is being checked.
+    pub(super) class: Class,
     pub(super) unresolved: Unresolved,
     /// The first class that could not be found. A "no" then means "unknown".
     pub(super) missing: Option<Literal>,
@@ -49,9 +49,12 @@ impl Subtyping {
     fn resolve(&mut self, name: Literal) -> Result<Option<Class>> {
         let class = match self.unresolved {
             Unresolved::Load => super::load(&name).or_else(|throw| {
-let exception = Value::from(throw.catch()?).to_str()?;
-Err(crate::fatal!("During inheritance of {}, while autoloading {name}: Uncaught {exception}", self.class.name))
-})?,
+                let exception = Value::from(throw.catch()?).to_str()?;
+                Err(crate::fatal!(
+                    "During inheritance of {}, while autoloading {name}: Uncaught {exception}",
+                    self.class.name
+                ))
+            })?,
             Unresolved::GiveUp => super::find(&name),
         };
         self.missing = self.missing.or(class.is_none().then_some(name));
@@ -63,15 +66,22 @@ Err(crate::fatal!("During inheritance of {}, while autoloading {name}: Uncaught 
             return Ok(true);
         }
         // A class that waits for its parent to load is known by its declaration alone.
-if let Some(decl) = super::table::waiting(&child) {
-return any(decl.parent.iter().chain(decl.interfaces), |site| { crate::check_stack(crate::Here)?; self.extends(site.name, parent) });
-} else if super::table::waiting(&parent).is_some() { return self.resolve(child).map(|_| false); }
-Ok(self.resolve(child)?.zip(self.resolve(parent)?).is_some_and(|(child, parent)| child.is_a(parent)))
+        if let Some(decl) = super::table::waiting(&child) {
+            return any(decl.parent.iter().chain(decl.interfaces), |site| {
+                crate::check_stack(crate::Here)?;
+                self.extends(site.name, parent)
+            });
+        } else if super::table::waiting(&parent).is_some() {
+            return self.resolve(child).map(|_| false);
+        }
+        Ok(self.resolve(child)?.zip(self.resolve(parent)?).is_some_and(|(child, parent)| child.is_a(parent)))
     }
 
     /// Whether an object that is all of `names` has the type `wide`.
     fn object_fits(&mut self, names: &[Literal], (wide, scope): Scoped) -> Result<bool> {
-        if wide.mask.contains(TypeMask::OBJECT) && any(names, |&name| Ok(super::table::waiting(&name).is_some() || self.resolve(name)?.is_some()))? {
+        if wide.mask.contains(TypeMask::OBJECT)
+            && any(names, |&name| Ok(super::table::waiting(&name).is_some() || self.resolve(name)?.is_some()))?
+        {
             return Ok(true);
         }
         let builtin = [(TypeMask::ITERABLE, classes::Traversable::SITE), (TypeMask::CALLABLE, classes::Closure::SITE)];
@@ -125,7 +135,7 @@ Ok(self.resolve(child)?.zip(self.resolve(parent)?).is_some_and(|(child, parent)|
 
 /// A method as PHP's compatibility errors spell it.
 pub(super) fn signature((method, scope): (&Method, Class)) -> Str {
-let (decl, scope) = (method.decl, crate::TypeScope { scope: Some(scope), called: None });
+    let (decl, scope) = (method.decl, crate::TypeScope { scope: Some(scope), called: None });
     let mut text = StrBuf::new();
     text.push(if decl.flags.contains(Flags::BY_REFERENCE) { b"& " } else { b"" });
     write!(text, "{}::{}(", method.class().name, method.name);

@@ -27,8 +27,12 @@ pub(super) fn verify(class: Class, unresolved: Unresolved) -> Result<bool> {
             verifier.check_method(method, required)?;
         }
     }
-    class.properties.values().filter(|property| property.class() == class).try_for_each(|property| verifier.check_setter(property))?;
-if verifier.gave_up {
+    class
+        .properties
+        .values()
+        .filter(|property| property.class() == class)
+        .try_for_each(|property| verifier.check_setter(property))?;
+    if verifier.gave_up {
         return Ok(false);
     }
     super::well_formed::check(class)?;
@@ -115,15 +119,26 @@ impl Verifier {
             if !ptr::eq(new, old) && old.flags.contains(Flags::FINAL) {
                 return Err(self.refuse(text!(
                     "Cannot override final property hook {}::{}()",
-                    old.class().name, old.name ))); } else if !ptr::eq(new, old) { self.check_signature(new, old)?; } }
-if let Some(value) = old.set.filter(|_| new.set.is_none()).and_then(|set| set.decl.parameters.first())
-&& let mut subtyping = self.subtyping()
-&& new.decl.ty.is_declared() && old.decl.ty.is_declared()
-&& subtyping.is_subtype((old.decl.ty, old.class()), (new.decl.ty, new.class()))?
-&& !subtyping.is_subtype((value.ty, old.class()), (new.decl.ty, new.class()))? && self.is_final(&subtyping) {
-let (kind, declarer) = (old.class().kind().keyword(), old.class().name);
-return Err(self.refuse(text!("Set type of {new} must be supertype of {} (as in {kind} {declarer})", value.ty)));
-}
+                    old.class().name,
+                    old.name
+                )));
+            } else if !ptr::eq(new, old) {
+                self.check_signature(new, old)?;
+            }
+        }
+        if let Some(value) = old.set.filter(|_| new.set.is_none()).and_then(|set| set.decl.parameters.first())
+            && let mut subtyping = self.subtyping()
+            && new.decl.ty.is_declared()
+            && old.decl.ty.is_declared()
+            && subtyping.is_subtype((old.decl.ty, old.class()), (new.decl.ty, new.class()))?
+            && !subtyping.is_subtype((value.ty, old.class()), (new.decl.ty, new.class()))?
+            && self.is_final(&subtyping)
+        {
+            let (kind, declarer) = (old.class().kind().keyword(), old.class().name);
+            return Err(
+                self.refuse(text!("Set type of {new} must be supertype of {} (as in {kind} {declarer})", value.ty))
+            );
+        }
         let (child, parent) = ((new.decl.ty, new.class()), (old.decl.ty, old.class()));
         let mut subtyping = self.subtyping();
         if !parent.0.is_declared() && child.0.is_declared() {
@@ -153,13 +168,18 @@ return Err(self.refuse(text!("Set type of {new} must be supertype of {} (as in {
     }
 
     fn check_setter(&mut self, property: &Property) -> Result<()> {
-let Some(value) = property.decl.set.and_then(|set| set.parameters.first()) else { return Ok(()) };
-let mut subtyping = self.subtyping();
-if subtyping.is_subtype((property.decl.ty, self.class), (value.ty, self.class))? || !self.is_final(&subtyping) { return Ok(()); }
-Err(self.refuse(text!("Type of parameter ${} of hook {property}::set must be compatible with property type", value.name)))
-}
+        let Some(value) = property.decl.set.and_then(|set| set.parameters.first()) else { return Ok(()) };
+        let mut subtyping = self.subtyping();
+        if subtyping.is_subtype((property.decl.ty, self.class), (value.ty, self.class))? || !self.is_final(&subtyping) {
+            return Ok(());
+        }
+        Err(self.refuse(text!(
+            "Type of parameter ${} of hook {property}::set must be compatible with property type",
+            value.name
+        )))
+    }
 
-fn check_constant(&mut self, new: &Constant, old: &Constant) -> Result<()> {
+    fn check_constant(&mut self, new: &Constant, old: &Constant) -> Result<()> {
         let (name, class, declarer) = (old.decl.name, new.class().name, old.class().name);
         let mut subtyping = self.subtyping();
         let message = if ptr::eq(new, old) {
@@ -202,7 +222,8 @@ fn check_constant(&mut self, new: &Constant, old: &Constant) -> Result<()> {
             return fail(text!("Cannot make non abstract method {overridden} abstract in class {class}"));
         }
         // Only an abstract constructor binds its overriders.
-        let old = if is_constructor && !old.flags.contains(Flags::ABSTRACT) { old.prototype.unwrap_or(old) } else { old };
+        let old =
+            if is_constructor && !old.flags.contains(Flags::ABSTRACT) { old.prototype.unwrap_or(old) } else { old };
         if is_constructor && !old.flags.contains(Flags::ABSTRACT) {
             return Ok(());
         } else if is_narrower(new.flags, old.flags) && !is_from_trait {
@@ -210,13 +231,13 @@ fn check_constant(&mut self, new: &Constant, old: &Constant) -> Result<()> {
         }
 
         self.check_signature(new, old)
-}
+    }
 
-fn check_signature(&mut self, new: &Method, old: &Method) -> Result<()> {
-let location = Location::of(new.decl.file, new.decl.line);
-let fail = |message| Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, location.clone()));
-let is_from_trait = old.class().kind() == ClassKind::Trait;
-let (child, parent) = ((new, new.class()), (old, if is_from_trait { self.class } else { old.class() }));
+    fn check_signature(&mut self, new: &Method, old: &Method) -> Result<()> {
+        let location = Location::of(new.decl.file, new.decl.line);
+        let fail = |message| Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, location.clone()));
+        let is_from_trait = old.class().kind() == ClassKind::Trait;
+        let (child, parent) = ((new, new.class()), (old, if is_from_trait { self.class } else { old.class() }));
         let mut subtyping = self.subtyping();
         let accepts_calls = subtyping.accepts_calls(child, parent)?;
         if accepts_calls && subtyping.returns_subtype(child, parent)? || !self.is_final(&subtyping) {

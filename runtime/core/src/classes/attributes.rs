@@ -26,7 +26,11 @@ impl Attribute {
 /// Writes the properties of a final class, in their order.
 fn initialise<const N: usize>(this: &Object, values: [Value; N]) -> Result<()> {
     let class = this.class();
-    class.slots.iter().zip(values).try_for_each(|(property, value)| this.set(&property.name, value, Some(class)).map(drop))
+    class
+        .slots
+        .iter()
+        .zip(values)
+        .try_for_each(|(property, value)| this.set(&property.name, value, Some(class)).map(drop))
 }
 
 macro_rules! markers {
@@ -54,7 +58,11 @@ impl Deprecated {
     property!(public protected_set readonly message: "?string");
     property!(public protected_set readonly since: "?string");
 
-    fn __construct(this: &Object, #[default(null)] message: Option<&Str>, #[default(null)] since: Option<&Str>) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        #[default(null)] message: Option<&Str>,
+        #[default(null)] since: Option<&Str>,
+    ) -> Result<()> {
         initialise(this, [message.into(), since.into()])
     }
 }

@@ -2,8 +2,9 @@
 
 use std::cell::Cell;
 
-use crate::{ Array, Key, RequestCell, BuiltinClass, Class, ClassDecl, ClassKind, Flags, FunctionDecl, Literal, Object, PropertyDecl, Result, Tag,
-    TypeDecl, Value, flags, frame, literal, php_class, text, throw, ty, type_error,
+use crate::{
+    Array, BuiltinClass, Class, ClassDecl, ClassKind, Flags, FunctionDecl, Key, Literal, Object, PropertyDecl,
+    RequestCell, Result, Tag, TypeDecl, Value, flags, frame, literal, php_class, text, throw, ty, type_error,
 };
 
 pub struct UnitEnum;
@@ -56,43 +57,57 @@ fn find_case(class: Class, value: &Value) -> Result<(Value, Option<Value>)> {
     let wanted = (ty.coerce(value, typing.unwrap_or(crate::Typing::Weak), class.into())?)
         .ok_or_else(|| type_error!(1, "must be of type {ty}, {} given", value.given_name()))?;
     class.check_backing()?;
-let index = class.backing.indexes.peek(|indexes| indexes.value(Key::exact(&wanted))).flatten();
-Ok((wanted, index.map(|index| class.constants[index.int() as usize].value()).transpose()?))
+    let index = class.backing.indexes.peek(|indexes| indexes.value(Key::exact(&wanted))).flatten();
+    Ok((wanted, index.map(|index| class.constants[index.int() as usize].value()).transpose()?))
 }
 
 /// A backed enum's values.
 #[derive(Default)]
 pub(crate) struct Backing {
-/// Where each value's case is among the constants.
-indexes: RequestCell<Array>,
-/// One case's value may be made from another case.
-is_building: Cell<bool>,
+    /// Where each value's case is among the constants.
+    indexes: RequestCell<Array>,
+    /// One case's value may be made from another case.
+    is_building: Cell<bool>,
 }
 
 impl Class {
-/// Checks that the cases' values are distinct and have the enum's type.
-pub(crate) fn check_backing(self) -> Result<()> {
-let backing = &self.data().backing;
-if !self.decl.backing.is_declared() || backing.indexes.peek(|_| ()).is_some() || backing.is_building.replace(true) { return Ok(()); }
-let indexes = self.index_cases();
-backing.is_building.set(false);
-indexes.map(|indexes| backing.indexes.set(indexes))
-}
+    /// Checks that the cases' values are distinct and have the enum's type.
+    pub(crate) fn check_backing(self) -> Result<()> {
+        let backing = &self.data().backing;
+        if !self.decl.backing.is_declared()
+            || backing.indexes.peek(|_| ()).is_some()
+            || backing.is_building.replace(true)
+        {
+            return Ok(());
+        }
+        let indexes = self.index_cases();
+        backing.is_building.set(false);
+        indexes.map(|indexes| backing.indexes.set(indexes))
+    }
 
-fn index_cases(self) -> Result<Array> {
-let (ty, mut indexes) = (self.decl.backing, Array::new());
-for (index, case) in self.constants.values().enumerate().filter(|(_, it)| it.decl.flags.contains(Flags::CASE)) {
-let value = case.decl.value.evaluate(Some(self))?;
-if !ty.mask.has(value.tag()) {
-return Err(throw!(TypeError, "Enum case type {} does not match enum backing type {ty}", value.type_name()));
-} else if let Some(earlier) = indexes.value(Key::exact(&value)) {
-let earlier = self.constants[earlier.int() as usize].decl.name;
-return Err(throw!(Error, "Duplicate value in enum {} for cases {earlier} and {}", self.name, case.decl.name));
-}
-indexes.insert(Key::exact(&value), index);
-}
-Ok(indexes)
-}
+    fn index_cases(self) -> Result<Array> {
+        let (ty, mut indexes) = (self.decl.backing, Array::new());
+        for (index, case) in self.constants.values().enumerate().filter(|(_, it)| it.decl.flags.contains(Flags::CASE)) {
+            let value = case.decl.value.evaluate(Some(self))?;
+            if !ty.mask.has(value.tag()) {
+                return Err(throw!(
+                    TypeError,
+                    "Enum case type {} does not match enum backing type {ty}",
+                    value.type_name()
+                ));
+            } else if let Some(earlier) = indexes.value(Key::exact(&value)) {
+                let earlier = self.constants[earlier.int() as usize].decl.name;
+                return Err(throw!(
+                    Error,
+                    "Duplicate value in enum {} for cases {earlier} and {}",
+                    self.name,
+                    case.decl.name
+                ));
+            }
+            indexes.insert(Key::exact(&value), index);
+        }
+        Ok(indexes)
+    }
 }
 
 const fn property(name: Literal, ty: TypeDecl) -> PropertyDecl {

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use stack::{Link, Stack, Stop};
 
 use crate::{
-    Array, Callable, Instance, NamedRest, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value, diagnostic, php_class,
-    request_local, throw, ticks,
+    Array, Callable, Instance, NamedRest, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value, diagnostic,
+    php_class, request_local, throw, ticks,
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -46,7 +46,11 @@ fn state_of(object: &Object) -> &Fiber {
 }
 
 fn check_may_switch() -> Result<()> {
-    if ticks::is_running() { Err(throw!(FiberError, "Cannot switch fibers in current execution context")) } else { Ok(()) }
+    if ticks::is_running() {
+        Err(throw!(FiberError, "Cannot switch fibers in current execution context"))
+    } else {
+        Ok(())
+    }
 }
 
 impl Fiber {
@@ -81,7 +85,11 @@ impl Fiber {
 
     fn check_suspended(&self) -> Result<()> {
         check_may_switch()?;
-        if self.is_suspended() { Ok(()) } else { Err(throw!(FiberError, "Cannot resume a fiber that is not suspended")) }
+        if self.is_suspended() {
+            Ok(())
+        } else {
+            Err(throw!(FiberError, "Cannot resume a fiber that is not suspended"))
+        }
     }
 }
 
@@ -97,7 +105,10 @@ impl Fiber {
 
     fn start(&self, this: &Object, args: NamedRest<'_>) -> Result<Value> {
         check_may_switch()?;
-        let callback = self.callback.take().ok_or_else(|| throw!(FiberError, "Cannot start a fiber that has already been started"))?;
+        let callback = self
+            .callback
+            .take()
+            .ok_or_else(|| throw!(FiberError, "Cannot start a fiber that has already been started"))?;
         let arguments = Array::clone(args);
         self.stack.set(Some(Stack::new(self.link.clone(), move || {
             diagnostic::set_reporting(None);
@@ -150,7 +161,8 @@ impl Fiber {
 
     fn suspend(#[default(null)] value: &Value) -> Result<Value> {
         // The fiber's own stack must not hold its object, or dropping the fiber would never end it.
-        let current = Self::get_current().map(|fiber| (state_of(&fiber).link.clone(), state_of(&fiber).is_closing.get()));
+        let current =
+            Self::get_current().map(|fiber| (state_of(&fiber).link.clone(), state_of(&fiber).is_closing.get()));
         let (link, is_closing) = current.ok_or_else(|| throw!(FiberError, "Cannot suspend outside of a fiber"))?;
         if is_closing {
             return Err(throw!(FiberError, "Cannot suspend in a force-closed fiber"));
@@ -173,7 +185,9 @@ impl Native for Fiber {
         self.callback.take();
         self.result.unset();
         // This kind of unwinding frees what the stack holds and runs no PHP code.
-        if let Some(Stop::Return(Err(throw))) = self.stack.take().map(|mut stack| stack.resume(Err(Throw::new(Unwind::Fatal)))) {
+        if let Some(Stop::Return(Err(throw))) =
+            self.stack.take().map(|mut stack| stack.resume(Err(Throw::new(Unwind::Fatal))))
+        {
             throw.take();
         }
     }

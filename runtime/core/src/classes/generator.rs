@@ -182,12 +182,16 @@ impl Generator {
     /// What the innermost generator yielded last.
     #[inline(always)]
     fn yielded(&self, part: impl Fn(&Body) -> &Slot) -> Value {
-        if self.is_finished() { return Value::NULL; } else if self.body().delegate.is_undef() { return part(self.body()).raw(); }
-let inner = self.delegate();
-let running = inner.as_ref().map_or(self, state_of);
-// Other code may have run a delegate to its end.
-let finished = running.body().delegate.get().into_object();
-part(finished.as_ref().map_or(running, state_of).body()).raw()
+        if self.is_finished() {
+            return Value::NULL;
+        } else if self.body().delegate.is_undef() {
+            return part(self.body()).raw();
+        }
+        let inner = self.delegate();
+        let running = inner.as_ref().map_or(self, state_of);
+        // Other code may have run a delegate to its end.
+        let finished = running.body().delegate.get().into_object();
+        part(finished.as_ref().map_or(running, state_of).body()).raw()
     }
 }
 
@@ -252,9 +256,9 @@ impl Generator {
 
     fn __debug_info(&self) -> crate::Array {
         let name = Some(self.body().callee()).map(|callee| match callee.scope {
-Some(scope) => crate::text!("{}::{}", *scope.name, callee.name()),
-None => callee.name(),
-});
+            Some(scope) => crate::text!("{}::{}", *scope.name, callee.name()),
+            None => callee.name(),
+        });
         crate::Array::record([(crate::literal!("function"), name.into())])
     }
 }
@@ -268,7 +272,7 @@ impl Native for Generator {
 
     fn clear(&self) {
         self.finish();
-[&self.result, &self.body().key, &self.body().value].into_iter().for_each(Slot::unset);
+        [&self.result, &self.body().key, &self.body().value].into_iter().for_each(Slot::unset);
     }
 
     fn needs_destruct(&self) -> bool {

@@ -8,7 +8,8 @@ use rustc_hash::FxHashMap;
 use super::InternalIterator;
 use crate::iterate::Source;
 use crate::{
-    Array, BuiltinClass, Key, Native, Object, Ref, Result, Slot, Tracer, Value, literal, php_class, request_local, throw,
+    Array, BuiltinClass, Key, Native, Object, Ref, Result, Slot, Tracer, Value, literal, php_class, request_local,
+    throw,
 };
 
 /// What points weakly at one object.
@@ -114,7 +115,8 @@ impl WeakMap {
 
     fn require(&self, key: &Value) -> Result<Value> {
         let object = as_key(key)?;
-        self.find(object).ok_or_else(|| throw!(Error, "Object {}#{} not contained in WeakMap", object.class().name, object.id()))
+        self.find(object)
+            .ok_or_else(|| throw!(Error, "Object {}#{} not contained in WeakMap", object.class().name, object.id()))
     }
 
     fn store(&self, object: &Object, value: Value) {
@@ -124,7 +126,8 @@ impl WeakMap {
                 watchers.maps.push(Rc::downgrade(&self.entries));
             });
         }
-        self.entries.with(|entries| Some(std::mem::replace(entries.as_array_mut()?.entry(i64::from(object.id())), value)));
+        self.entries
+            .with(|entries| Some(std::mem::replace(entries.as_array_mut()?.entry(i64::from(object.id())), value)));
     }
 
     fn reference(&self, object: &Object) -> Option<Ref> {
@@ -166,7 +169,9 @@ impl WeakMap {
 
 impl Native for WeakMap {
     fn trace(&self, tracer: &mut Tracer) {
-        self.snapshot().entries().for_each(|(key, value)| tracer.visit_while_alive(key.as_int().unwrap_or(0) as u32, value));
+        self.snapshot()
+            .entries()
+            .for_each(|(key, value)| tracer.visit_while_alive(key.as_int().unwrap_or(0) as u32, value));
     }
 
     fn clear(&self) {
@@ -182,7 +187,9 @@ impl Native for WeakMap {
     }
 
     fn debug_info(&self, _this: &Object) -> Option<Result<Array>> {
-        let pair = |(key, value): (_, &Value)| Array::record([(literal!("key"), object_at(key).into()), (literal!("value"), value.copy_element())]);
+        let pair = |(key, value): (_, &Value)| {
+            Array::record([(literal!("key"), object_at(key).into()), (literal!("value"), value.copy_element())])
+        };
         Some(Ok(self.snapshot().entries().map(pair).collect()))
     }
 
@@ -209,7 +216,9 @@ impl Source for Walk {
     fn next(&mut self) -> Result<Option<Value>> {
         let Some(map) = self.map.native::<WeakMap>() else { return Ok(None) };
         let entries = map.snapshot();
-        let Some((position, object)) = entries.seek(self.position).and_then(|at| Some((at, object_at(entries.entry_at(at)?.0)?))) else {
+        let Some((position, object)) =
+            entries.seek(self.position).and_then(|at| Some((at, object_at(entries.entry_at(at)?.0)?)))
+        else {
             return Ok(None);
         };
         drop(entries);

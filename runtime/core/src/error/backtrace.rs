@@ -32,7 +32,7 @@ pub fn capture(options: Options) -> Array {
     frame::with_top(|top| {
         let calls = top.ancestry().skip(options.skip).filter(is_call).take(options.limit);
         let mut trace = Array::with_capacity(4);
-constant_expression(top).into_iter().for_each(|entry| trace.push(entry));
+        constant_expression(top).into_iter().for_each(|entry| trace.push(entry));
         for frame in calls {
             // PHP names an included file only below another call.
             let is_bare =
@@ -68,24 +68,32 @@ fn entry(frame: &Frame<'_>, options: Options) -> Array {
 }
 
 fn shown_arguments(frame: &Frame<'_>) -> Array {
-let (decl, mut arguments) = (frame.decl(), frame.arguments());
-let is_sensitive = |parameter: &crate::ParameterDecl| parameter.annotations.attribute("SensitiveParameter").is_some();
-if decl.parameters.iter().any(is_sensitive) {
-for (index, (key, value)) in arguments.clone().iter().enumerate() {
-if decl.parameter_for(index).is_some_and(is_sensitive) { arguments.insert(key, crate::classes::SensitiveParameterValue::of(value)); }
-}
-}
-arguments
+    let (decl, mut arguments) = (frame.decl(), frame.arguments());
+    let is_sensitive =
+        |parameter: &crate::ParameterDecl| parameter.annotations.attribute("SensitiveParameter").is_some();
+    if decl.parameters.iter().any(is_sensitive) {
+        for (index, (key, value)) in arguments.clone().iter().enumerate() {
+            if decl.parameter_for(index).is_some_and(is_sensitive) {
+                arguments.insert(key, crate::classes::SensitiveParameterValue::of(value));
+            }
+        }
+    }
+    arguments
 }
 
 /// The entry that leads from a constant expression to the code that needed it, if that lies elsewhere.
 fn constant_expression(top: &Frame<'_>) -> Option<Array> {
-let is_constant = |frame: &Frame<'_>| frame.decl().kind == FunctionKind::Initializer;
-let user = top.ancestry().find(|frame| !is_constant(frame) && !frame.decl().is_builtin()).filter(|_| is_constant(top))?;
-let (file, line) = (user.decl().file?.path, user.line());
-((file, line) != (top.decl().file?.path, top.line())).then(|| {
-Array::record([(FILE, file.into()), (LINE, i64::from(line).into()), (FUNCTION, literal!("[constant expression]").into())])
-})
+    let is_constant = |frame: &Frame<'_>| frame.decl().kind == FunctionKind::Initializer;
+    let user =
+        top.ancestry().find(|frame| !is_constant(frame) && !frame.decl().is_builtin()).filter(|_| is_constant(top))?;
+    let (file, line) = (user.decl().file?.path, user.line());
+    ((file, line) != (top.decl().file?.path, top.line())).then(|| {
+        Array::record([
+            (FILE, file.into()),
+            (LINE, i64::from(line).into()),
+            (FUNCTION, literal!("[constant expression]").into()),
+        ])
+    })
 }
 
 /// The numbered lines of a backtrace, ending in `{main}`.

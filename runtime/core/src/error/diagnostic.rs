@@ -204,14 +204,20 @@ fn report(diagnostic: Diagnostic) -> Result<()> {
 
 /// Gives an exception that nothing caught to the program's handler, or reports it.
 pub(crate) fn uncaught(exception: Object) -> Result<()> {
-    let Some(handler) = EXCEPTION_HANDLERS.with(|handlers| handlers.current.take().inspect(|handler| handlers.previous.push(Some(handler.clone())))) else {
+    let Some(handler) = EXCEPTION_HANDLERS
+        .with(|handlers| handlers.current.take().inspect(|handler| handlers.previous.push(Some(handler.clone()))))
+    else {
         let (level, message, location) = crate::classes::exception::describe_uncaught(&exception)?;
         lifecycle::abandon_destructors();
         return Err(end_with(Diagnostic { level, message, location, trace: None }));
     };
     match handler.callable.call(Here, &mut [exception.into()]) {
         Ok(_) => {
-            EXCEPTION_HANDLERS.with(|handlers| if handlers.current.is_none() { handlers.current = handlers.previous.pop().flatten(); });
+            EXCEPTION_HANDLERS.with(|handlers| {
+                if handlers.current.is_none() {
+                    handlers.current = handlers.previous.pop().flatten();
+                }
+            });
             Ok(())
         }
         Err(throw) => uncaught(throw.catch()?),

@@ -26,13 +26,7 @@ pub fn source_of(object: &Object, by_reference: bool) -> Result<Box<dyn Source>>
     } else if !class.is::<classes::Iterator>() {
         let (scope, object) = (frame::scope(), object.realised()?);
         let declared = object.readable_properties(scope).into_iter();
-        return Ok(Box::new(Properties {
-            object, scope,
-            by_reference,
-            declared,
-            position: 0,
-            name: Str::default(),
-        }));
+        return Ok(Box::new(Properties { object, scope, by_reference, declared, position: 0, name: Str::default() }));
     } else if by_reference {
         return Err(throw!(Error, "An iterator cannot be used with foreach by reference"));
     }

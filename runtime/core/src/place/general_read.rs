@@ -13,8 +13,7 @@ pub(super) fn read(root: Arg<'_>, steps: &[Step<'_>], fetch: Fetch) -> Result<Va
         Step::Index(key) => element(&container, key, fetch),
         Step::Append => Err(throw!(Error, "Cannot use [] for reading")),
         Step::Property(name) => match container.as_object() {
-            
-Some(object) => object.fetch(&name.to_str()?, frame::scope(), fetch).map(|value| value.get()),
+            Some(object) => object.fetch(&name.to_str()?, frame::scope(), fetch).map(|value| value.get()),
             None if fetch == Fetch::Quiet => Ok(Value::NULL),
             None => {
                 diagnose!(WARNING, "Attempt to read property \"{}\" on {}", name.to_str()?, container.given_name())?;

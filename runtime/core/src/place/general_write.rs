@@ -122,14 +122,19 @@ fn write_property(mut cursor: Cursor<'_>, name: &Str, change: Change<'_>) -> Res
         Change::Bind(reference) => object.bind(name, reference, scope).map(|()| Value::NULL),
         Change::Unset => object.unset(name, scope).map(|()| Value::NULL),
         _ => {
-let object = object.holder(name, scope)?;
-match object.home(name, scope, change.intent())? {
-            Home::Overloaded if change.intent() == Intent::Update => {
-                change.modify(object.get(name, scope)?, |new| object.set(name, new, scope))
+            let object = object.holder(name, scope)?;
+            match object.home(name, scope, change.intent())? {
+                Home::Overloaded if change.intent() == Intent::Update => {
+                    change.modify(object.get(name, scope)?, |new| object.set(name, new, scope))
+                }
+                home => {
+                    cursor.enter(object, name, home, change.intent())?;
+                    cursor.finish(change)
+                }
             }
-            home => {
-                cursor.enter(object, name, home, change.intent())?;
-                cursor.finish(change) } } } } }
+        }
+    }
+}
 
 /// The changes that `ArrayAccess` has methods for.
 fn write_offset(object: &Object, step: &Step<'_>, change: &Change<'_>) -> Option<Result<Value>> {
@@ -295,7 +300,7 @@ impl<'a> Cursor<'a> {
                     Some(object) => {
                         let name = name.to_str()?;
                         let object = object.holder(&name, frame::scope())?;
-let home = object.home(&name, frame::scope(), intent)?;
+                        let home = object.home(&name, frame::scope(), intent)?;
                         self.enter(object, &name, home, intent)?;
                     }
                     None if intent == Intent::Unset => return Ok(false),

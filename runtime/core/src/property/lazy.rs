@@ -1,7 +1,9 @@
 //! Lazy objects. A property that awaits initialisation holds [`Value::LAZY`], which no fast path takes.
 
 use super::Guard;
-use crate::{BuiltinClass, Callable, Class, Flags, Here, Object, Property, Result, Str, Tracer, Value, classes, poll, throw};
+use crate::{
+    BuiltinClass, Callable, Class, Flags, Here, Object, Property, Result, Str, Tracer, Value, classes, poll, throw,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum LazyKind {
@@ -47,8 +49,15 @@ impl Class {
     fn check_may_be_lazy(self) -> Result<()> {
         match self.lineage().find(|class| class.is_builtin() && *class != classes::StdClass::class()) {
             None => Ok(()),
-            Some(class) if class == self => Err(throw!(Error, "Cannot make instance of internal class lazy: {} is internal", self.name)),
-            Some(class) => Err(throw!(Error, "Cannot make instance of internal class lazy: {} inherits internal class {}", self.name, class.name)),
+            Some(class) if class == self => {
+                Err(throw!(Error, "Cannot make instance of internal class lazy: {} is internal", self.name))
+            }
+            Some(class) => Err(throw!(
+                Error,
+                "Cannot make instance of internal class lazy: {} inherits internal class {}",
+                self.name,
+                class.name
+            )),
         }
     }
 
@@ -73,7 +82,8 @@ impl Object {
     /// Whether it awaits initialisation, or is a proxy.
     #[inline]
     pub fn is_lazy(&self) -> bool {
-        self.extra().is_some_and(|extra| matches!(*extra.laziness.borrow(), Laziness::Waiting(_) | Laziness::Forwarding(_)))
+        self.extra()
+            .is_some_and(|extra| matches!(*extra.laziness.borrow(), Laziness::Waiting(_) | Laziness::Forwarding(_)))
     }
 
     /// What will initialise this very object.
@@ -126,7 +136,10 @@ impl Object {
         if outcome.is_err() {
             for (slot, value) in saved.into_iter().enumerate() {
                 let property = self.class().slots[slot];
-                value.as_reference().filter(|_| property.decl.ty.is_declared()).inspect(|reference| reference.add_source(property));
+                value
+                    .as_reference()
+                    .filter(|_| property.decl.ty.is_declared())
+                    .inspect(|reference| reference.add_source(property));
                 self.overwrite(slot, value);
             }
             self.ensure_extra().properties.replace(dynamic);
@@ -161,10 +174,15 @@ impl Object {
         let (class, result) = (self.class(), factory.call(Here, &mut [self.into()])?);
         let Some(instance) = result.as_object() else {
             let given = result.given_name();
-            return Err(throw!(TypeError, "Lazy proxy factory must return an instance of a class compatible with {}, {given} returned", class.name));
+            return Err(throw!(
+                TypeError,
+                "Lazy proxy factory must return an instance of a class compatible with {}, {given} returned",
+                class.name
+            ));
         };
         let real = instance.class();
-        let overrides = |class: Class| [class.magic.destruct, class.magic.clone].map(|method| method.map(std::ptr::from_ref));
+        let overrides =
+            |class: Class| [class.magic.destruct, class.magic.clone].map(|method| method.map(std::ptr::from_ref));
         if !class.is_a(real) || class.slots.len() != real.slots.len() || overrides(class) != overrides(real) {
             return Err(throw!(
                 TypeError,
@@ -198,7 +216,9 @@ impl Object {
     pub fn reset_as_lazy(&self, class: Class, initializer: LazyInitializer, runs_destructor: bool) -> Result<()> {
         class.check_may_be_lazy()?;
         match self.laziness() {
-            Laziness::Initialising => return Err(throw!(Error, "Can not reset an object while it is being initialized")),
+            Laziness::Initialising => {
+                return Err(throw!(Error, "Can not reset an object while it is being initialized"));
+            }
             Laziness::None if runs_destructor => self.destruct()?,
             _ => {}
         }
@@ -221,7 +241,9 @@ impl Object {
         if was_lazy {
             object.slots()[slot].replace(if value.is_some() { Value::UNDEF } else { property.initial_value()? });
         }
-        let outcome = value.map_or(Ok(()), |value| object.set_stored(object.class().slots[slot], slot, value, Some(property.class())).map(drop));
+        let outcome = value.map_or(Ok(()), |value| {
+            object.set_stored(object.class().slots[slot], slot, value, Some(property.class())).map(drop)
+        });
         if outcome.is_err() && was_lazy && object.is_lazy() && object.slots()[slot].is_undef() {
             object.slots()[slot].replace(Value::LAZY);
         }

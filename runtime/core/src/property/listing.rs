@@ -21,7 +21,9 @@ impl Object {
 
     /// The stored properties by their mangled names. Every key is a string, numeric or not.
     pub fn mangled_properties(&self) -> Array {
-if let Some(instance) = self.lazy_instance() { return instance.mangled_properties(); }
+        if let Some(instance) = self.lazy_instance() {
+            return instance.mangled_properties();
+        }
         let mut properties = Array::with_hash_capacity(self.slots().len());
         for (property, slot) in self.class().slots.iter().zip(self.slots()).filter(|(_, slot)| !slot.is_undef()) {
             properties.insert(Key::Str(&property.mangled_name()), slot.with(|value| value.copy_element()));
@@ -46,7 +48,9 @@ if let Some(instance) = self.lazy_instance() { return instance.mangled_propertie
 
     /// What `var_export` shows, by mangled name. It runs `get` hooks.
     pub fn exported_properties(&self) -> Result<Array> {
-if self.is_lazy() { return self.realised()?.exported_properties(); }
+        if self.is_lazy() {
+            return self.realised()?.exported_properties();
+        }
         if let Some(array) = self.any_native().and_then(|native| native.to_array(self)) {
             return Ok(array);
         }
@@ -65,10 +69,12 @@ if self.is_lazy() { return self.realised()?.exported_properties(); }
     /// What `var_dump` and `print_r` show, by mangled name.
     pub fn debug_info(&self) -> Result<Array> {
         let Some(method) = self.class().methods.get(&literal!("__debuginfo")).copied() else {
-            return self
-                .any_native()
-                .and_then(|native| native.debug_info(self))
-                .unwrap_or_else(|| Ok(self.lazy_instance().map_or_else(|| self.mangled_properties(), |instance| Array::record([(literal!("instance"), instance.into())]))));
+            return self.any_native().and_then(|native| native.debug_info(self)).unwrap_or_else(|| {
+                Ok(self.lazy_instance().map_or_else(
+                    || self.mangled_properties(),
+                    |instance| Array::record([(literal!("instance"), instance.into())]),
+                ))
+            });
         };
         match method.call(self, &mut [])? {
             info if info.is_null() => {
@@ -105,7 +111,9 @@ if self.is_lazy() { return self.realised()?.exported_properties(); }
 
     /// The properties that `scope` can read, by plain name, as `get_object_vars` gives them.
     pub fn visible_properties(&self, scope: Option<Class>) -> Result<Array> {
-if self.is_lazy() { return self.realised()?.visible_properties(scope); }
+        if self.is_lazy() {
+            return self.realised()?.visible_properties(scope);
+        }
         let mut properties = Array::new();
         for property in self.readable_properties(scope).into_iter().filter(|property| self.has_value(property)) {
             let value = match (property.get, property.slot) {

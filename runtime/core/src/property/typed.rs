@@ -24,9 +24,9 @@ impl Property {
         let plain = value.get();
         match self.try_coerce(&plain, frame::typing())? {
             Some(coerced) => match value.as_reference() {
-Some(reference) => reference.set(coerced).map(|_| value.clone()),
-None => Ok(coerced),
-},
+                Some(reference) => reference.set(coerced).map(|_| value.clone()),
+                None => Ok(coerced),
+            },
             None => Err(throw!(
                 TypeError,
                 "Value of type {} returned from {}::__get() must be compatible with unset property {self} of type {}",

@@ -74,7 +74,9 @@ impl Object {
         match lookup {
             Lookup::Hidden(property) => Err(self.hidden(property)),
             _ if self.defers(lookup) => self.forward(name, |real| real.set(name, value, scope)),
-Lookup::Declared(property @ &Property { slot: Some(slot), .. }) => self.set_stored(property, slot, value, scope),
+            Lookup::Declared(property @ &Property { slot: Some(slot), .. }) => {
+                self.set_stored(property, slot, value, scope)
+            }
             _ => match self.dynamic(name).and_then(Value::into_reference) {
                 Some(reference) => reference.set(value),
                 None => {
@@ -89,14 +91,14 @@ Lookup::Declared(property @ &Property { slot: Some(slot), .. }) => self.set_stor
     }
 
     /// Writes a declared property, past its hooks and `__set`.
-pub fn set_stored(&self, property: &Property, slot: usize, value: Value, scope: Option<Class>) -> Result<Value> {
-self.check_change(property, slot, scope, "modify")?;
-let value = property.coerce(value, frame::typing())?;
-self.lift_guard(&property.name, Guard::Cloning);
-self.slots()[slot].assign(value)
-}
+    pub fn set_stored(&self, property: &Property, slot: usize, value: Value, scope: Option<Class>) -> Result<Value> {
+        self.check_change(property, slot, scope, "modify")?;
+        let value = property.coerce(value, frame::typing())?;
+        self.lift_guard(&property.name, Guard::Cloning);
+        self.slots()[slot].assign(value)
+    }
 
-/// Stores a dynamic property with no checks.
+    /// Stores a dynamic property with no checks.
     pub fn set_dynamic(&self, name: &Str, value: Value) {
         self.ensure_extra().properties.with(|properties| {
             if properties.is_undef() {
@@ -125,8 +127,9 @@ self.slots()[slot].assign(value)
             Lookup::Declared(property) => {
                 let slot = (property.slot.filter(|_| !property.is_hooked()))
                     .ok_or_else(|| throw!(Error, "Cannot unset hooked property {}::${name}", self.class().name))?;
-                if self.is_lazy_slot(slot) { return self.forward(name, |real| real.unset(name, scope)); }
-else if self.slots()[slot].with(|stored| !stored.is_undef() || stored.is_pristine()) {
+                if self.is_lazy_slot(slot) {
+                    return self.forward(name, |real| real.unset(name, scope));
+                } else if self.slots()[slot].with(|stored| !stored.is_undef() || stored.is_pristine()) {
                     self.check_change(property, slot, scope, "unset")?;
                     property.release(self.slots()[slot].replace(Value::UNSET));
                     return Ok(());
@@ -142,23 +145,25 @@ else if self.slots()[slot].with(|stored| !stored.is_undef() || stored.is_pristin
             (Some(outcome), _) => outcome.map(drop),
             (None, Lookup::Hidden(property)) => Err(self.hidden(property)),
             (None, Lookup::Declared(property)) => property.check_settable(scope, "unset"),
-(None, _) if self.is_lazy() => self.forward(name, |real| real.unset(name, scope)),
-(None, _) => Ok(()),
+            (None, _) if self.is_lazy() => self.forward(name, |real| real.unset(name, scope)),
+            (None, _) => Ok(()),
         }
     }
 
     /// The object whose property is about to change in place: this one, or what it lazily stands for.
-pub(crate) fn holder(self, name: &Str, scope: Option<Class>) -> Result<Self> {
-if !self.is_lazy() { return Ok(self); }
-let lookup = self.class().lookup_property(name, scope);
-let is_overloaded = match lookup {
-Lookup::Declared(property) => property.is_hooked() && !self.is_in_hook(property),
-Lookup::Dynamic | Lookup::Hidden(_) => self.magic(name, Guard::Get).is_some(),
-};
-if self.defers(lookup) && !is_overloaded { self.realised() } else { Ok(self) }
-}
+    pub(crate) fn holder(self, name: &Str, scope: Option<Class>) -> Result<Self> {
+        if !self.is_lazy() {
+            return Ok(self);
+        }
+        let lookup = self.class().lookup_property(name, scope);
+        let is_overloaded = match lookup {
+            Lookup::Declared(property) => property.is_hooked() && !self.is_in_hook(property),
+            Lookup::Dynamic | Lookup::Hidden(_) => self.magic(name, Guard::Get).is_some(),
+        };
+        if self.defers(lookup) && !is_overloaded { self.realised() } else { Ok(self) }
+    }
 
-/// Finds, or makes, the storage of a property that is about to change in place.
+    /// Finds, or makes, the storage of a property that is about to change in place.
     pub(crate) fn home(&self, name: &Str, scope: Option<Class>, intent: Intent) -> Result<Home> {
         let has_getter = self.magic(name, Guard::Get).is_some();
         match self.lookup(name, scope, Fetch::Loud, Guard::Get)? {
@@ -204,7 +209,9 @@ if self.defers(lookup) && !is_overloaded { self.realised() } else { Ok(self) }
             if stored.tag() == Tag::Object || stored.is_pristine() && intent == Intent::Unset {
                 return Ok(stored.get());
             } else if !stored.is_undef() || stored.is_pristine() || self.magic(name, Guard::Get).is_none() {
-                if stored.is_undef() && intent == Intent::Update { return Err(property.uninitialised()); } else if property.flags.contains(Flags::READONLY) {
+                if stored.is_undef() && intent == Intent::Update {
+                    return Err(property.uninitialised());
+                } else if property.flags.contains(Flags::READONLY) {
                     return Err(property.refuse_change("indirectly modify"));
                 }
                 property.check_settable(scope, "indirectly modify")?;
@@ -224,11 +231,16 @@ if self.defers(lookup) && !is_overloaded { self.realised() } else { Ok(self) }
     /// `$this->name = &$reference`.
     pub fn bind(&self, name: &Str, reference: Ref, scope: Option<Class>) -> Result<()> {
         let holder = self.clone().holder(name, scope)?;
-match holder.home(name, scope, Intent::Assign)? { Home::Declared(property, slot) => property.bind(&holder.slots()[slot], reference), Home::Dynamic => { holder.set_dynamic(name, reference.into());
+        match holder.home(name, scope, Intent::Assign)? {
+            Home::Declared(property, slot) => property.bind(&holder.slots()[slot], reference),
+            Home::Dynamic => {
+                holder.set_dynamic(name, reference.into());
                 Ok(())
             }
             Home::Overloaded => {
-                if !holder.class().properties.get(name).is_some_and(|property| property.is_hooked()) { holder.fetch_for_change(name, scope, Intent::Reference)?; }
+                if !holder.class().properties.get(name).is_some_and(|property| property.is_hooked()) {
+                    holder.fetch_for_change(name, scope, Intent::Reference)?;
+                }
                 Err(throw!(Error, "Cannot assign by reference to overloaded object"))
             }
         }

@@ -29,7 +29,7 @@ pub(crate) struct Extra {
     /// The magic methods that are running, each with its property's name.
     pub(crate) guards: RefCell<Vec<(Str, crate::property::Guard)>>,
     pub(crate) laziness: RefCell<crate::property::Laziness>,
-observers: RefCell<Vec<Box<dyn FnOnce()>>>,
+    observers: RefCell<Vec<Box<dyn FnOnce()>>>,
 }
 
 thread_local! {
@@ -218,9 +218,11 @@ impl Object {
         self.header().id.update(|id| id | DESTRUCTED);
     }
 
-    pub(crate) fn rearm_destructor(&self) { self.header().id.update(|id| id & !DESTRUCTED); }
+    pub(crate) fn rearm_destructor(&self) {
+        self.header().id.update(|id| id & !DESTRUCTED);
+    }
 
-#[inline(always)]
+    #[inline(always)]
     pub(crate) fn awaits_destructor(&self) -> bool {
         self.header().id.get() & DESTRUCTED == 0
             && (self.class().magic.destruct.is_some() || self.any_native().is_some_and(Native::needs_destruct))
@@ -228,24 +230,24 @@ impl Object {
 
     pub(crate) fn trace(&self, tracer: &mut Tracer) {
         self.slots().iter().for_each(|slot| slot.trace(tracer));
-if let Some(extra) = self.extra() {
-extra.laziness.borrow().trace(tracer);
-// The table is a part of the object, and no array of its own, unless a cast shares it.
-extra.properties.with(|table| match table.as_array().filter(|_| table.holders() == 1) {
-Some(table) => table.entries().for_each(|(_, value)| tracer.visit(value.into())),
-None => tracer.visit((&*table).into()),
-});
-}
+        if let Some(extra) = self.extra() {
+            extra.laziness.borrow().trace(tracer);
+            // The table is a part of the object, and no array of its own, unless a cast shares it.
+            extra.properties.with(|table| match table.as_array().filter(|_| table.holders() == 1) {
+                Some(table) => table.entries().for_each(|(_, value)| tracer.visit(value.into())),
+                None => tracer.visit((&*table).into()),
+            });
+        }
         self.any_native().inspect(|native| native.trace(tracer));
     }
 
     /// Drops everything that the object holds.
     pub(crate) fn clear(&self) {
         if let Some(extra) = self.extra() {
-extra.observers.take().into_iter().for_each(|observer| observer());
-extra.laziness.take();
-extra.properties.unset();
-}
+            extra.observers.take().into_iter().for_each(|observer| observer());
+            extra.laziness.take();
+            extra.properties.unset();
+        }
         self.clear_slots();
         self.any_native().inspect(|native| native.clear());
     }

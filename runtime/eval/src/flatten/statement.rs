@@ -153,7 +153,10 @@ impl Flattener {
                 this.change_place(place, Change::Assign(Operand::Temporary(key)), Register::DISCARD);
             }
         });
-        let end = self.breakable(foreach.id, |this| { this.enclosing.last_mut().into_iter().for_each(|own| own.owns_iterator = true); this.block(&foreach.body); });
+        let end = self.breakable(foreach.id, |this| {
+            this.enclosing.last_mut().into_iter().for_each(|own| own.owns_iterator = true);
+            this.block(&foreach.body);
+        });
         self.line = line;
         self.effect(Op::Jump(start));
         self.mark(exhausted);
@@ -171,14 +174,16 @@ impl Flattener {
                 self.effect(Op::Pop(depth));
             }
             match enclosing.kind {
-EnclosingKind::Try { finally } => self.effect(Op::EnterFinally(finally, kept)),
-// A loop's iterator goes under the loop's own handler.
-EnclosingKind::Loop { .. } if enclosing.owns_iterator && (index > outermost || matches!(last, Op::Return(_))) => {
-depth -= 1;
-self.effect(Op::Pop(depth));
-}
-EnclosingKind::Loop { .. } => {}
-}
+                EnclosingKind::Try { finally } => self.effect(Op::EnterFinally(finally, kept)),
+                // A loop's iterator goes under the loop's own handler.
+                EnclosingKind::Loop { .. }
+                    if enclosing.owns_iterator && (index > outermost || matches!(last, Op::Return(_))) =>
+                {
+                    depth -= 1;
+                    self.effect(Op::Pop(depth));
+                }
+                EnclosingKind::Loop { .. } => {}
+            }
         }
         self.effect(last);
         self.handler = handler;
@@ -202,9 +207,8 @@ EnclosingKind::Loop { .. } => {}
     fn return_value(&mut self, value: Option<&ir::Expr>, line: u32) {
         let value = value.map(|value| self.operand(value));
         self.line = line;
-        
-        let expects_reference =
-            self.function.returns == ir::Passing::ByReference && !self.function.is_generator ;
+
+        let expects_reference = self.function.returns == ir::Passing::ByReference && !self.function.is_generator;
         let value = match (value, self.return_mask()) {
             (Some(value), Some(mask)) => self.compute(Op::CheckReturn(mask, value)),
             (Some(value), None) => value,
@@ -216,7 +220,9 @@ EnclosingKind::Loop { .. } => {}
     }
 
     fn leave_function(&mut self, value: Operand) {
-        if self.depth == 0 && !self.enclosing.iter().any(|enclosing| matches!(enclosing.kind, EnclosingKind::Try { .. })) {
+        if self.depth == 0
+            && !self.enclosing.iter().any(|enclosing| matches!(enclosing.kind, EnclosingKind::Try { .. }))
+        {
             return self.effect(Op::Return(value));
         }
         let kept = self.temporary();

@@ -19,11 +19,12 @@ pub(super) struct Pending {
 struct Unconstructed(Option<Object>);
 
 impl Drop for Unconstructed {
-fn drop(&mut self) { self.0.as_ref().inspect(|object| object.skip_destructor()); }
+    fn drop(&mut self) {
+        self.0.as_ref().inspect(|object| object.skip_destructor());
+    }
 }
 
 impl Pending {
-
     #[inline(always)]
     fn index(&self, selector: Selector) -> Result<usize> {
         match selector {

@@ -151,7 +151,8 @@ impl Machine<'_> {
             Root::Global(name) => {
                 let name = self.load_any(name)?.to_str()?;
                 shared = Symbols::globals().slot(&name);
-                if intent == Intent::Update && shared.is_undef() { symbols::warn_undefined_global(&name)?;
+                if intent == Intent::Update && shared.is_undef() {
+                    symbols::warn_undefined_global(&name)?;
                 }
                 &shared
             }
@@ -161,7 +162,10 @@ impl Machine<'_> {
                     (Change::Unset, true) => return class.unset_static_property(&name).map(|()| Value::NULL),
                     (Change::Bind(source), true) => {
                         let reference = place::expect_reference(self.load_any(source)?, place::NOT_ASSIGNABLE)?;
-                        return class.bind_static_property(&name, reference.clone()).and_then(|()| php2rs::poll(Here)).map(|()| reference.get());
+                        return class
+                            .bind_static_property(&name, reference.clone())
+                            .and_then(|()| php2rs::poll(Here))
+                            .map(|()| reference.get());
                     }
                     (_, true) => class.static_property(Here, &name, Some(intent))?,
                     (_, false) => class.static_property(Here, &name, Some(Intent::Descend))?,

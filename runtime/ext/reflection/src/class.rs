@@ -2,13 +2,12 @@
 
 use php2rs::classes::{Closure, Traversable};
 use php2rs::{
-    Array, BuiltinClass, Callee, Class, ClassKind, Flags, Given, Here, Key, LazyKind, Literal, NamedRest, Object, OrFalse,
-    Property, Result, Str, Tracer, TraitRule, Typing, Value, diagnose, literal, php_class, text, throw,
+    Array, BuiltinClass, Callee, Class, ClassKind, Flags, Given, Here, Key, LazyKind, Literal, NamedRest, Object,
+    OrFalse, Property, Result, Str, Tracer, TraitRule, Typing, Value, diagnose, literal, php_class, text, throw,
 };
 
 use crate::attribute::{Annotated, Target};
 use crate::constant::{self, ReflectionClassConstant};
-use crate::{describe, lazy};
 use crate::enumeration::ReflectionEnum;
 use crate::extension::Loaded;
 use crate::function::Function;
@@ -16,6 +15,7 @@ use crate::property::{self, Member, ReflectionProperty};
 use crate::reflector::{
     Held, Subject, doc_comment, keyed, line_in, load, passes, refuse, refuse_with_code, split_member, split_name,
 };
+use crate::{describe, lazy};
 
 php2rs::export! {
     classes: [ReflectionClass, ReflectionObject],
@@ -99,43 +99,66 @@ impl ReflectionClass {
     const IS_EXPLICIT_ABSTRACT: i64 = 64;
     const IS_FINAL: i64 = 32;
     const IS_READONLY: i64 = 65536;
-pub(crate) const SKIP_INITIALIZATION_ON_SERIALIZE: i64 = 8;
-pub(crate) const SKIP_DESTRUCTOR: i64 = 16;
+    pub(crate) const SKIP_INITIALIZATION_ON_SERIALIZE: i64 = 8;
+    pub(crate) const SKIP_DESTRUCTOR: i64 = 16;
     property!(public name: "string");
 
     #[php(private, firm)]
     fn __clone(_this: &Object) {}
 
-#[php(firm)]
-fn new_lazy_ghost(this: &Object, #[ty("callable")] initializer: &Value, #[default(0)] options: i64) -> Result<Object> {
-class(this)?.instantiate_lazily(lazy::initializer(LazyKind::Ghost, initializer, options, 0)?) }
+    #[php(firm)]
+    fn new_lazy_ghost(
+        this: &Object,
+        #[ty("callable")] initializer: &Value,
+        #[default(0)] options: i64,
+    ) -> Result<Object> {
+        class(this)?.instantiate_lazily(lazy::initializer(LazyKind::Ghost, initializer, options, 0)?)
+    }
 
-#[php(firm)]
-fn new_lazy_proxy(this: &Object, #[ty("callable")] factory: &Value, #[default(0)] options: i64) -> Result<Object> {
-class(this)?.instantiate_lazily(lazy::initializer(LazyKind::Proxy, factory, options, 0)?) }
+    #[php(firm)]
+    fn new_lazy_proxy(this: &Object, #[ty("callable")] factory: &Value, #[default(0)] options: i64) -> Result<Object> {
+        class(this)?.instantiate_lazily(lazy::initializer(LazyKind::Proxy, factory, options, 0)?)
+    }
 
-#[php(firm)]
-fn reset_as_lazy_ghost(this: &Object, object: &Object, #[ty("callable")] initializer: &Value, #[default(0)] options: i64) -> Result<()> {
-lazy::reset(this, LazyKind::Ghost, object, initializer, options) }
+    #[php(firm)]
+    fn reset_as_lazy_ghost(
+        this: &Object,
+        object: &Object,
+        #[ty("callable")] initializer: &Value,
+        #[default(0)] options: i64,
+    ) -> Result<()> {
+        lazy::reset(this, LazyKind::Ghost, object, initializer, options)
+    }
 
-#[php(firm)]
-fn reset_as_lazy_proxy(this: &Object, object: &Object, #[ty("callable")] factory: &Value, #[default(0)] options: i64) -> Result<()> {
-lazy::reset(this, LazyKind::Proxy, object, factory, options) }
+    #[php(firm)]
+    fn reset_as_lazy_proxy(
+        this: &Object,
+        object: &Object,
+        #[ty("callable")] factory: &Value,
+        #[default(0)] options: i64,
+    ) -> Result<()> {
+        lazy::reset(this, LazyKind::Proxy, object, factory, options)
+    }
 
-#[php(firm)]
-fn initialize_lazy_object(this: &Object, object: &Object) -> Result<Object> { lazy::check_instance(class(this)?, object)?.realised() }
+    #[php(firm)]
+    fn initialize_lazy_object(this: &Object, object: &Object) -> Result<Object> {
+        lazy::check_instance(class(this)?, object)?.realised()
+    }
 
-#[php(firm)]
-fn is_uninitialized_lazy_object(this: &Object, object: &Object) -> Result<bool> { Ok(lazy::check_instance(class(this)?, object)?.behind_proxies().is_lazy()) }
+    #[php(firm)]
+    fn is_uninitialized_lazy_object(this: &Object, object: &Object) -> Result<bool> {
+        Ok(lazy::check_instance(class(this)?, object)?.behind_proxies().is_lazy())
+    }
 
-#[php(firm)]
-fn mark_lazy_object_as_initialized(this: &Object, object: &Object) -> Result<Object> {
-lazy::check_instance(class(this)?, object)?.mark_initialised().map(|()| object.behind_proxies()) }
+    #[php(firm)]
+    fn mark_lazy_object_as_initialized(this: &Object, object: &Object) -> Result<Object> {
+        lazy::check_instance(class(this)?, object)?.mark_initialised().map(|()| object.behind_proxies())
+    }
 
-#[php(firm, returns = "?callable")]
-fn get_lazy_initializer(this: &Object, object: &Object) -> Result<Value> {
-Ok(lazy::check_instance(class(this)?, object)?.lazy_initializer().map(|initializer| initializer.given).into()) }
-
+    #[php(firm, returns = "?callable")]
+    fn get_lazy_initializer(this: &Object, object: &Object) -> Result<Value> {
+        Ok(lazy::check_instance(class(this)?, object)?.lazy_initializer().map(|initializer| initializer.given).into())
+    }
 
     pub(crate) fn __construct(this: &Object, #[ty("object|string")] objectOrClass: &Value) -> Result<()> {
         let class = objectOrClass.as_object().map(Object::class);

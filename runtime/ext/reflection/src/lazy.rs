@@ -7,7 +7,11 @@ use crate::property::Member;
 use crate::reflector::refuse;
 
 pub(crate) fn check_instance(class: Class, object: &Object) -> Result<&Object> {
-    if object.class().is_a(class) { Ok(object) } else { Err(type_error!(1, "must be of type {}, {} given", class.name, object.class().name)) }
+    if object.class().is_a(class) {
+        Ok(object)
+    } else {
+        Err(type_error!(1, "must be of type {}, {} given", class.name, object.class().name))
+    }
 }
 
 /// `given` is argument `index`, and `options` the next.
@@ -19,7 +23,12 @@ pub(crate) fn initializer(kind: LazyKind, given: &Value, options: i64, index: us
     } else if index == 0 && options & ReflectionClass::SKIP_DESTRUCTOR != 0 {
         "does not accept ReflectionClass::SKIP_DESTRUCTOR"
     } else {
-        return Ok(LazyInitializer { kind, given: given.clone(), callable, skips_serialization: options & SKIP_SERIALIZATION != 0 });
+        return Ok(LazyInitializer {
+            kind,
+            given: given.clone(),
+            callable,
+            skips_serialization: options & SKIP_SERIALIZATION != 0,
+        });
     };
     Err(php2rs::Throw::argument::<crate::reflector::ReflectionException>(index + 2, complaint))
 }

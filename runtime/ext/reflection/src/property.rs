@@ -159,18 +159,22 @@ impl ReflectionProperty {
     #[php(private)]
     fn __clone(_this: &Object) {}
 
-#[php(firm)]
-fn set_raw_value_without_lazy_initialization(this: &Object, object: &Object, value: &Value) -> Result<()> {
-lazy::settle(&Member::of(this)?, "setRawValueWithoutLazyInitialization", object, Some(value.clone())) }
+    #[php(firm)]
+    fn set_raw_value_without_lazy_initialization(this: &Object, object: &Object, value: &Value) -> Result<()> {
+        lazy::settle(&Member::of(this)?, "setRawValueWithoutLazyInitialization", object, Some(value.clone()))
+    }
 
-#[php(firm)]
-fn skip_lazy_initialization(this: &Object, object: &Object) -> Result<()> { lazy::settle(&Member::of(this)?, "skipLazyInitialization", object, None) }
+    #[php(firm)]
+    fn skip_lazy_initialization(this: &Object, object: &Object) -> Result<()> {
+        lazy::settle(&Member::of(this)?, "skipLazyInitialization", object, None)
+    }
 
-#[php(firm)]
-fn is_lazy(this: &Object, object: &Object) -> Result<bool> {
-let (member, object) = (Member::of(this)?, lazy::check_instance(Member::of(this)?.via, object)?.behind_proxies());
-Ok(member.effective(&object).and_then(|property| property.slot).is_some_and(|slot| object.is_lazy_slot(slot))) }
-
+    #[php(firm)]
+    fn is_lazy(this: &Object, object: &Object) -> Result<bool> {
+        let (member, object) =
+            (Member::of(this)?, lazy::check_instance(Member::of(this)?.via, object)?.behind_proxies());
+        Ok(member.effective(&object).and_then(|property| property.slot).is_some_and(|slot| object.is_lazy_slot(slot)))
+    }
 
     fn __construct(this: &Object, #[ty("object|string")] class: &Value, property: &Str) -> Result<()> {
         let owner = Reflected { class: class_of(class)?, object: class.as_object().cloned() };

@@ -65,7 +65,9 @@ impl Body {
     }
 
     /// The last key and value stay, for the generators that delegate to this one.
-pub(super) fn clear(&self) { self.variables.iter().chain([&self.input, &self.delegate]).for_each(Slot::unset); }
+    pub(super) fn clear(&self) {
+        self.variables.iter().chain([&self.input, &self.delegate]).for_each(Slot::unset);
+    }
 
     fn slots(&self) -> impl Iterator<Item = &Slot> {
         self.variables.iter().chain([&self.key, &self.value, &self.input, &self.delegate])

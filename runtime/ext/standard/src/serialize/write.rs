@@ -175,8 +175,8 @@ impl Writer {
 }
 
 fn stored_properties(object: &Object) -> Result<Array> {
-let stays_lazy = object.lazy_initializer().is_some_and(|initializer| initializer.skips_serialization);
-Ok(if stays_lazy { object.mangled_properties() } else { object.realised()?.mangled_properties() })
+    let stays_lazy = object.lazy_initializer().is_some_and(|initializer| initializer.skips_serialization);
+    Ok(if stays_lazy { object.mangled_properties() } else { object.realised()?.mangled_properties() })
 }
 
 fn warn_of_sleep(class: &Str) -> Result<()> {

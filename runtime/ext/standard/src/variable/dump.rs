@@ -122,10 +122,10 @@ fn dump_object(out: &mut StrBuf, object: &Object, mark: &str, indent: usize) -> 
     let properties = object.debug_info()?;
     out.push(mark.as_bytes());
     if object.is_lazy() {
-let is_ghost = object.lazy_initializer().is_some_and(|initializer| initializer.kind == php2rs::LazyKind::Ghost);
-out.push(if is_ghost { b"lazy ghost " } else { b"lazy proxy " });
-}
-writeln!(out, "object({})#{} ({}) {{", class.name, object.id(), properties.len());
+        let is_ghost = object.lazy_initializer().is_some_and(|initializer| initializer.kind == php2rs::LazyKind::Ghost);
+        out.push(if is_ghost { b"lazy ghost " } else { b"lazy proxy " });
+    }
+    writeln!(out, "object({})#{} ({}) {{", class.name, object.id(), properties.len());
     let label = |out: &mut StrBuf, key: Key<'_>| {
         out.push_repeated(b' ', indent + 2);
         match key {
@@ -139,7 +139,9 @@ writeln!(out, "object({})#{} ({}) {{", class.name, object.id(), properties.len()
     };
     // A typed property with no value shows in its place among the others.
     let mut entries = properties.entries();
-    for (property, slot) in class.slots.iter().zip(object.slots()).filter(|_| !has_method && object.lazy_instance().is_none()) {
+    for (property, slot) in
+        class.slots.iter().zip(object.slots()).filter(|_| !has_method && object.lazy_instance().is_none())
+    {
         if slot.is_undef() && property.decl.ty.is_declared() {
             label(out, Key::Str(&property.mangled_name()));
             out.push_repeated(b' ', indent + 2);
