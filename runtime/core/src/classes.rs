@@ -1,20 +1,31 @@
 //! The classes that the language itself needs.
 
+mod attributes;
 mod closure;
 pub(crate) mod enumeration;
 pub mod exception;
+mod fiber;
 pub mod generator;
 mod interfaces;
+mod internal_iterator;
 pub(crate) mod stored_hook;
+mod weak;
 
+pub use attributes::{
+    AllowDynamicProperties, Attribute, DelayedTargetValidation, Deprecated, NoDiscard, Override, ReturnTypeWillChange,
+    SensitiveParameter, SensitiveParameterValue,
+};
 pub use closure::Closure;
 pub use enumeration::{BackedEnum, UnitEnum};
 pub use exception::{
     ArgumentCountError, ArithmeticError, ClosedGeneratorException, CompileError, DivisionByZeroError, Error,
     ErrorException, Exception, ParseError, Throwable, TypeError, UnhandledMatchError, ValueError,
 };
+pub use fiber::{Fiber, FiberError};
 pub use generator::Generator;
 pub use interfaces::{ArrayAccess, Countable, Iterator, IteratorAggregate, Serializable, Stringable, Traversable};
+pub use internal_iterator::InternalIterator;
+pub use weak::{WeakMap, WeakReference};
 
 pub struct StdClass;
 
@@ -27,5 +38,8 @@ crate::export! {
         UnitEnum, BackedEnum, Exception, ErrorException, Error, CompileError, ParseError, TypeError, ValueError,
         ArgumentCountError, ArithmeticError, DivisionByZeroError, UnhandledMatchError, Closure, Generator,
         ClosedGeneratorException,
+        InternalIterator, WeakReference, WeakMap, Attribute, ReturnTypeWillChange, AllowDynamicProperties,
+        SensitiveParameter, SensitiveParameterValue, Override, Deprecated, NoDiscard, DelayedTargetValidation, Fiber,
+        FiberError,
     ],
 }

@@ -164,6 +164,12 @@ impl<'a> Frame<'a> {
         unsafe { self.parent.get().as_ref() }
     }
 
+    /// # Safety
+    /// `parent` stays alive while this frame can be reached from the top.
+    pub(crate) unsafe fn set_parent(&self, parent: *const Frame<'static>) {
+        self.parent.set(parent);
+    }
+
     /// The frame that called this one.
     #[inline]
     pub fn parent(&self) -> Option<&Frame<'_>> {
@@ -255,6 +261,17 @@ impl Drop for Pushed<'_> {
     }
 }
 
+/// The top frame as it is, for a fiber to come back to.
+pub(crate) fn top() -> *const Frame<'static> {
+    TOP.get()
+}
+
+/// # Safety
+/// `frame` is null, or it and its callers stay alive until the top frame is next set.
+pub(crate) unsafe fn set_top(frame: *const Frame<'static>) {
+    TOP.set(frame);
+}
+
 /// Lends the innermost frame.
 #[inline]
 pub fn with_top<R>(action: impl FnOnce(&Frame<'_>) -> Option<R>) -> Option<R> {
@@ -280,6 +297,11 @@ pub fn with_user<R>(action: impl FnOnce(&Frame<'_>) -> Option<R>) -> Option<R> {
 #[inline]
 pub fn scope() -> Option<Class> {
     with_user(|frame| frame.scope())
+}
+
+/// Whether the running code is a constant expression.
+pub(crate) fn is_in_constant() -> bool {
+    with_top(|frame| Some(frame.decl.kind)) == Some(FunctionKind::Initializer)
 }
 
 /// How the running code treats scalars that it passes or assigns. A builtin is always weak.
