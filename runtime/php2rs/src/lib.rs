@@ -14,7 +14,7 @@ macro_rules! extensions {
 
         /// Every builtin function, as a [`Builtin`] to call directly.
         #[doc(hidden)]
-        #[allow(unused_imports, reason = "an extension may have no function")]
+        #[allow(unused_imports, unreachable_pub, reason = "an extension may have no function")]
         pub mod builtin {
             $(pub use $package::builtin::*;)*
         }

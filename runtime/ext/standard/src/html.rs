@@ -3,3 +3,4 @@
 pub(crate) mod charset;
 pub(crate) mod entities;
 pub(crate) mod escape;
+pub(crate) mod tags;

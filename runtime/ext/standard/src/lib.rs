@@ -4,8 +4,10 @@ mod array;
 mod general;
 mod html;
 mod math;
+mod password;
 pub mod serialize;
 mod string;
+mod url;
 mod variable;
 
 use php2rs::{Extension, Module};
@@ -34,22 +36,37 @@ php2rs::modules! {
     general::settings,
     general::time,
     general::version,
+    html::escape,
+    html::tags,
     math::base,
     math::functions,
     math::round,
+    password::crypt,
+    password::hashing,
     serialize::functions,
-    html::escape,
     string::case,
     string::checksum,
+    string::counting,
+    string::csv,
     string::encoding,
     string::escape,
     string::format,
     string::layout,
+    string::locale,
+    string::number,
+    string::pack,
+    string::path,
+    string::phonetic,
     string::replace,
+    string::scan,
     string::search,
+    string::similarity,
     string::split,
     string::substring,
     string::trim,
+    url::encode,
+    url::parse,
+    url::query,
     variable::dump,
     variable::export,
     variable::scope,

@@ -56,3 +56,9 @@ fn reject_range(list: &[u8], dots: usize) -> Result<()> {
 pub(crate) fn is_space(byte: u8) -> bool {
     matches!(byte, b' ' | b'\t'..=b'\r')
 }
+
+impl From<[bool; 256]> for ByteSet {
+    fn from(members: [bool; 256]) -> Self {
+        Self(members)
+    }
+}

@@ -203,3 +203,8 @@ fn strcspn(string: &Str, characters: &Str, #[default(0)] offset: i64, #[default(
     let part = &string[span(string.len(), offset, length)];
     find_any(part, characters).unwrap_or(part.len())
 }
+
+/// What C would see of the string.
+pub(crate) fn until_nul(text: &[u8]) -> &[u8] {
+    &text[..memchr(0, text).unwrap_or(text.len())]
+}

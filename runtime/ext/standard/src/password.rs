@@ -1,0 +1,4 @@
+//! Hashing passwords.
+
+pub(crate) mod crypt;
+pub(crate) mod hashing;

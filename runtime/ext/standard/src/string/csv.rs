@@ -1,0 +1,105 @@
+//! Reading comma-separated values.
+
+use php2rs::{Array, Given, Result, Str, StrBuf, Value, complain, php_function, value_error};
+
+use super::byte_set::is_space;
+
+php2rs::export! {
+    functions: [str_getcsv],
+}
+
+#[php_function]
+fn str_getcsv(
+    string: &Str,
+    #[default(",")] separator: &Str,
+    #[default("\"")] enclosure: &Str,
+    #[default("\\")] escape: Given<&Str>,
+) -> Result<Array> {
+    Dialect::new(2, separator, enclosure, escape.0)?.parse(string.clone(), || Ok(None))
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Dialect {
+    pub(crate) separator: u8,
+    pub(crate) enclosure: u8,
+    pub(crate) escape: Option<u8>,
+}
+
+impl Dialect {
+    /// Checks three of a builtin's arguments, the first of which has this `number`.
+    pub(crate) fn new(number: usize, separator: &[u8], enclosure: &[u8], escape: Option<&Str>) -> Result<Self> {
+        let [separator] = *separator else { return Err(value_error!(number, "must be a single character")) };
+        let [enclosure] = *enclosure else { return Err(value_error!(number + 1, "must be a single character")) };
+        let escape = match escape.map(Str::as_bytes) {
+            Some([_, _, ..]) => return Err(value_error!(number + 2, "must be empty or a single character")),
+            Some(escape) => escape.first().copied(),
+            None => {
+                complain!(DEPRECATED, "the $escape parameter must be provided as its default value will change")?;
+                Some(b'\\')
+            }
+        };
+        Ok(Self { separator, enclosure, escape })
+    }
+
+    /// Reads one record. `more` gives the next line when an enclosed field runs past the end of one.
+    pub(crate) fn parse(self, mut line: Str, mut more: impl FnMut() -> Result<Option<Str>>) -> Result<Array> {
+        if without_ending(&line).is_empty() {
+            return Ok(Array::list([Value::NULL]));
+        }
+        let (mut fields, mut at) = (Array::new(), 0);
+        loop {
+            let text = without_ending(&line);
+            let blank = text[at..].iter().take_while(|&&byte| byte != self.separator && is_space(byte)).count();
+            let mut enclosed = None;
+            if text.get(at + blank) == Some(&self.enclosure) {
+                let field = enclosed.insert(StrBuf::new());
+                at += blank + 1;
+                while !self.read_enclosed(without_ending(&line), &mut at, field) {
+                    field.push(&line[at..]);
+                    let Some(next) = more()? else { break };
+                    (line, at) = (next, 0);
+                }
+            }
+            let rest = &without_ending(&line)[at..];
+            let end = memchr::memchr(self.separator, rest);
+            let plain = &rest[..end.unwrap_or(rest.len())];
+            fields.push(enclosed.map_or_else(
+                || Str::new(without_ending(plain)),
+                |mut field: StrBuf| {
+                    field.push(plain);
+                    field.finish()
+                },
+            ));
+            let Some(end) = end else { return Ok(fields) };
+            at += end + 1;
+        }
+    }
+
+    /// Reads up to the closing enclosure, and says whether there was one.
+    fn read_enclosed(self, text: &[u8], at: &mut usize, field: &mut StrBuf) -> bool {
+        while let Some(found) = memchr::memchr2(self.enclosure, self.escape.unwrap_or(self.enclosure), &text[*at..]) {
+            let (special, end) = (*at + found, text.len().min(*at + found + 2));
+            // An escape stays in the field, with the byte that it protects.
+            let (kept, is_last) = match text[special..end] {
+                [escape, ..] if escape != self.enclosure => (end, false),
+                [_, second] if second == self.enclosure => (special + 1, false),
+                _ => (special, true),
+            };
+            field.push(&text[*at..kept]);
+            *at = if is_last { special + 1 } else { end };
+            if is_last {
+                return true;
+            }
+        }
+        field.push(&text[*at..]);
+        *at = text.len();
+        false
+    }
+}
+
+fn without_ending(line: &[u8]) -> &[u8] {
+    match line {
+        [text @ .., b'\r', b'\n'] | [text @ .., b'\r' | b'\n'] => text,
+        _ => line,
+    }
+}
