@@ -83,6 +83,7 @@ impl Signature {
                 take("by_ref")?.map(|_| quote!(BY_REFERENCE)),
                 take("prefer_ref")?.map(|_| quote!(BY_REFERENCE PREFERS_REFERENCE)),
                 take("unchecked")?.map(|_| quote!(UNCHECKED)),
+                take("uncoerced")?.map(|_| quote!(UNCOERCED)),
                 is_variadic.then(|| quote!(VARIADIC)),
             ];
             let default = take("default")?.map(syn::parse2).transpose()?.map(|value| php::initializer(&value, class));

@@ -48,6 +48,9 @@ bitflags::bitflags! {
         /// A builtin's parameter whose type the builtin checks itself.
         const UNCHECKED = 1 << 31;
 
+        /// A builtin's parameter that converts nothing, whatever the caller's `strict_types`.
+        const UNCOERCED = 1 << 15;
+
         const VISIBILITY = 7;
         const SET_VISIBILITY = 2048 | 4096;
     }

@@ -147,12 +147,14 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
     // A builtin resolves its callbacks itself, and has its own message for them.
     if ty.mask.has(plain.tag())
         || has_class(callee, parameter, &plain)
+        || is_builtin && plain.tag() == crate::Tag::Int && ty.mask == TypeMask::FLOAT
         || parameter.flags.contains(Flags::UNCHECKED)
         || is_builtin && ty.mask.contains(TypeMask::CALLABLE)
     {
         return Ok(value);
     }
     within(callee, arguments, parameter.line, || {
+        let typing = if parameter.flags.contains(Flags::UNCOERCED) { Typing::Strict } else { typing };
         let may_convert = !value.as_reference().is_some_and(crate::Ref::is_typed);
         let coerced = match plain.is_null() && is_builtin && typing == Typing::Weak {
             true => null_as_scalar(callee, parameter, index)?,

@@ -151,16 +151,22 @@ fn all_interfaces(decl: &ClassDecl, ancestry: &Ancestry, members: &Members) -> V
     let mut direct = ancestry.interfaces.clone();
     let is_stringable_itself = std::ptr::eq(decl, classes::Stringable::DECL);
     if members.methods.contains_key(&literal!("__tostring")) && decl.kind != ClassKind::Trait && !is_stringable_itself {
-        direct.push(classes::Stringable::class());
+        direct.insert(if decl.file.is_none() { 0 } else { direct.len() }, classes::Stringable::class());
     }
     direct.extend(implied_by_enum(decl));
     let mut all = ancestry.parent.map(|parent| parent.interfaces.clone()).unwrap_or_default();
-    for interface in direct.iter().chain(direct.iter().flat_map(|interface| &interface.interfaces)) {
-        if !all.contains(interface) {
-            all.push(*interface);
-        }
+    // Reflection shows PHP's order, in which a list is mostly inherited backwards.
+    let inherited = |interface: &Class| interface.interfaces.iter().rev().copied().collect::<Vec<_>>();
+    if decl.file.is_none() {
+        all.reverse();
+        all.splice(..0, direct.first().copied().filter(|first| *first == classes::Stringable::class()));
+        all.extend(direct.iter().flat_map(|interface| [*interface].into_iter().chain(inherited(interface))));
+    } else if direct.is_empty() {
+        all.reverse();
+    } else {
+        all.extend(direct.iter().copied().chain(direct.iter().flat_map(inherited)));
     }
-    all
+    (0..all.len()).filter(|&index| !all[..index].contains(&all[index])).map(|index| all[index]).collect()
 }
 
 fn link_properties(

@@ -9,8 +9,8 @@ use std::rc::Rc;
 use stack::{Link, Stack, Stop};
 
 use crate::{
-    Array, Callable, Instance, NamedRest, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value, diagnostic,
-    php_class, request_local, throw, ticks,
+    Array, Callable, Instance, Literal, NamedRest, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value,
+    backtrace, diagnostic, frame, php_class, request_local, throw, ticks,
 };
 
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
@@ -30,6 +30,8 @@ enum State {
 pub struct Fiber {
     /// The callback, until it moves to the stack.
     callback: RefCell<Option<Callable>>,
+    /// The callback as it was given, until the fiber ends.
+    callable: Slot,
     stack: Cell<Option<Stack>>,
     link: Rc<Link>,
     state: Cell<State>,
@@ -54,13 +56,44 @@ fn check_may_switch() -> Result<()> {
 }
 
 impl Fiber {
+    pub fn callable(&self) -> Option<Value> {
+        (!self.callable.is_undef()).then(|| self.callable.get())
+    }
+
+    /// The calls within the fiber, if it has started and not ended.
+    pub fn backtrace(&self, options: backtrace::Options) -> Option<Array> {
+        self.inspect(|| backtrace::capture(options))
+    }
+
+    /// The file and line where such a fiber is, if it runs PHP code.
+    pub fn location(&self) -> Option<Option<(Literal, u32)>> {
+        self.inspect(|| frame::with_user(|frame| Some((frame.decl().file?.path, frame.line()))))
+    }
+
+    /// `look` must run no PHP code.
+    #[expect(unsafe_code, reason = "it reads another stack's frames")]
+    fn inspect<R>(&self, look: impl FnOnce() -> R) -> Option<R> {
+        let stack = self.stack.take();
+        let is_alive = stack.is_some() || matches!(self.state.get(), State::Running | State::Waiting);
+        self.stack.set(stack);
+        if self.is_running() {
+            self.link.mark_top();
+        }
+        // SAFETY: The stack is alive, and each way of leaving it marks its top.
+        is_alive.then(|| unsafe { self.link.inspect(self.is_suspended(), look) })
+    }
+
     /// Runs the fiber until it suspends or ends.
     fn switch(&self, this: &Object, input: Result<Value>) -> Result<Value> {
         let Some(mut stack) = self.stack.take() else { return input };
         let (previous, reporting) = (CURRENT.with(|current| current.replace(this.clone())), diagnostic::reporting());
         previous.as_ref().inspect(|previous| state_of(previous).state.set(State::Waiting));
+        previous.as_ref().inspect(|previous| state_of(previous).link.mark_top());
         self.state.set(State::Running);
         let stop = stack.resume(input);
+        if matches!(stop, Stop::Return(_)) {
+            self.callable.unset();
+        }
         diagnostic::set_reporting(Some(reporting));
         previous.as_ref().inspect(|previous| state_of(previous).state.set(State::Running));
         CURRENT.with(|current| std::mem::replace(current, previous));
@@ -100,6 +133,7 @@ impl Fiber {
             return Err(throw!(FiberError, "Cannot call constructor twice"));
         }
         self.callback.replace(Some(callback));
+        self.callable.replace(frame::with_top(|frame| frame.arguments().values().next()).unwrap_or_default());
         Ok(())
     }
 
@@ -178,11 +212,13 @@ impl Fiber {
 impl Native for Fiber {
     fn trace(&self, tracer: &mut Tracer) {
         self.callback.borrow().iter().for_each(|callback| callback.trace(tracer));
+        self.callable.trace(tracer);
         self.result.trace(tracer);
     }
 
     fn clear(&self) {
         self.callback.take();
+        self.callable.unset();
         self.result.unset();
         // This kind of unwinding frees what the stack holds and runs no PHP code.
         if let Some(Stop::Return(Err(throw))) =

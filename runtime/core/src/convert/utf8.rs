@@ -12,7 +12,7 @@ pub fn next_char(bytes: &[u8]) -> (Option<char>, usize) {
     };
     let tail = &bytes[1..length.min(bytes.len())];
     if tail.len() + 1 < length || tail.iter().any(|byte| byte & 0xc0 != 0x80) {
-        return (None, 1 + tail.iter().take_while(|byte| !matches!(byte, ..0x7f | 0xc2..0xf5)).count());
+        return (None, 1 + tail.iter().take_while(|byte| !matches!(byte, ..0x80 | 0xc2..0xf5)).count());
     }
     let code = tail.iter().fold(u32::from(bytes[0] & 0x7f >> length), |code, byte| code << 6 | u32::from(byte & 0x3f));
     (char::from_u32(code).filter(|_| code >= least), length)

@@ -25,6 +25,13 @@ fn hash_hmac_algos() -> Array {
 }
 
 #[php_function]
-fn hash_equals(#[sensitive] known_string: &Str, #[sensitive] user_string: &Str) -> bool {
+fn hash_equals(
+    #[sensitive]
+    #[uncoerced]
+    known_string: &Str,
+    #[sensitive]
+    #[uncoerced]
+    user_string: &Str,
+) -> bool {
     known_string.ct_eq(user_string).into()
 }

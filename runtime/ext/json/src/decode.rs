@@ -110,17 +110,14 @@ impl<const BUILDS: bool> Parser<'_, BUILDS> {
                 Ok(list.into())
             }
             Some(b'{') => self.object(depth),
-            Some(b't' | b'T') => self.keyword(b"true", Value::TRUE),
-            Some(b'f' | b'F') => self.keyword(b"false", Value::FALSE),
+            Some(b't') => self.keyword(b"true", Value::TRUE),
+            Some(b'f') => self.keyword(b"false", Value::FALSE),
             _ => self.keyword(b"null", Value::NULL),
         }
     }
 
     fn keyword(&mut self, word: &[u8], value: Value) -> Parsed<Value> {
-        match self.rest.split_at_checked(word.len()) {
-            Some((found, rest)) if found.eq_ignore_ascii_case(word) => self.rest = rest,
-            _ => return Err(self.unexpected()),
-        }
+        self.rest = self.rest.strip_prefix(word).ok_or_else(|| self.unexpected())?;
         Ok(value)
     }
 

@@ -171,10 +171,8 @@ impl Search<'_> {
     #[inline]
     pub(crate) fn advance(&mut self) -> Result<bool, Failure> {
         if self.is_after_empty {
-            // Only a longer match may start in the same place. The JIT cannot anchor a single search.
-            // SAFETY: The block holds a match.
-            let starts_here = |search: &Self| unsafe { pcre2_get_startchar_8(search.data.as_ptr()) } == search.position;
-            if self.run(PCRE2_NOTEMPTY_ATSTART)? && starts_here(self) {
+            // Only a longer match may start in the same place.
+            if self.run(PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED)? {
                 return self.accept();
             } else if self.position == self.subject.len() {
                 return Ok(false);
@@ -207,7 +205,8 @@ impl Search<'_> {
         let context = CONTEXT.with(|context| context.get_or_insert_with(Context::new).0);
         let is_safe = self.is_checked && self.position <= self.subject.len() && !self.is_inside_character();
         let (code, subject, data) = (self.code.raw.as_ptr(), self.subject.as_bytes(), self.data.as_ptr());
-        let search = if is_safe && self.code.is_jitted { pcre2_jit_match_8 } else { pcre2_match_8 };
+        // The JIT cannot anchor a single search.
+        let search = if is_safe && self.code.is_jitted && options == 0 { pcre2_jit_match_8 } else { pcre2_match_8 };
         let options = if is_safe { options | PCRE2_NO_UTF_CHECK } else { options };
         self.offsets = &[];
         // SAFETY: All are alive and the block is this search's own. PCRE2 checks the subject and the offset unless

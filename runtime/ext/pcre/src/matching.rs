@@ -28,14 +28,16 @@ fn capture(search: &Search<'_>, number: usize, flags: i64) -> Value {
 }
 
 impl Pattern {
-    /// Lists one value for each group, under its name too.
-    fn label(&self, values: impl ExactSizeIterator<Item = Value>) -> Array {
+    /// Lists one value for each group, under its name too. Of the groups that share a name, the last that `counts` has it.
+    fn label(&self, values: impl ExactSizeIterator<Item = Value>, counts: impl Fn(usize) -> bool) -> Array {
         if !self.has_names() {
             return values.collect();
         }
         let mut labelled = Array::with_hash_capacity(values.len() * 2);
         for (number, value) in values.enumerate() {
-            self.name(number).inspect(|name| labelled.insert(Key::Str(name), value.clone()));
+            self.name(number)
+                .filter(|name| counts(number) || labelled.get(Key::Str(name)).is_none())
+                .inspect(|name| labelled.insert(Key::Str(name), value.clone()));
             labelled.insert(number as i64, value);
         }
         labelled
@@ -44,13 +46,8 @@ impl Pattern {
     /// The current match as `$matches`.
     pub(crate) fn captures(&self, search: &Search<'_>, flags: i64) -> Array {
         let count = if flags & PREG_UNMATCHED_AS_NULL == 0 { search.count() } else { self.code.groups() };
-        let mut captures = self.label((0..count).map(|number| capture(search, number, flags)));
-        // Of the groups that share a name, the one that took part counts.
-        for number in (0..count).filter(|_| self.has_names() && flags & PREG_UNMATCHED_AS_NULL != 0) {
-            if let Some(name) = self.name(number).filter(|_| search.group(number).is_some()) {
-                captures.insert(Key::Str(name), capture(search, number, flags));
-            }
-        }
+        let values = (0..count).map(|number| capture(search, number, flags));
+        let mut captures = self.label(values, |number| search.group(number).is_some());
         self.mark(search).inspect(|mark| captures.insert(&literal!("MARK"), *mark));
         captures
     }
@@ -119,7 +116,7 @@ fn preg_match_all(
         count += 1;
     };
     if by_group && start <= subject.len() {
-        sets = pattern.label(groups.into_iter().map(Value::from));
+        sets = pattern.label(groups.into_iter().map(Value::from), |_| true);
         if !marks.is_empty() {
             sets.insert(&literal!("MARK"), marks);
         }

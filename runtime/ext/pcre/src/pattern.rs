@@ -12,8 +12,12 @@ use crate::error;
 
 php2rs::export! {
     functions: [preg_quote],
-    constants: [PCRE_VERSION_MAJOR, PCRE_VERSION_MINOR],
-    computed: [PCRE_VERSION = || Ok(engine::version().into()), PCRE_JIT_SUPPORT = || Ok(engine::has_jit().into())],
+    computed: [
+        PCRE_VERSION = || Ok(engine::version().into()),
+        PCRE_VERSION_MAJOR = || Ok(version_number(0).into()),
+        PCRE_VERSION_MINOR = || Ok(version_number(1).into()),
+        PCRE_JIT_SUPPORT = || Ok(engine::has_jit().into()),
+    ],
     settings: [
         Setting::new("pcre.backtrack_limit", "1000000").on_change(change_limit),
         Setting::new("pcre.recursion_limit", "100000").on_change(change_limit),
@@ -21,8 +25,9 @@ php2rs::export! {
     ],
 }
 
-const PCRE_VERSION_MAJOR: i64 = sys::PCRE2_MAJOR as i64;
-const PCRE_VERSION_MINOR: i64 = sys::PCRE2_MINOR as i64;
+fn version_number(index: usize) -> i64 {
+    engine::version().split(|&byte| byte == b'.').nth(index).map_or(0, php2rs::convert::str_to_int)
+}
 
 fn change_limit(_: &Str) -> Result<bool> {
     engine::forget_limits();

@@ -106,60 +106,6 @@ impl ReflectionClass {
     #[php(private, firm)]
     fn __clone(_this: &Object) {}
 
-    #[php(firm)]
-    fn new_lazy_ghost(
-        this: &Object,
-        #[ty("callable")] initializer: &Value,
-        #[default(0)] options: i64,
-    ) -> Result<Object> {
-        class(this)?.instantiate_lazily(lazy::initializer(LazyKind::Ghost, initializer, options, 0)?)
-    }
-
-    #[php(firm)]
-    fn new_lazy_proxy(this: &Object, #[ty("callable")] factory: &Value, #[default(0)] options: i64) -> Result<Object> {
-        class(this)?.instantiate_lazily(lazy::initializer(LazyKind::Proxy, factory, options, 0)?)
-    }
-
-    #[php(firm)]
-    fn reset_as_lazy_ghost(
-        this: &Object,
-        object: &Object,
-        #[ty("callable")] initializer: &Value,
-        #[default(0)] options: i64,
-    ) -> Result<()> {
-        lazy::reset(this, LazyKind::Ghost, object, initializer, options)
-    }
-
-    #[php(firm)]
-    fn reset_as_lazy_proxy(
-        this: &Object,
-        object: &Object,
-        #[ty("callable")] factory: &Value,
-        #[default(0)] options: i64,
-    ) -> Result<()> {
-        lazy::reset(this, LazyKind::Proxy, object, factory, options)
-    }
-
-    #[php(firm)]
-    fn initialize_lazy_object(this: &Object, object: &Object) -> Result<Object> {
-        lazy::check_instance(class(this)?, object)?.realised()
-    }
-
-    #[php(firm)]
-    fn is_uninitialized_lazy_object(this: &Object, object: &Object) -> Result<bool> {
-        Ok(lazy::check_instance(class(this)?, object)?.behind_proxies().is_lazy())
-    }
-
-    #[php(firm)]
-    fn mark_lazy_object_as_initialized(this: &Object, object: &Object) -> Result<Object> {
-        lazy::check_instance(class(this)?, object)?.mark_initialised().map(|()| object.behind_proxies())
-    }
-
-    #[php(firm, returns = "?callable")]
-    fn get_lazy_initializer(this: &Object, object: &Object) -> Result<Value> {
-        Ok(lazy::check_instance(class(this)?, object)?.lazy_initializer().map(|initializer| initializer.given).into())
-    }
-
     pub(crate) fn __construct(this: &Object, #[ty("object|string")] objectOrClass: &Value) -> Result<()> {
         let class = objectOrClass.as_object().map(Object::class);
         Reflected { class: class.map_or_else(|| load(&objectOrClass.to_str()?, "Class", -1), Ok)?, object: None }
@@ -365,7 +311,9 @@ impl ReflectionClass {
     }
 
     fn is_final(this: &Object) -> Result<bool> {
-        class(this).map(|class| class.decl.flags.contains(Flags::FINAL) || class.kind() == ClassKind::Enum)
+        class(this).map(|class| {
+            class.decl.flags.contains(Flags::FINAL) || class.kind() == ClassKind::Enum && !class.is_builtin()
+        })
     }
 
     #[php(firm)]
@@ -413,6 +361,60 @@ impl ReflectionClass {
 
     fn new_instance_args(this: &Object, #[default([])] args: &Array) -> Result<Option<Object>> {
         Self::new_instance(this, args).map(Some)
+    }
+
+    #[php(firm)]
+    fn new_lazy_ghost(
+        this: &Object,
+        #[ty("callable")] initializer: &Value,
+        #[default(0)] options: i64,
+    ) -> Result<Object> {
+        class(this)?.instantiate_lazily(lazy::initializer(LazyKind::Ghost, initializer, options, 0)?)
+    }
+
+    #[php(firm)]
+    fn new_lazy_proxy(this: &Object, #[ty("callable")] factory: &Value, #[default(0)] options: i64) -> Result<Object> {
+        class(this)?.instantiate_lazily(lazy::initializer(LazyKind::Proxy, factory, options, 0)?)
+    }
+
+    #[php(firm)]
+    fn reset_as_lazy_ghost(
+        this: &Object,
+        object: &Object,
+        #[ty("callable")] initializer: &Value,
+        #[default(0)] options: i64,
+    ) -> Result<()> {
+        lazy::reset(this, LazyKind::Ghost, object, initializer, options)
+    }
+
+    #[php(firm)]
+    fn reset_as_lazy_proxy(
+        this: &Object,
+        object: &Object,
+        #[ty("callable")] factory: &Value,
+        #[default(0)] options: i64,
+    ) -> Result<()> {
+        lazy::reset(this, LazyKind::Proxy, object, factory, options)
+    }
+
+    #[php(firm)]
+    fn initialize_lazy_object(this: &Object, object: &Object) -> Result<Object> {
+        lazy::check_instance(class(this)?, object)?.realised()
+    }
+
+    #[php(firm)]
+    fn is_uninitialized_lazy_object(this: &Object, object: &Object) -> Result<bool> {
+        Ok(lazy::check_instance(class(this)?, object)?.behind_proxies().is_lazy())
+    }
+
+    #[php(firm)]
+    fn mark_lazy_object_as_initialized(this: &Object, object: &Object) -> Result<Object> {
+        lazy::check_instance(class(this)?, object)?.mark_initialised().map(|()| object.behind_proxies())
+    }
+
+    #[php(firm, returns = "?callable")]
+    fn get_lazy_initializer(this: &Object, object: &Object) -> Result<Value> {
+        Ok(lazy::check_instance(class(this)?, object)?.lazy_initializer().map(|initializer| initializer.given).into())
     }
 
     #[php(returns = "ReflectionClass|false")]

@@ -49,6 +49,7 @@ impl ReflectionClassConstant {
     }
 
     fn __to_string(this: &Object) -> Result<Str> {
+        Self::get_name(this)?;
         describe::render(|out| out.constant(constant(this)?))
     }
 
@@ -146,6 +147,7 @@ impl ReflectionConstant {
             }
         };
         constant.store(this);
+        this.slots()[0].replace(name.into());
         Ok(())
     }
 

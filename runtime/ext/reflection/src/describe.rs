@@ -131,7 +131,8 @@ impl Description {
         self.section("Properties", Spacing::Dense, properties, Self::property)?;
         if reflected.object.is_some() {
             let dynamic = reflected.dynamic_properties();
-            let members = dynamic.keys().map(|key| Member { name: key.to_str(), declared: None, via: class });
+            let names = dynamic.keys().map(|key| key.to_str()).filter(|name| !class.properties.contains_key(name));
+            let members = names.map(|name| Member { name, declared: None, via: class });
             self.section("Dynamic properties", Spacing::Dense, members, Self::property)?;
         }
         self.section("Methods", Spacing::Apart, methods, Self::function)?;

@@ -10,7 +10,7 @@ use crate::reflector::{Held, Subject, keyed, refuse};
 use crate::{class, describe};
 
 php2rs::export! {
-    classes: [ReflectionExtension],
+    classes: [ReflectionExtension, ReflectionZendExtension],
 }
 
 /// An extension, by its place among the loaded ones.
@@ -63,7 +63,7 @@ impl Loaded {
         let mut values = Array::new();
         for constant in self.modules().flat_map(|module| module.constants) {
             let name = Str::from(constant.name);
-            values.insert(&name, if constant.is_fixed { (constant.value)()? } else { constants::get(&name, None)? });
+            values.insert(&name, constants::value_of(constant)?);
         }
         Ok(values)
     }
@@ -140,5 +140,35 @@ impl ReflectionExtension {
 
     fn is_temporary(_this: &Object) -> bool {
         false
+    }
+}
+
+/// No Zend extension is ever loaded, so nothing can be reflected.
+#[derive(Clone)]
+enum ZendExtension {}
+
+impl Subject for ZendExtension {}
+
+struct ReflectionZendExtension;
+
+#[php_class(implements = "Reflector", native = Held::<ZendExtension>, not_serializable, tentative)]
+impl ReflectionZendExtension {
+    property!(public name: "string");
+
+    #[php(private, firm)]
+    fn __clone(_this: &Object) {}
+
+    fn __construct(_this: &Object, name: &Str) -> Result<()> {
+        Err(refuse!("Zend Extension \"{name}\" does not exist"))
+    }
+
+    #[php(firm)]
+    fn __to_string(this: &Object) -> Result<Str> {
+        Self::get_name(this)
+    }
+
+    #[php(alias = "getVersion", alias = "getAuthor", alias = "getURL", alias = "getCopyright")]
+    fn get_name(this: &Object) -> Result<Str> {
+        ZendExtension::of(this).map(|none| match none {})
     }
 }

@@ -133,7 +133,7 @@ impl Function {
 
 impl Subject for Function {
     fn labels(&self) -> [Option<Str>; 2] {
-        [Some(self.name()), self.via.and(self.scope()).map(|class| class.name.to_str())]
+        [Some(self.name()), self.scope().map(|class| class.name.to_str())]
     }
 
     // The callee shares a closure's variables, which the closure shows. Its `$this` is a handle of its own.

@@ -10,8 +10,8 @@ php2rs::export! {
     classes: [ReflectionGenerator],
 }
 
-const DEBUG_BACKTRACE_PROVIDE_OBJECT: i64 = 1;
-const DEBUG_BACKTRACE_IGNORE_ARGS: i64 = 2;
+pub(crate) const DEBUG_BACKTRACE_PROVIDE_OBJECT: i64 = 1;
+pub(crate) const DEBUG_BACKTRACE_IGNORE_ARGS: i64 = 2;
 
 #[derive(Clone)]
 struct Watched(Object);
@@ -37,11 +37,13 @@ impl Watched {
     }
 
     /// The backtrace's entry for this generator, to which `caller` delegates.
-    fn entry(&self, caller: &Self, options: i64) -> Array {
+    fn entry(&self, caller: Option<&Self>, options: i64) -> Array {
         let (body, mut entry) = (self.state().body(), Array::new());
         let callee = body.callee();
-        entry.insert_new(literal!("file"), caller.file());
-        entry.insert_new(literal!("line"), i64::from(caller.state().body().line()));
+        if let Some(caller) = caller {
+            entry.insert_new(literal!("file"), caller.file());
+            entry.insert_new(literal!("line"), i64::from(caller.state().body().line()));
+        }
         entry.insert_new(literal!("function"), callee.name());
         if let Some(scope) = callee.scope {
             entry.insert_new(literal!("class"), scope.name);
@@ -77,7 +79,7 @@ impl ReflectionGenerator {
     fn get_trace(this: &Object, #[default(DEBUG_BACKTRACE_PROVIDE_OBJECT)] options: i64) -> Result<Array> {
         let outer = Watched::open(this)?;
         let chain: Vec<_> = [outer.0.clone()].into_iter().chain(outer.state().delegates()).map(Watched).collect();
-        Ok(chain.windows(2).rev().map(|pair| pair[1].entry(&pair[0], options)).collect())
+        Ok((0..chain.len()).rev().map(|index| chain[index].entry(chain[..index].last(), options)).collect())
     }
 
     #[php(returns = "ReflectionFunctionAbstract")]

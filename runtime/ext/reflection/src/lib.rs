@@ -6,6 +6,7 @@ mod constant;
 mod describe;
 mod enumeration;
 mod extension;
+mod fiber;
 mod function;
 mod generator;
 mod lazy;
@@ -32,6 +33,7 @@ php2rs::modules! {
     reference,
     attribute,
     enumeration,
+    fiber,
 }
 
 pub struct Reflection;

@@ -7,6 +7,7 @@ use php2rs::{
 
 use crate::attribute::{Annotated, Target};
 use crate::function::Function;
+use crate::method::ReflectionMethod;
 use crate::reflector::{Held, ReflectionException, Subject, class_of, load, refuse};
 use crate::{class, describe, types};
 
@@ -125,7 +126,8 @@ impl ReflectionParameter {
 
     #[php(returns = "ReflectionFunctionAbstract")]
     fn get_declaring_function(this: &Object) -> Result<Object> {
-        Parameter::of(this)?.function.as_declared().reflect()
+        let function = Parameter::of(this)?.function.as_declared();
+        if function.scope().is_some() { function.wrap::<ReflectionMethod>() } else { function.reflect() }
     }
 
     #[php(returns = "?ReflectionClass")]

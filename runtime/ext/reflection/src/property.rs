@@ -40,7 +40,9 @@ pub(crate) fn has_default(property: &Property) -> bool {
 }
 
 fn initialised(slot: &Slot) -> Option<Value> {
-    Some(slot.get().get()).filter(|value| !value.is_undef())
+    let is_undef =
+        slot.raw().as_reference().map_or(slot.is_undef(), |reference| reference.edit(|value| value.is_undef()));
+    (!is_undef).then(|| slot.get())
 }
 
 pub(crate) fn static_value(property: &'static Property) -> Result<Option<Value>> {
@@ -159,23 +161,6 @@ impl ReflectionProperty {
     #[php(private)]
     fn __clone(_this: &Object) {}
 
-    #[php(firm)]
-    fn set_raw_value_without_lazy_initialization(this: &Object, object: &Object, value: &Value) -> Result<()> {
-        lazy::settle(&Member::of(this)?, "setRawValueWithoutLazyInitialization", object, Some(value.clone()))
-    }
-
-    #[php(firm)]
-    fn skip_lazy_initialization(this: &Object, object: &Object) -> Result<()> {
-        lazy::settle(&Member::of(this)?, "skipLazyInitialization", object, None)
-    }
-
-    #[php(firm)]
-    fn is_lazy(this: &Object, object: &Object) -> Result<bool> {
-        let (member, object) =
-            (Member::of(this)?, lazy::check_instance(Member::of(this)?.via, object)?.behind_proxies());
-        Ok(member.effective(&object).and_then(|property| property.slot).is_some_and(|slot| object.is_lazy_slot(slot)))
-    }
-
     fn __construct(this: &Object, #[ty("object|string")] class: &Value, property: &Str) -> Result<()> {
         let owner = Reflected { class: class_of(class)?, object: class.as_object().cloned() };
         Member::find(&owner, property).map(|member| member.store(this))
@@ -197,14 +182,11 @@ impl ReflectionProperty {
     #[php(tentative)]
     fn get_value(this: &Object, #[default(null)] object: Option<&Object>) -> Result<Value> {
         let member = Member::of(this)?;
-        match (member.as_static(), object) {
-            (Some(property), _) => static_value(property)?.ok_or_else(|| {
+        match member.as_static() {
+            Some(property) => static_value(property)?.ok_or_else(|| {
                 throw!(Error, "Typed static property {property} must not be accessed before initialization")
             }),
-            (None, Some(object)) if !object.class().is_a(member.class()) => {
-                Err(throw!(TypeError, "Given object is not an instance of the class this property was declared in"))
-            }
-            (None, _) => member.check(object)?.get(&member.name, Some(member.via)),
+            None => member.check(object)?.get(&member.name, Some(member.via)),
         }
     }
 
@@ -246,6 +228,23 @@ impl ReflectionProperty {
             Some((property, slot)) => slot.assign(property.coerce(value.clone(), Typing::Weak)?).map(drop),
             None => object.set(&member.name, value.clone(), Some(member.class())).map(drop),
         }
+    }
+
+    #[php(firm)]
+    fn set_raw_value_without_lazy_initialization(this: &Object, object: &Object, value: &Value) -> Result<()> {
+        lazy::settle(&Member::of(this)?, "setRawValueWithoutLazyInitialization", object, Some(value.clone()))
+    }
+
+    #[php(firm)]
+    fn skip_lazy_initialization(this: &Object, object: &Object) -> Result<()> {
+        lazy::settle(&Member::of(this)?, "skipLazyInitialization", object, None)
+    }
+
+    #[php(firm)]
+    fn is_lazy(this: &Object, object: &Object) -> Result<bool> {
+        let (member, object) =
+            (Member::of(this)?, lazy::check_instance(Member::of(this)?.via, object)?.behind_proxies());
+        Ok(member.effective(&object).and_then(|property| property.slot).is_some_and(|slot| object.is_lazy_slot(slot)))
     }
 
     #[php(tentative)]

@@ -83,7 +83,8 @@ pub(crate) trait Subject: Clone + 'static {
     }
 
     fn store(self, reflector: &Object) {
-        for (slot, label) in reflector.slots().iter().zip(self.labels().into_iter().flatten()) {
+        let own = reflector.class().lineage().find(|class| class.is_builtin()).map_or(0, |class| class.slots.len());
+        for (slot, label) in reflector.slots()[..own].iter().zip(self.labels().into_iter().flatten()) {
             slot.replace(label.into());
         }
         reflector.native::<Held<Self>>().map(|held| held.0.replace(Some(self)));

@@ -29,6 +29,8 @@ pub(super) type Stop = CoroutineResult<Value, Result<Value>>;
 pub(super) struct Link {
     yielder: Cell<*const Yielder<Result<Value>, Value>>,
     bottom: Cell<*const Frame<'static>>,
+    /// The stack's top frame when control last left it.
+    top: Cell<*const Frame<'static>>,
 }
 
 pub(super) struct Stack {
@@ -65,8 +67,32 @@ impl Stack {
 }
 
 impl Link {
+    /// Notes the top frame, which must be on this stack.
+    pub(super) fn mark_top(&self) {
+        self.top.set(frame::top());
+    }
+
+    /// Runs `look` on this stack's frames alone.
+    ///
+    /// # Safety
+    /// The stack is alive, it has not run since [`Link::mark_top`], and `look` runs no PHP code.
+    pub(super) unsafe fn inspect<R>(&self, is_suspended: bool, look: impl FnOnce() -> R) -> R {
+        // SAFETY: The frames from the marked top to the bottom are alive, and so is the parent unless it is suspended.
+        unsafe {
+            let (top, bottom) = (frame::top(), &*self.bottom.get());
+            let parent = if is_suspended { ptr::null() } else { bottom.parent().map_or(ptr::null(), ptr::from_ref) };
+            bottom.set_parent(ptr::null());
+            frame::set_top(self.top.get());
+            let seen = look();
+            frame::set_top(top);
+            bottom.set_parent(parent.cast());
+            seen
+        }
+    }
+
     /// Leaves the stack, on which the caller must be running, until it is resumed.
     pub(super) fn suspend(&self, value: Value) -> Result<Value> {
+        self.mark_top();
         let (yielder, top) = (self.yielder.replace(ptr::null()), frame::top());
         // SAFETY: The pointer is set only while the coroutine runs, and the current fiber is the innermost that does.
         let input = unsafe { yielder.as_ref() }.expect("a current fiber is running").suspend(value);

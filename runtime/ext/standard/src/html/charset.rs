@@ -77,7 +77,7 @@ impl Charset {
             (Self::Gb2312 | Self::EucJp, [0x80..=0x8d | 0x90..=0x9f, ..]) => 1,
             (Self::ShiftJis, [0x81..=0x9f | 0xe0..=0xfc, 0x40..=0x7e | 0x80..=0xfc, ..]) => 2,
             (Self::ShiftJis, [0xa1..=0xdf, ..]) => 1,
-            (Self::EucJp, [0x8e, 0xa1..=0xfe, ..]) => 2,
+            (Self::EucJp, [0x8e, 0xa1..=0xdf, ..]) => 2,
             (Self::EucJp, [0x8f, 0xa1..=0xfe, 0xa1..=0xfe, ..]) => 3,
             (Self::EucJp, [0x8f, ..]) if is_stray(1) && is_stray(2) => return Err(3),
             (Self::EucJp, [0x8e | 0x8f | 0xa1..=0xfe, ..]) if is_stray(1) => return Err(2),
@@ -98,7 +98,7 @@ impl Charset {
             Self::SingleByte(_) => (0x80..=0xff).find(|&byte| self.next(&[byte]) == Ok((Some(character), 1))),
             // The Japanese sets have the yen sign in the backslash's place.
             Self::ShiftJis | Self::EucJp if character == '\\' => None,
-            _ => matches!(character, ' '..='\x7f').then_some(character as u8),
+            _ => matches!(character, ' '..='}').then_some(character as u8),
         };
         byte.map(|byte| out.push_byte(byte)).is_some()
     }

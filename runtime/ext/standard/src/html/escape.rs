@@ -1,5 +1,6 @@
 //! Writing and reading entities.
 
+use php2rs::ini::Setting;
 use php2rs::{Array, Result, Str, StrBuf, complain, php_function, text};
 
 use super::charset::Charset;
@@ -12,6 +13,7 @@ php2rs::export! {
         HTML_SPECIALCHARS, HTML_ENTITIES, ENT_COMPAT, ENT_QUOTES, ENT_NOQUOTES, ENT_IGNORE, ENT_SUBSTITUTE,
         ENT_DISALLOWED, ENT_HTML401, ENT_XML1, ENT_XHTML, ENT_HTML5,
     ],
+    settings: [Setting::new("default_charset", "UTF-8").on_change(is_header_safe), Setting::unset("internal_encoding"), Setting::unset("input_encoding"), Setting::unset("output_encoding")],
 }
 
 const HTML_SPECIALCHARS: i64 = 0;
@@ -28,6 +30,11 @@ const ENT_XHTML: i64 = 32;
 const ENT_HTML5: i64 = 48;
 const ENT_DISALLOWED: i64 = 128;
 
+/// The default charset goes into `Content-Type`.
+fn is_header_safe(charset: &Str) -> Result<bool> {
+    Ok(memchr::memchr3(0, b'\r', b'\n', charset).is_none())
+}
+
 #[php_function]
 fn htmlspecialchars(
     string: &Str,
@@ -36,7 +43,7 @@ fn htmlspecialchars(
     #[default(true)] double_encode: bool,
 ) -> Result<Str> {
     // Every set agrees on ASCII, which saves reading the settings.
-    let is_plain = encoding.is_none() && flags & ENT_DISALLOWED == 0 && string.is_ascii();
+    let is_plain = string.is_empty() || encoding.is_none() && flags & ENT_DISALLOWED == 0 && string.is_ascii();
     let charset = if is_plain { Charset::Utf8 } else { Charset::choose(encoding)? };
     Ok(Rules::new(flags, charset, false).encode(string, double_encode))
 }
@@ -48,9 +55,16 @@ fn htmlentities(
     #[default(null)] encoding: Option<&Str>,
     #[default(true)] double_encode: bool,
 ) -> Result<Str> {
+    if string.is_empty() {
+        return Ok(Str::default());
+    }
     let charset = Charset::choose(encoding)?;
     if !charset.is_mapped() {
-        complain!(NOTICE, "Only basic entities substitution is supported for multi-byte encodings other than UTF-8")?;
+        complain!(
+            NOTICE,
+            "Only basic entities substitution is supported for multi-byte encodings other than UTF-8; \
+             functionality is equivalent to htmlspecialchars"
+        )?;
     }
     Ok(Rules::new(flags, charset, charset.is_mapped()).encode(string, double_encode))
 }

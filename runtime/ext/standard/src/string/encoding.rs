@@ -152,12 +152,14 @@ fn convert_uuencode(string: &Str) -> StrBuf {
 
 #[php_function]
 fn convert_uudecode(string: &Str) -> Result<OrFalse<StrBuf>> {
+    let invalid = || complain!(WARNING, "Argument #1 ($data) is not a valid uuencoded string").map(|()| OrFalse(None));
+    if string.is_empty() {
+        return invalid();
+    }
     let value = |digit: u8| u32::from(digit.wrapping_sub(b' ') & 63);
     let (mut out, mut rest) = (StrBuf::with_capacity(string.len()), string.as_bytes());
     while let Some(length @ 1..) = rest.split_off_first().map(|&digit| value(digit) as usize) {
-        let Some(line) = rest.split_off(..length.div_ceil(3) * 4) else {
-            return complain!(WARNING, "Argument #1 ($data) is not a valid uuencoded string").map(|()| OrFalse(None));
-        };
+        let Some(line) = rest.split_off(..length.div_ceil(3) * 4) else { return invalid() };
         let end = out.len() + length;
         for group in line.chunks(4) {
             out.push(&group.iter().fold(0, |bits, &digit| bits << 6 | value(digit)).to_be_bytes()[1..]);
@@ -168,7 +170,7 @@ fn convert_uudecode(string: &Str) -> Result<OrFalse<StrBuf>> {
         }
         rest.split_off_first();
     }
-    Ok(OrFalse((!string.is_empty()).then_some(out)))
+    Ok(OrFalse(Some(out)))
 }
 
 #[php_function(since = "8.2", deprecated = "visit the php.net documentation for various alternatives")]

@@ -95,7 +95,7 @@ impl<'a> Formatter<'a> {
     /// Reads `2$`.
     fn explicit_index(&mut self) -> Result<Option<usize>> {
         let start = self.rest;
-        match self.number().filter(|_| self.eat(b'$')) {
+        match Some(self.number().unwrap_or(0)).filter(|_| self.eat(b'$')) {
             Some(number @ 1..LIMIT) => Ok(Some(number as usize - 1)),
             Some(_) => {
                 Err(throw!(ValueError, "Argument number specifier must be greater than zero and less than {LIMIT}"))
@@ -229,15 +229,25 @@ impl Directive {
             complain!(NOTICE, "Requested precision of {precision} digits was truncated to PHP maximum of 53 digits")?;
             precision = 53;
         }
+        let unsigned_start = out.len();
         let is_general = !matches!(letter | 0x20, b'e' | b'f');
         if float < 0.0 || is_general && float == 0.0 && float.is_sign_negative() {
             out.push_byte(b'-');
-        } else if self.always_signs && !float.is_nan() {
+        } else if self.always_signs && float.is_finite() {
             out.push_byte(b'+');
         }
         let (start, float) = (out.len(), float.abs());
         if !float.is_finite() {
             out.push(if float.is_nan() { b"NaN" } else { b"INF" });
+            // PHP's sign takes the place of the first letter.
+            if self.always_signs
+                && self.padding == b'0'
+                && !self.aligns_left
+                && float.is_infinite()
+                && start == unsigned_start
+            {
+                out[start] = b'+';
+            }
             self.width = 0;
             return Ok(());
         }

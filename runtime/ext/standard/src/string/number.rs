@@ -1,6 +1,6 @@
 //! `number_format`.
 
-use php2rs::{Num, Result, Str, StrBuf, heap, php_function};
+use php2rs::{Num, Param, Result, Str, StrBuf, TypeDecl, TypeMask, Value, heap, php_function};
 
 use super::format::push_fixed;
 use crate::math::round::{Mode, round_float};
@@ -12,17 +12,29 @@ php2rs::export! {
 /// PHP writes zeros beyond this many decimals.
 const MOST_DECIMALS: usize = 500;
 
+/// It is declared as a `float`, but an integer keeps all of its digits.
+struct Amount(Num);
+
+impl Param<'_> for Amount {
+    const TYPE: TypeDecl = f64::TYPE;
+    const UNCHECKED: TypeMask = f64::UNCHECKED;
+
+    fn extract(value: &Value, _: usize) -> Result<Self> {
+        Ok(Self(value.num()))
+    }
+}
+
 #[php_function]
 fn number_format(
-    #[ty("int|float")] num: Num,
+    num: Amount,
     #[default(0)] decimals: i64,
     #[default(".")] decimal_separator: Option<&Str>,
     #[default(",")] thousands_separator: Option<&Str>,
 ) -> Result<StrBuf> {
     let (places, decimals) = (decimals.clamp(-i64::from(i32::MAX), i32::MAX.into()) as i32, decimals.max(0) as usize);
-    let (mut digits, float) = (StrBuf::new(), num.to_float());
+    let (mut digits, float) = (StrBuf::new(), num.0.to_float());
     // A float this large is an integer, which rounds exactly.
-    let int = num.as_int().or(((2f64.powi(52)..2f64.powi(63)).contains(&float.abs())).then_some(float as i64));
+    let int = num.0.as_int().or(((2f64.powi(52)..2f64.powi(63)).contains(&float.abs())).then_some(float as i64));
     if let Some(int) = int {
         let unit = 10u128.pow(places.clamp(-20, 0).unsigned_abs());
         write!(digits, "{}", (u128::from(int.unsigned_abs()) + unit / 2) / unit * unit);

@@ -178,7 +178,8 @@ fn unpack(format: &Str, string: &Str, #[default(0)] offset: i64) -> Result<OrFal
                 )?;
                 return Ok(OrFalse(None));
             };
-            at += size;
+            // `H*` reads to the end and stays where it was.
+            at += if count.is_none() && matches!(code, b'h' | b'H') { 0 } else { size };
             let value = match layout {
                 Some(layout) => layout.read(bytes),
                 None if code == b'x' => continue,
@@ -203,7 +204,7 @@ fn seek(code: u8, count: Option<usize>, at: usize, size: usize) -> Result<usize>
         (b'X', Some(count)) => Ok(at.saturating_sub(count)),
         (_, Some(0)) => Ok(at),
         (_, Some(target)) if target <= size => Ok(target),
-        _ => complain!(WARNING, "Type @: outside of string").map(|()| at),
+        _ => complain!(WARNING, "Type @: outside of string").map(|()| count.map_or(0, |_| at)),
     }
 }
 

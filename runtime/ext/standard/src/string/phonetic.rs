@@ -8,21 +8,20 @@ php2rs::export! {
 
 #[php_function]
 fn soundex(string: &Str) -> StrBuf {
-    // A vowel, marked 0, separates equal codes. H and W, marked -, do not.
-    const CODES: &[u8; 26] = b"0123012-02245501262301-202";
+    // A letter with no sound, marked 0, separates equal codes.
+    const CODES: &[u8; 26] = b"01230120022455012623010202";
     let (mut out, mut last) = (StrBuf::new(), 0);
     for letter in string.iter().filter(|byte| byte.is_ascii_alphabetic()).map(u8::to_ascii_uppercase) {
         let code = CODES[usize::from(letter - b'A')];
         match out.len() {
             0 => out.push_byte(letter),
             4 => break,
-            _ if code == b'-' => continue,
             _ if code != last && code != b'0' => out.push_byte(code),
             _ => {}
         }
         last = code;
     }
-    out.push_repeated(b'0', if string.is_empty() { 0 } else { 4 - out.len() });
+    out.push_repeated(b'0', 4 - out.len());
     out
 }
 
@@ -62,7 +61,7 @@ fn pronounce<'a>(before: &[u8], rest: &'a [u8]) -> (&'a [u8], usize) {
     let is_soft = b"EIY".contains(&next);
     let sound: &[u8] = match rest {
         [letter, ..] if *letter == last && *letter != b'C' => b"",
-        [b'B', ..] if last == b'M' && !next.is_ascii_alphabetic() => b"",
+        [b'B', ..] if last == b'M' => b"",
         [b'C', b'I', b'A', ..] => return (b"X", 2),
         [b'C', ..] if is_soft => return (if last == b'S' { b"" } else { b"S" }, 2),
         [b'C' | b'S', b'H', ..] => return (b"X", 2),
@@ -76,7 +75,6 @@ fn pronounce<'a>(before: &[u8], rest: &'a [u8]) -> (&'a [u8], usize) {
         [b'K', ..] if last == b'C' => b"",
         [b'P', b'H', ..] | [b'V', ..] => b"F",
         [b'S' | b'T', b'I', b'O' | b'A', ..] => b"X",
-        [b'T', b'H', b'M', ..] => return (b"T", 2),
         [b'T', b'H', ..] => return (b"0", 2),
         [b'T', b'C', b'H', ..] => b"",
         [b'W' | b'Y', ..] if is_vowel(next) => &rest[..1],
