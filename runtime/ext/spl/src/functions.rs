@@ -116,7 +116,7 @@ fn iterator_to_array(
     let (mut source, mut array) = (iterate::source_of(object, false)?, Array::new());
     while let Some(value) = source.next()? {
         if preserve_keys {
-            store(&mut array, &source.key()?, value.dereferenced())?
+            array.insert(Key::exact(&array_key(&source.key()?)?), value.dereferenced())
         } else {
             array.push(value.dereferenced())
         }
@@ -124,10 +124,7 @@ fn iterator_to_array(
     Ok(array)
 }
 
-/// `$array[$key] = $value`.
-pub(crate) fn store(array: &mut Array, key: &Value, value: Value) -> Result<()> {
-    let key =
-        key.to_key()?.ok_or_else(|| throw!(TypeError, "Cannot access offset of type {} on array", key.type_name()))?;
-    array.insert(Key::exact(&key), value);
-    Ok(())
+/// An iterator's key as an array's.
+pub(crate) fn array_key(key: &Value) -> Result<Value> {
+    key.to_key()?.ok_or_else(|| throw!(TypeError, "Cannot access offset of type {} on array", key.type_name()))
 }

@@ -1,0 +1,6 @@
+//! `ArrayObject` and `ArrayIterator`, which share their state and most of their methods.
+
+pub(crate) mod classes;
+mod persist;
+mod state;
+mod storage;
