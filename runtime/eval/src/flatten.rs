@@ -60,6 +60,7 @@ struct Enclosing {
     /// The stack's depth and the handler at the statement's labels.
     depth: usize,
     handler: Option<HandlerId>,
+    owns_iterator: bool,
 }
 
 #[derive(Clone, Copy)]
