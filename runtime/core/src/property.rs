@@ -37,6 +37,17 @@ pub enum Fetch {
     Quiet,
 }
 
+/// What is done to a property, for [`crate::Native::access_property`].
+#[derive(Clone, Copy)]
+pub enum Access<'a> {
+    Get(Fetch),
+    /// A read for a change within the value, which gives a reference.
+    Change,
+    Set(&'a Value),
+    Probe(Probe),
+    Unset,
+}
+
 /// What `isset` and its relatives ask.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Probe {
@@ -172,6 +183,9 @@ impl Object {
     /// The property's value, which may be a reference.
     pub(crate) fn fetch(&self, name: &Str, scope: Option<Class>, fetch: Fetch) -> Result<Value> {
         let lookup = self.lookup(name, scope, fetch, Guard::Get)?;
+        if let Some(outcome) = self.intercept(lookup, name, Access::Get(fetch)) {
+            return outcome;
+        }
         let mut may_be_magic = true;
         match lookup {
             Lookup::Declared(property) => {
@@ -227,6 +241,12 @@ impl Object {
         }
     }
 
+    #[inline]
+    fn intercept(&self, lookup: Lookup, name: &Str, access: Access<'_>) -> Option<Result<Value>> {
+        let native = self.any_native().filter(|_| !matches!(lookup, Lookup::Declared(_)))?;
+        native.has_virtual_property(self, name).then(|| native.access_property(self, name, access))
+    }
+
     fn warn_undefined(&self, name: &Str) -> Result<()> {
         diagnose!(WARNING, "Undefined property: {}::${name}", self.class().name)
     }
@@ -234,6 +254,9 @@ impl Object {
     /// `isset($this->name)` or `!empty($this->name)`.
     pub fn probe(&self, name: &Str, scope: Option<Class>, probe: Probe) -> Result<bool> {
         let lookup = self.lookup(name, scope, Fetch::Quiet, Guard::Isset)?;
+        if let Some(outcome) = self.intercept(lookup, name, Access::Probe(probe)) {
+            return Ok(outcome?.is_truthy());
+        }
         let stored = match lookup {
             Lookup::Declared(property) => match property.slot.filter(|_| self.hook(property, property.get).is_none()) {
                 Some(slot) => Some(self.slots()[slot].raw()).filter(|value| !value.is_undef() || value.is_pristine()),

@@ -86,6 +86,11 @@ pub(super) fn probe(root: Arg<'_>, steps: &[Step<'_>], probe: Probe) -> Result<b
             string_offset::probe(string, key)?.is_some_and(|byte| probe == Probe::NotNull || byte != b'0')
         }
         (Step::Index(key), View::Object(object)) => {
+            if let Some(verdict) =
+                object.any_native().and_then(|native| native.probe_element(object, &key.get(), probe))
+            {
+                return verdict;
+            }
             offset_call(object, literal!("offsetexists"), &mut [key.get()])?.is_truthy()
                 && (probe == Probe::NotNull || offset_get(object, key)?.is_truthy())
         }

@@ -54,6 +54,9 @@ impl Object {
     /// `$this->name = $value`. It gives the value as it was stored.
     pub fn set(&self, name: &Str, value: Value, scope: Option<Class>) -> Result<Value> {
         let lookup = self.lookup(name, scope, Fetch::Loud, Guard::Set)?;
+        if let Some(outcome) = self.intercept(lookup, name, crate::Access::Set(&value)) {
+            return outcome.map(|_| value);
+        }
         let may_be_magic = match lookup {
             Lookup::Declared(property) => {
                 if let Some(hook) = self.hook(property, property.set) {
@@ -123,6 +126,9 @@ impl Object {
     /// `unset($this->name)`.
     pub fn unset(&self, name: &Str, scope: Option<Class>) -> Result<()> {
         let lookup = self.lookup(name, scope, Fetch::Loud, Guard::Unset)?;
+        if let Some(outcome) = self.intercept(lookup, name, crate::Access::Unset) {
+            return outcome.map(drop);
+        }
         match lookup {
             Lookup::Declared(property) => {
                 let slot = (property.slot.filter(|_| !property.is_hooked()))
@@ -166,6 +172,11 @@ impl Object {
     /// Finds, or makes, the storage of a property that is about to change in place.
     pub(crate) fn home(&self, name: &Str, scope: Option<Class>, intent: Intent) -> Result<Home> {
         let has_getter = self.magic(name, Guard::Get).is_some();
+        if self.any_native().is_some_and(|native| native.has_virtual_property(self, name))
+            && !self.class().properties.contains_key(name)
+        {
+            return Ok(Home::Overloaded);
+        }
         match self.lookup(name, scope, Fetch::Loud, Guard::Get)? {
             Lookup::Hidden(_) if has_getter => Ok(Home::Overloaded),
             Lookup::Hidden(property) => Err(self.hidden(property)),
@@ -217,7 +228,8 @@ impl Object {
                 property.check_settable(scope, "indirectly modify")?;
             }
         }
-        let value = self.fetch(name, scope, Fetch::Loud)?;
+        let intercepted = self.intercept(self.class().lookup_property(name, scope), name, crate::Access::Change);
+        let value = intercepted.unwrap_or_else(|| self.fetch(name, scope, Fetch::Loud))?;
         match value.tag() {
             Tag::Object | Tag::Ref => {}
             _ if declared.is_some_and(Property::is_hooked) => {

@@ -74,6 +74,20 @@ pub trait Native: Any {
         None
     }
 
+    /// Replaces `isset($this[$key])` and `!empty($this[$key])`.
+    fn probe_element(&self, _this: &Object, _key: &Value, _probe: crate::Probe) -> Option<Result<bool>> {
+        None
+    }
+
+    /// Whether [`Native::access_property`] stands in for this property, which the class does not declare.
+    fn has_virtual_property(&self, _this: &Object, _name: &Str) -> bool {
+        false
+    }
+
+    fn access_property(&self, _this: &Object, _name: &Str, _access: crate::Access<'_>) -> Result<Value> {
+        Ok(Value::NULL)
+    }
+
     /// Replaces the walk of a `foreach`.
     fn iterate(&self, _this: &Object, _by_reference: bool) -> Option<Result<Box<dyn crate::iterate::Source>>> {
         None

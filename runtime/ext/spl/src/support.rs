@@ -20,7 +20,9 @@ pub(crate) fn overridden(class: Class, key: Literal) -> Option<&'static Method> 
 
 /// Whether a `foreach` must go through the methods.
 pub(crate) fn overrides_iteration(class: Class) -> bool {
-    [literal!("rewind"), literal!("valid"), literal!("current"), literal!("key"), literal!("next")].into_iter().any(|key| overridden(class, key).is_some())
+    [literal!("rewind"), literal!("valid"), literal!("current"), literal!("key"), literal!("next")]
+        .into_iter()
+        .any(|key| overridden(class, key).is_some())
 }
 
 /// An object's properties, followed by its state as private properties of `owner`.
@@ -44,6 +46,9 @@ pub(crate) fn call_function(name: Literal, arguments: &mut [Value]) -> Result<Va
 }
 
 /// The next value of a class's own serialization format, if it is well formed and of the type that `pick` takes.
-pub(crate) fn read<T>(reader: &mut php2rs_ext_standard::serialize::Reader<'_>, pick: impl FnOnce(Value) -> Option<T>) -> Result<Option<T>> {
+pub(crate) fn read<T>(
+    reader: &mut php2rs_ext_standard::serialize::Reader<'_>,
+    pick: impl FnOnce(Value) -> Option<T>,
+) -> Result<Option<T>> {
     Ok(reader.value()?.and_then(|value| pick(value.dereferenced())))
 }

@@ -1,6 +1,7 @@
 //! PHP's serialization format. Classes with a format of their own embed values through [`Writer`] and [`Reader`].
 
 pub(crate) mod functions;
+mod incomplete;
 mod read;
 mod read_object;
 mod write;

@@ -1,6 +1,9 @@
 //! The methods of `ArrayObject`, `ArrayIterator` and `RecursiveArrayIterator`.
 
-use php2rs::{Array, BuiltinClass, Class, Given, Here, Literal, Object, Result, Str, StrBuf, Value, class, literal, php_class, throw, type_error};
+use php2rs::{
+    Array, BuiltinClass, Class, Given, Here, Literal, Object, Result, Str, StrBuf, Value, class, literal, php_class,
+    throw, type_error,
+};
 
 use super::state::{State, Storage, This};
 use super::storage::Elements;
@@ -223,7 +226,8 @@ impl RecursiveArrayIterator {
 
     fn has_children(this: &Object) -> bool {
         let current = ArrayIterator::current(this);
-        current.as_array().is_some() || current.as_object().is_some() && ArrayIterator::get_flags(this) & Self::CHILD_ARRAYS_ONLY == 0
+        current.as_array().is_some()
+            || current.as_object().is_some() && ArrayIterator::get_flags(this) & Self::CHILD_ARRAYS_ONLY == 0
     }
 
     #[php(returns = "?RecursiveArrayIterator")]

@@ -17,7 +17,8 @@ impl This<'_> {
     }
 
     pub(super) fn to_parts(self) -> Array {
-        let iterator = self.state.iterator_class.get().map(|class| class.name).filter(|name| **name != *"ArrayIterator");
+        let iterator =
+            self.state.iterator_class.get().map(|class| class.name).filter(|name| **name != *"ArrayIterator");
         Array::list([self.stored_flags().into(), self.stored(), members(self.object).into(), iterator.into()])
     }
 
@@ -74,7 +75,9 @@ impl This<'_> {
         self.check_not_sorting()?;
         reading(data, |reader| match data.is_empty() || self.read_text(reader)? {
             true => Ok(()),
-            false => Err(throw!(UnexpectedValueException, "Error at offset {} of {} bytes", reader.offset(), data.len())),
+            false => {
+                Err(throw!(UnexpectedValueException, "Error at offset {} of {} bytes", reader.offset(), data.len()))
+            }
         })
     }
 

@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 
 use php2rs::iterate::Source;
 use php2rs::{
-    Access, Array, Class, ClassKind, Key, Literal, Native, Object, Probe, Ref, Result, Str, Tracer, Value, View, complain, diagnose, literal, ops,
-    throw,
+    Access, Array, Class, ClassKind, Key, Literal, Native, Object, Probe, Ref, Result, Str, Tracer, Value, View,
+    complain, diagnose, literal, ops, throw,
 };
 
 use super::classes::{ArrayIterator, ArrayObject};
@@ -88,7 +88,11 @@ impl<'a> This<'a> {
 
     #[inline]
     pub(super) fn check_not_sorting(self) -> Result<()> {
-        if self.state.is_sorting.get() { Err(throw!(Error, "Modification of ArrayObject during sorting is prohibited")) } else { Ok(()) }
+        if self.state.is_sorting.get() {
+            Err(throw!(Error, "Modification of ArrayObject during sorting is prohibited"))
+        } else {
+            Ok(())
+        }
     }
 
     /// Takes an array or an object as the storage.
@@ -97,17 +101,28 @@ impl<'a> This<'a> {
             View::Array(array) => Storage::Array(array.clone()),
             View::Object(object) => {
                 let family = self.family();
-                complain!(DEPRECATED, "Using an object as a backing array for {family} is deprecated, as it allows violating class constraints and invariants")?;
+                complain!(
+                    DEPRECATED,
+                    "Using an object as a backing array for {family} is deprecated, as it allows violating class constraints and invariants"
+                )?;
                 if object.class().kind() == ClassKind::Enum {
-                    return Err(throw!(InvalidArgumentException, "Enums are not compatible with {}", self.object.class().name));
+                    return Err(throw!(
+                        InvalidArgumentException,
+                        "Enums are not compatible with {}",
+                        self.object.class().name
+                    ));
                 }
                 let other = object.native::<State>();
-                self.state.flags.update(|flags| flags | other.filter(|_| inherits_flags).map_or(0, |other| other.flags.get()));
+                self.state
+                    .flags
+                    .update(|flags| flags | other.filter(|_| inherits_flags).map_or(0, |other| other.flags.get()));
                 let mut chain = std::iter::successors(other.map(|_| object.clone()), |link| This::of(link).wrapped());
                 match object == self.object {
                     true => Storage::OwnProperties,
                     // A ring of wrappers would have no elements at all.
-                    false if chain.any(|link| link == *self.object) => Storage::Array(This::of(object).elements(|elements| elements.to_array())),
+                    false if chain.any(|link| link == *self.object) => {
+                        Storage::Array(This::of(object).elements(|elements| elements.to_array()))
+                    }
                     false => Storage::Object(object.clone()),
                 }
             }
@@ -145,7 +160,8 @@ impl<'a> This<'a> {
     pub(super) fn get(self, key: &Value) -> Result<Value> {
         let key = self.key(key, ACCESS)?;
         let key = Key::exact(&key);
-        self.elements(|elements| elements.get(key)).map_or_else(|| diagnose!(WARNING, "Undefined array key {key}").map(Value::from), Ok)
+        self.elements(|elements| elements.get(key))
+            .map_or_else(|| diagnose!(WARNING, "Undefined array key {key}").map(Value::from), Ok)
     }
 
     pub(super) fn set(self, key: &Value, value: &Value) -> Result<()> {
@@ -167,7 +183,8 @@ impl<'a> This<'a> {
     pub(super) fn sort(self, function: Literal, argument: Option<Value>) -> Result<bool> {
         let array = Ref::new(self.elements(|elements| elements.to_array()).into());
         let was_sorting = self.state.is_sorting.replace(true);
-        let outcome = call_function(function, &mut std::iter::once((&array).into()).chain(argument).collect::<Vec<_>>());
+        let outcome =
+            call_function(function, &mut std::iter::once((&array).into()).chain(argument).collect::<Vec<_>>());
         self.state.is_sorting.set(was_sorting);
         let sorted = outcome.and_then(|_| array.get().to_array())?;
         self.state.anchor.take();
@@ -200,7 +217,9 @@ impl<'a> This<'a> {
     fn probe(self, key: &Value, probe: Probe) -> Result<bool> {
         let class = self.object.class();
         let (exists, get) = (overridden(class, literal!("offsetexists")), overridden(class, literal!("offsetget")));
-        if let Some(exists) = exists && !exists.call(self.object, &mut [key.clone()])?.is_truthy() {
+        if let Some(exists) = exists
+            && !exists.call(self.object, &mut [key.clone()])?.is_truthy()
+        {
             return Ok(false);
         } else if exists.is_some() && probe == Probe::NotNull {
             return Ok(true);
@@ -244,12 +263,15 @@ impl Native for State {
     }
 
     fn to_array(&self, this: &Object) -> Option<Array> {
-        (self.flags.get() & ArrayObject::STD_PROP_LIST == 0).then(|| This::of(this).elements(|elements| elements.to_array()))
+        (self.flags.get() & ArrayObject::STD_PROP_LIST == 0)
+            .then(|| This::of(this).elements(|elements| elements.to_array()))
     }
 
     fn element_for_change(&self, this: &Object, key: &Value) -> Option<Result<Ref>> {
         let this = Some(This::of(this)).filter(|_| overridden(this.class(), literal!("offsetget")).is_none())?;
-        let key = this.check_not_sorting().and_then(|()| if key.is_null() { Ok(this.next_key()) } else { this.key(key, ACCESS) });
+        let key = this
+            .check_not_sorting()
+            .and_then(|()| if key.is_null() { Ok(this.next_key()) } else { this.key(key, ACCESS) });
         Some(key.and_then(|key| this.elements(|elements| elements.reference(Key::exact(&key)))))
     }
 
@@ -257,24 +279,31 @@ impl Native for State {
         Some(This::of(this).probe(key, probe))
     }
 
-    fn access_property(&self, this: &Object, name: &Str, access: Access<'_>) -> Option<Result<Value>> {
-        if self.flags.get() & ArrayObject::ARRAY_AS_PROPS == 0 || this.dynamic_properties().is_some_and(|own| own.get(Key::Str(name)).is_some()) {
-            return None;
-        }
+    fn has_virtual_property(&self, this: &Object, name: &Str) -> bool {
+        self.flags.get() & ArrayObject::ARRAY_AS_PROPS != 0
+            && this.dynamic_properties().is_none_or(|own| own.get(Key::Str(name)).is_none())
+    }
+
+    fn access_property(&self, this: &Object, name: &Str, access: Access<'_>) -> Result<Value> {
         let key = Value::from(name);
-        Some(match access {
-            Access::Get(php2rs::Fetch::Quiet) => This::of(this).probe(&key, Probe::NotNull).and_then(|exists| if exists { send!(this, "offsetget", key) } else { Ok(Value::NULL) }),
+        match access {
+            Access::Get(php2rs::Fetch::Quiet) => This::of(this)
+                .probe(&key, Probe::NotNull)
+                .and_then(|exists| if exists { send!(this, "offsetget", key) } else { Ok(Value::NULL) }),
             Access::Get(_) => send!(this, "offsetget", key),
-            Access::Change => self.element_for_change(this, &key).map_or_else(|| send!(this, "offsetget", name), |element| element.map(Value::from)),
+            Access::Change => self
+                .element_for_change(this, &key)
+                .map_or_else(|| send!(this, "offsetget", name), |element| element.map(Value::from)),
             Access::Set(value) => send!(this, "offsetset", key, value),
             Access::Probe(probe) => This::of(this).probe(&key, probe).map(Value::from),
             Access::Unset => send!(this, "offsetunset", key),
-        })
+        }
     }
 
     fn iterate(&self, this: &Object, by_reference: bool) -> Option<Result<Box<dyn Source>>> {
         let class = this.class();
-        let is_direct = class.is::<ArrayIterator>() && (!overrides_iteration(class) || by_reference && overridden(class, literal!("current")).is_none());
+        let is_direct = class.is::<ArrayIterator>()
+            && (!overrides_iteration(class) || by_reference && overridden(class, literal!("current")).is_none());
         is_direct.then(|| Ok(Box::new(Walk { iterator: this.clone(), by_reference, has_started: false }) as _))
     }
 
@@ -301,7 +330,9 @@ impl Source for Walk {
             this.rewind();
         }
         match this.entry_after(std::mem::replace(&mut self.has_started, true).into()) {
-            Some((key, _)) if self.by_reference => Ok(Some(this.elements(|elements| elements.reference(Key::exact(&key)))?.into())),
+            Some((key, _)) if self.by_reference => {
+                Ok(Some(this.elements(|elements| elements.reference(Key::exact(&key)))?.into()))
+            }
             entry => Ok(entry.map(|(_, value)| value)),
         }
     }

@@ -99,7 +99,8 @@ impl Elements<'_> {
         match self {
             Self::Array(array) => array.entry_at(position).map(pair),
             Self::Properties(object) => match object.class().slots.get(position).zip(object.slots().get(position)) {
-                Some((property, slot)) => (property.flags.contains(Flags::PUBLIC) && !slot.is_undef()).then(|| (property.name.into(), slot.get())),
+                Some((property, slot)) => (property.flags.contains(Flags::PUBLIC) && !slot.is_undef())
+                    .then(|| (property.name.into(), slot.get())),
                 None => object.dynamic_properties()?.entry_at(position - object.slots().len()).map(pair),
             },
         }

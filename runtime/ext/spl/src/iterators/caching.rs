@@ -3,7 +3,9 @@
 use std::cell::Cell;
 
 use php2rs::classes::Iterator;
-use php2rs::{Array, BuiltinClass, Instance, Object, Result, Slot, Str, Value, diagnose, php_class, throw, value_error};
+use php2rs::{
+    Array, BuiltinClass, Instance, Object, Result, Slot, Str, Value, diagnose, php_class, throw, value_error,
+};
 
 use super::interfaces::RecursiveIterator;
 use super::outer::{IteratorIterator, Outer, Role, unconstructed};
@@ -38,7 +40,8 @@ impl Lookahead {
 
     fn fetch_children(&self, inner: &Object) -> Result<()> {
         if send!(inner, "haschildren")?.is_truthy() {
-            let children = RecursiveCachingIterator::class().construct(&mut [send!(inner, "getchildren")?, self.flags.get().into()])?;
+            let children = RecursiveCachingIterator::class()
+                .construct(&mut [send!(inner, "getchildren")?, self.flags.get().into()])?;
             self.children.replace(children.into());
         }
         Ok(())
@@ -48,7 +51,11 @@ impl Lookahead {
 fn with_cache<R>(this: &Object, action: impl FnOnce(&mut Array) -> R) -> Result<R> {
     let (_, lookahead) = Lookahead::of(this)?;
     if !lookahead.has(CachingIterator::FULL_CACHE) {
-        return Err(throw!(BadMethodCallException, "{} does not use a full cache (see CachingIterator::__construct)", this.class().name));
+        return Err(throw!(
+            BadMethodCallException,
+            "{} does not use a full cache (see CachingIterator::__construct)",
+            this.class().name
+        ));
     }
     let mut cache = lookahead.cache.replace(Value::NULL).into_array().unwrap_or_default();
     let result = action(&mut cache);
@@ -67,13 +74,19 @@ fn checked_flags(flags: i64, argument: usize) -> Result<i64> {
 }
 
 fn construct(this: &Object, inner: &Object, flags: i64) -> Result<()> {
-    Outer::construct(this, Some(inner), Role::Caching(Lookahead { flags: checked_flags(flags, 2)?.into(), ..Lookahead::default() }))
+    Outer::construct(
+        this,
+        Some(inner),
+        Role::Caching(Lookahead { flags: checked_flags(flags, 2)?.into(), ..Lookahead::default() }),
+    )
 }
 
 /// The cache's methods declare no type for the key, and take it as a `string` parameter would.
 fn cache_key(key: &Value) -> Result<Str> {
     let coerced = php2rs::ty!(STRING).coerce(key, php2rs::Typing::Weak, CachingIterator::class().into())?;
-    coerced.and_then(Value::into_str).ok_or_else(|| php2rs::type_error!(1, "must be of type string, {} given", key.given_name()))
+    coerced
+        .and_then(Value::into_str)
+        .ok_or_else(|| php2rs::type_error!(1, "must be of type string, {} given", key.given_name()))
 }
 
 pub(super) struct CachingIterator;
@@ -87,7 +100,11 @@ impl CachingIterator {
     const TOSTRING_USE_INNER: i64 = 8;
     const FULL_CACHE: i64 = 256;
 
-    fn __construct(this: &Object, iterator: Instance<'_, Iterator>, #[default(Self::CALL_TOSTRING)] flags: i64) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        iterator: Instance<'_, Iterator>,
+        #[default(Self::CALL_TOSTRING)] flags: i64,
+    ) -> Result<()> {
         construct(this, &iterator, flags)
     }
 
@@ -114,7 +131,10 @@ impl CachingIterator {
             with_cache(this, |cache| cache.insert(php2rs::Key::exact(&key), outer.current.get()))?;
         }
         if this.class().is::<RecursiveCachingIterator>() {
-            super::recursive::forgiving(lookahead.has(Self::CATCH_GET_CHILD), lookahead.fetch_children(&outer.inner()?))?;
+            super::recursive::forgiving(
+                lookahead.has(Self::CATCH_GET_CHILD),
+                lookahead.fetch_children(&outer.inner()?),
+            )?;
         }
         if lookahead.has(Self::TOSTRING_USE_INNER | Self::CALL_TOSTRING) {
             let source = if lookahead.has(Self::TOSTRING_USE_INNER) { &outer.inner } else { &outer.current };
@@ -131,7 +151,11 @@ impl CachingIterator {
     fn __to_string(this: &Object) -> Result<Str> {
         let (outer, lookahead) = Lookahead::of(this)?;
         match lookahead.flags.get() & TEXT_FLAGS {
-            0 => Err(throw!(BadMethodCallException, "{} does not fetch string value (see CachingIterator::__construct)", this.class().name)),
+            0 => Err(throw!(
+                BadMethodCallException,
+                "{} does not fetch string value (see CachingIterator::__construct)",
+                this.class().name
+            )),
             Self::TOSTRING_USE_KEY => outer.key.get().to_str(),
             Self::TOSTRING_USE_CURRENT => outer.current.get().to_str(),
             _ => lookahead.text.get().to_str(),
@@ -158,7 +182,8 @@ impl CachingIterator {
 
     fn offset_get(this: &Object, #[ty("")] key: &Value) -> Result<Value> {
         let key = cache_key(key)?;
-        with_cache(this, |cache| cache.value(&key))?.map_or_else(|| diagnose!(WARNING, "Undefined array key \"{key}\"").map(Value::from), Ok)
+        with_cache(this, |cache| cache.value(&key))?
+            .map_or_else(|| diagnose!(WARNING, "Undefined array key \"{key}\"").map(Value::from), Ok)
     }
 
     fn offset_set(this: &Object, #[ty("")] key: &Value, value: &Value) -> Result<()> {
@@ -189,9 +214,21 @@ pub(super) struct RecursiveCachingIterator;
 
 #[php_class(extends = "CachingIterator", implements = "RecursiveIterator", tentative)]
 impl RecursiveCachingIterator {
-    fn __construct(this: &Object, #[ty("Iterator")] #[unchecked] iterator: &Value, #[default(CachingIterator::CALL_TOSTRING)] flags: i64) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        #[ty("Iterator")]
+        #[unchecked]
+        iterator: &Value,
+        #[default(CachingIterator::CALL_TOSTRING)] flags: i64,
+    ) -> Result<()> {
         let inner = iterator.as_object().filter(|inner| inner.class().is::<RecursiveIterator>());
-        construct(this, inner.ok_or_else(|| php2rs::type_error!(1, "must be of type RecursiveIterator, {} given", iterator.given_name()))?, flags)
+        construct(
+            this,
+            inner.ok_or_else(|| {
+                php2rs::type_error!(1, "must be of type RecursiveIterator, {} given", iterator.given_name())
+            })?,
+            flags,
+        )
     }
 
     fn has_children(this: &Object) -> Result<bool> {

@@ -86,7 +86,10 @@ impl CallbackFilterIterator {
 
     fn accept(this: &Object) -> Result<bool> {
         let outer = Outer::of(this)?;
-        Ok(!outer.current.is_undef() && callback_of(outer)?.call(Here, &mut [outer.current.get(), outer.key.get(), outer.inner.get()])?.is_truthy())
+        Ok(!outer.current.is_undef()
+            && callback_of(outer)?
+                .call(Here, &mut [outer.current.get(), outer.key.get(), outer.inner.get()])?
+                .is_truthy())
     }
 }
 
@@ -104,10 +107,7 @@ impl RecursiveCallbackFilterIterator {
 
     #[php(returns = "RecursiveCallbackFilterIterator")]
     fn get_children(this: &Object) -> Result<Object> {
-        let callback = match callback_of(Outer::of(this)?)? {
-            Callable::Closure(closure) => closure,
-            Callable::Direct(callee) => Closure::of_callee(callee)?,
-        };
+        let callback = Closure::of_callable(callback_of(Outer::of(this)?)?);
         wrap_children(this, &[callback.into()])
     }
 }

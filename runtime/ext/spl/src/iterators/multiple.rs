@@ -3,7 +3,9 @@
 use std::cell::{Cell, RefCell};
 
 use php2rs::classes::Iterator;
-use php2rs::{Array, Here, Instance, Key, Literal, Native, Object, Result, Tracer, Value, literal, ops, php_class, throw};
+use php2rs::{
+    Array, Here, Instance, Key, Literal, Native, Object, Result, Tracer, Value, literal, ops, php_class, throw,
+};
 
 use crate::exceptions::{InvalidArgumentException, RuntimeException};
 use crate::structures::object_storage::debug_pairs;
@@ -37,11 +39,17 @@ impl MultipleIterator {
         for (iterator, info) in self.each() {
             let value = match send!(iterator, "valid")?.bool() {
                 true => iterator.class().methods[&method].call(&iterator, &mut [])?,
-                false if self.has(Self::MIT_NEED_ALL) => return Err(throw!(RuntimeException, "Called {method}() with non valid sub iterator")),
+                false if self.has(Self::MIT_NEED_ALL) => {
+                    return Err(throw!(RuntimeException, "Called {method}() with non valid sub iterator"));
+                }
                 false => Value::NULL,
             };
             if self.has(Self::MIT_KEYS_ASSOC) {
-                row.insert(Key::plain(&info).ok_or_else(|| throw!(InvalidArgumentException, "Sub-Iterator is associated with NULL"))?, value);
+                row.insert(
+                    Key::plain(&info)
+                        .ok_or_else(|| throw!(InvalidArgumentException, "Sub-Iterator is associated with NULL"))?,
+                    value,
+                );
             } else {
                 row.push(value);
             }
@@ -69,7 +77,13 @@ impl MultipleIterator {
         self.flags.set(flags);
     }
 
-    fn attach_iterator(&self, iterator: Instance<'_, Iterator>, #[ty("string|int|null")] #[default(null)] info: &Value) -> Result<()> {
+    fn attach_iterator(
+        &self,
+        iterator: Instance<'_, Iterator>,
+        #[ty("string|int|null")]
+        #[default(null)]
+        info: &Value,
+    ) -> Result<()> {
         for (_, known) in self.each().filter(|_| !info.is_null()) {
             if ops::identical(Here, &known, info)? {
                 return Err(throw!(InvalidArgumentException, "Key duplication error"));

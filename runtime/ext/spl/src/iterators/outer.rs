@@ -3,7 +3,9 @@
 use std::cell::{Cell, OnceCell, RefCell};
 
 use php2rs::classes::{self, Traversable};
-use php2rs::{Callable, Callee, Instance, Native, Object, Result, Slot, Str, Throw, Tracer, Value, class, php_class, throw};
+use php2rs::{
+    Callable, Callee, Instance, Native, Object, Result, Slot, Str, Throw, Tracer, Value, class, php_class, throw,
+};
 
 use super::caching::Lookahead;
 use super::regex::Pattern;
@@ -17,7 +19,10 @@ php2rs::export! {
 /// What a subclass keeps beyond the inner iterator. The constructor sets it.
 pub(super) enum Role {
     Plain,
-    Limit { offset: i64, count: i64 },
+    Limit {
+        offset: i64,
+        count: i64,
+    },
     Callback(RefCell<Option<Callable>>),
     Caching(Lookahead),
     Regex(Pattern),
@@ -53,7 +58,10 @@ impl Outer {
         let outer = Self::unchecked(this);
         if outer.role.set(role).is_err() {
             let name = this.class().lineage().find(|class| class.is_builtin()).unwrap_or(this.class()).name;
-            return Err(throw!(BadMethodCallException, "{name}::getIterator() must be called exactly once per instance"));
+            return Err(throw!(
+                BadMethodCallException,
+                "{name}::getIterator() must be called exactly once per instance"
+            ));
         }
         outer.inner.replace(inner.into());
         Ok(())
@@ -153,26 +161,46 @@ pub(super) fn unwrap_aggregate(source: &Object) -> Result<Object> {
         return Ok(source.clone());
     }
     let inner = send!(source, "getiterator")?.into_object().filter(|inner| inner.class().is::<Traversable>());
-    inner.ok_or_else(|| throw!(LogicException, "{}::getIterator() must return an object that implements Traversable", source.class().name))
+    inner.ok_or_else(|| {
+        throw!(
+            LogicException,
+            "{}::getIterator() must return an object that implements Traversable",
+            source.class().name
+        )
+    })
 }
 
 pub(super) struct IteratorIterator;
 
 #[php_class(implements = "OuterIterator", native = Outer, tentative)]
 impl IteratorIterator {
-    fn __construct(this: &Object, iterator: Instance<'_, Traversable>, #[default(null)] class: Option<&Str>) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        iterator: Instance<'_, Traversable>,
+        #[default(null)] class: Option<&Str>,
+    ) -> Result<()> {
         let mut inner = Object::clone(&iterator);
         if let Some(name) = class.filter(|_| !inner.class().is::<classes::Iterator>()) {
             let base = class::load(name)?.filter(|&base| inner.class().is_a(base) && base.is::<Traversable>());
-            let base = base.ok_or_else(|| throw!(LogicException, "Class to downcast to not found or not base class of {}", inner.class().name))?;
+            let base = base.ok_or_else(|| {
+                throw!(LogicException, "Class to downcast to not found or not base class of {}", inner.class().name)
+            })?;
             if let Some(method) = base.method(&php2rs::literal!("getiterator")) {
-                inner = method.call(&inner, &mut [])?.into_object().filter(|inner| inner.class().is::<Traversable>()).unwrap_or(inner);
+                inner = method
+                    .call(&inner, &mut [])?
+                    .into_object()
+                    .filter(|inner| inner.class().is::<Traversable>())
+                    .unwrap_or(inner);
             }
         }
         while !inner.class().is::<classes::Iterator>() {
             php2rs::poll(php2rs::Here)?;
             inner = Some(unwrap_aggregate(&inner)?).filter(|next| *next != inner).ok_or_else(|| {
-                throw!(Exception, "Objects returned by {}::getIterator() must be traversable or implement interface Iterator", inner.class().name)
+                throw!(
+                    Exception,
+                    "Objects returned by {}::getIterator() must be traversable or implement interface Iterator",
+                    inner.class().name
+                )
             })?;
         }
         Outer::construct(this, Some(&inner), Role::Plain)

@@ -2,7 +2,9 @@
 
 use std::cell::{Cell, RefCell};
 
-use php2rs::{Callee, Literal, Native, Object, OrFalse, Result, Str, Tracer, Value, literal, php_class, throw, value_error};
+use php2rs::{
+    Callee, Literal, Native, Object, OrFalse, Result, Str, Tracer, Value, literal, php_class, throw, value_error,
+};
 
 use super::interfaces::RecursiveIterator;
 use super::outer::{forward, unconstructed, unwrap_aggregate};
@@ -47,7 +49,10 @@ fn notify(this: &Object, key: Literal) -> Result<()> {
 impl RecursiveIteratorIterator {
     pub(super) fn start(&self, root: Object, mode: i64, flags: i64) -> Result<()> {
         if !root.class().is::<RecursiveIterator>() {
-            return Err(throw!(InvalidArgumentException, "An instance of RecursiveIterator or IteratorAggregate creating it is required"));
+            return Err(throw!(
+                InvalidArgumentException,
+                "An instance of RecursiveIterator or IteratorAggregate creating it is required"
+            ));
         }
         self.levels.replace(vec![(root, Step::Examine)]);
         self.mode.set(mode);
@@ -76,7 +81,8 @@ impl RecursiveIteratorIterator {
     /// Plans what follows the inner iterator's element, and says whether that element is given now.
     fn examine(&self, this: &Object, inner: &Object) -> Result<bool> {
         self.plan(Step::Advance);
-        let has_children = overridden(this.class(), literal!("callhaschildren")).map_or_else(|| send!(inner, "haschildren"), |method| method.call(this, &mut []));
+        let has_children = overridden(this.class(), literal!("callhaschildren"))
+            .map_or_else(|| send!(inner, "haschildren"), |method| method.call(this, &mut []));
         if self.forgive(has_children)?.is_some_and(|verdict| verdict.is_truthy()) {
             let may_descend = self.max_depth.get().is_none_or(|most| most > self.get_depth());
             match self.mode.get() {
@@ -91,14 +97,19 @@ impl RecursiveIteratorIterator {
     }
 
     fn descend(&self, this: &Object, inner: &Object) -> Result<()> {
-        let children = overridden(this.class(), literal!("callgetchildren")).map_or_else(|| send!(inner, "getchildren"), |method| method.call(this, &mut []));
+        let children = overridden(this.class(), literal!("callgetchildren"))
+            .map_or_else(|| send!(inner, "getchildren"), |method| method.call(this, &mut []));
         let Some(children) = self.forgive(children)? else {
             self.plan(Step::Advance);
             return Ok(());
         };
-        let children = children.into_object().filter(|children| children.class().is::<RecursiveIterator>()).ok_or_else(|| {
-            throw!(UnexpectedValueException, "Objects returned by RecursiveIterator::getChildren() must implement RecursiveIterator")
-        })?;
+        let children =
+            children.into_object().filter(|children| children.class().is::<RecursiveIterator>()).ok_or_else(|| {
+                throw!(
+                    UnexpectedValueException,
+                    "Objects returned by RecursiveIterator::getChildren() must implement RecursiveIterator"
+                )
+            })?;
         self.plan(if self.mode.get() == Self::CHILD_FIRST { Step::ShowParent } else { Step::Advance });
         self.levels.borrow_mut().push((children.clone(), Step::Examine));
         send!(children, "rewind")?;
@@ -118,7 +129,12 @@ impl RecursiveIteratorIterator {
     const CHILD_FIRST: i64 = 2;
     const CATCH_GET_CHILD: i64 = 16;
 
-    fn __construct(&self, #[ty("Traversable")] iterator: &Object, #[default(Self::LEAVES_ONLY)] mode: i64, #[default(0)] flags: i64) -> Result<()> {
+    fn __construct(
+        &self,
+        #[ty("Traversable")] iterator: &Object,
+        #[default(Self::LEAVES_ONLY)] mode: i64,
+        #[default(0)] flags: i64,
+    ) -> Result<()> {
         self.start(unwrap_aggregate(iterator)?, mode, flags)
     }
 

@@ -35,7 +35,12 @@ fn checked_mode(mode: i64, argument: usize) -> Result<i64> {
 }
 
 fn construct(this: &Object, inner: &Object, text: &Str, mode: i64, flags: i64, preg_flags: i64) -> Result<()> {
-    let pattern = Pattern { text: text.clone(), mode: checked_mode(mode, 3)?.into(), flags: flags.into(), preg_flags: preg_flags.into() };
+    let pattern = Pattern {
+        text: text.clone(),
+        mode: checked_mode(mode, 3)?.into(),
+        flags: flags.into(),
+        preg_flags: preg_flags.into(),
+    };
     Outer::construct(this, Some(inner), Role::Regex(pattern))
 }
 
@@ -69,21 +74,28 @@ impl RegexIterator {
         if outer.current.is_undef() || source.get().as_array().is_some() {
             return Ok(false);
         }
-        let (text, subject, flags) = (Value::from(&pattern.text), Value::from(source.get().to_str()?), Value::from(pattern.preg_flags.get()));
+        let (text, subject, flags) =
+            (Value::from(&pattern.text), Value::from(source.get().to_str()?), Value::from(pattern.preg_flags.get()));
         let output = Ref::new(Value::NULL);
         let is_accepted = match pattern.mode.get() {
             Self::MATCH => call_function(literal!("preg_match"), &mut [text, subject])?.is_truthy(),
             Self::SPLIT => {
-                outer.current.replace(call_function(literal!("preg_split"), &mut [text, subject, (-1_i64).into(), flags])?);
+                outer
+                    .current
+                    .replace(call_function(literal!("preg_split"), &mut [text, subject, (-1_i64).into(), flags])?);
                 outer.current.get().as_array().is_some_and(|parts| parts.len() > 1)
             }
             Self::REPLACE => {
                 let replacement = this.get(&literal!("replacement"), None)?.to_str()?.into();
-                source.replace(call_function(literal!("preg_replace"), &mut [text, replacement, subject, (-1_i64).into(), (&output).into()])?);
+                source.replace(call_function(
+                    literal!("preg_replace"),
+                    &mut [text, replacement, subject, (-1_i64).into(), (&output).into()],
+                )?);
                 output.get().is_truthy()
             }
             mode => {
-                let function = if mode == Self::GET_MATCH { literal!("preg_match") } else { literal!("preg_match_all") };
+                let function =
+                    if mode == Self::GET_MATCH { literal!("preg_match") } else { literal!("preg_match_all") };
                 let count = call_function(function, &mut [text, subject, (&output).into(), flags])?;
                 outer.current.replace(output.get());
                 count.is_truthy() || mode == Self::ALL_MATCHES
@@ -138,7 +150,11 @@ impl RecursiveRegexIterator {
     }
 
     fn accept(this: &Object) -> Result<bool> {
-        Outer::of(this)?.current.get().as_array().map_or_else(|| RegexIterator::accept(this), |children| Ok(!children.is_empty()))
+        Outer::of(this)?
+            .current
+            .get()
+            .as_array()
+            .map_or_else(|| RegexIterator::accept(this), |children| Ok(!children.is_empty()))
     }
 
     fn has_children(this: &Object) -> Result<bool> {

@@ -26,7 +26,12 @@ struct LimitIterator;
 
 #[php_class(extends = "IteratorIterator", tentative)]
 impl LimitIterator {
-    fn __construct(this: &Object, iterator: Instance<'_, Iterator>, #[default(0)] offset: i64, #[default(-1)] limit: i64) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        iterator: Instance<'_, Iterator>,
+        #[default(0)] offset: i64,
+        #[default(-1)] limit: i64,
+    ) -> Result<()> {
         if offset < 0 {
             return Err(value_error!(2, "must be greater than or equal to 0"));
         } else if limit < -1 {
@@ -59,7 +64,10 @@ impl LimitIterator {
         if offset < start {
             return Err(throw!(OutOfBoundsException, "Cannot seek to {offset} which is below the offset {start}"));
         } else if !is_within_limit(outer, offset) {
-            return Err(throw!(OutOfBoundsException, "Cannot seek to {offset} which is behind offset {start} plus count {count}"));
+            return Err(throw!(
+                OutOfBoundsException,
+                "Cannot seek to {offset} which is behind offset {start} plus count {count}"
+            ));
         } else if offset != outer.position.get() && outer.inner()?.class().is::<SeekableIterator>() {
             send!(outer.inner()?, "seek", offset)?;
             outer.position.set(offset);

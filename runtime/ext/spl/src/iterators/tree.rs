@@ -45,7 +45,8 @@ impl RecursiveTreeIterator {
         #[default(CachingIterator::CATCH_GET_CHILD)] cachingIteratorFlags: i64,
         #[default(RecursiveIteratorIterator::SELF_FIRST)] mode: i64,
     ) -> Result<()> {
-        let root = RecursiveCachingIterator::class().construct(&mut [unwrap_aggregate(iterator)?.into(), cachingIteratorFlags.into()])?;
+        let root = RecursiveCachingIterator::class()
+            .construct(&mut [unwrap_aggregate(iterator)?.into(), cachingIteratorFlags.into()])?;
         walk_of(this).decorations.replace(["", "| ", "  ", "|-", "\\-", "", ""].map(Str::from));
         walk_of(this).start(root, mode, flags)
     }
@@ -56,7 +57,11 @@ impl RecursiveTreeIterator {
     }
 
     fn current(this: &Object) -> Result<Value> {
-        if walk_of(this).flags.get() & Self::BYPASS_CURRENT != 0 { walk_of(this).current() } else { decorated(this, &Self::get_entry(this)?) }
+        if walk_of(this).flags.get() & Self::BYPASS_CURRENT != 0 {
+            walk_of(this).current()
+        } else {
+            decorated(this, &Self::get_entry(this)?)
+        }
     }
 
     fn get_prefix(this: &Object) -> Result<StrBuf> {
@@ -65,12 +70,15 @@ impl RecursiveTreeIterator {
         for depth in 0..=last {
             let level = walk_of(this).level(depth).ok_or_else(unconstructed)?;
             let has_next = level.class().is::<CachingIterator>() && send!(level, "hasnext")?.is_truthy();
-            prefix.push(&decoration(this, match (depth == last, has_next) {
-                (false, true) => Self::PREFIX_MID_HAS_NEXT,
-                (false, false) => Self::PREFIX_MID_LAST,
-                (true, true) => Self::PREFIX_END_HAS_NEXT,
-                (true, false) => Self::PREFIX_END_LAST,
-            }));
+            prefix.push(&decoration(
+                this,
+                match (depth == last, has_next) {
+                    (false, true) => Self::PREFIX_MID_HAS_NEXT,
+                    (false, false) => Self::PREFIX_MID_LAST,
+                    (true, true) => Self::PREFIX_END_HAS_NEXT,
+                    (true, false) => Self::PREFIX_END_LAST,
+                },
+            ));
         }
         prefix.push(&decoration(this, Self::PREFIX_RIGHT));
         Ok(prefix)

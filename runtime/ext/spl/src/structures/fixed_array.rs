@@ -4,7 +4,10 @@ use std::cell::RefCell;
 
 use php2rs::classes::InternalIterator;
 use php2rs::iterate::Source;
-use php2rs::{Array, BuiltinClass, Here, Key, Native, Object, Result, Tracer, Value, View, heap, literal, php_class, throw, value_error};
+use php2rs::{
+    Array, BuiltinClass, Here, Key, Native, Object, Result, Tracer, Value, View, heap, literal, php_class, throw,
+    value_error,
+};
 use php2rs_ext_standard::serialize::load_properties;
 
 use crate::exceptions::{InvalidArgumentException, OutOfBoundsException};
@@ -58,7 +61,10 @@ impl SplFixedArray {
         if self.count() == 0 || size < 0 { self.set_size(size).map(drop) } else { Ok(()) }
     }
 
-    #[php(since = "8.4", deprecated = "this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()")]
+    #[php(
+        since = "8.4",
+        deprecated = "this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()"
+    )]
     fn __wakeup(&self, this: &Object) -> Result<()> {
         let Some(properties) = this.dynamic_properties().filter(|_| self.count() == 0) else { return Ok(()) };
         self.0.replace(properties.values().collect());
@@ -92,8 +98,13 @@ impl SplFixedArray {
 
     #[php(returns = "SplFixedArray")]
     fn from_array(array: &Array, #[default(true)] preserveKeys: bool) -> Result<Object> {
-        let keys = if preserveKeys { array.keys().map(|key| key.as_int().filter(|&index| index >= 0)).collect() } else { Some((0..array.len() as i64).collect()) };
-        let keys: Vec<i64> = keys.ok_or_else(|| throw!(InvalidArgumentException, "array must contain only positive integer keys"))?;
+        let keys = if preserveKeys {
+            array.keys().map(|key| key.as_int().filter(|&index| index >= 0)).collect()
+        } else {
+            Some((0..array.len() as i64).collect())
+        };
+        let keys: Vec<i64> =
+            keys.ok_or_else(|| throw!(InvalidArgumentException, "array must contain only positive integer keys"))?;
         let size = keys.iter().max().map_or(Some(0), |last| last.checked_add(1));
         let size = size.ok_or_else(|| throw!(InvalidArgumentException, "integer overflow detected"))?;
         let object = Self::class().instantiate(Here)?;
@@ -145,7 +156,7 @@ impl SplFixedArray {
 
     #[php(firm, returns = "Iterator")]
     fn get_iterator(this: &Object) -> Result<Object> {
-        InternalIterator::wrap(this)
+        InternalIterator::over(this)
     }
 
     #[php(firm)]
@@ -177,7 +188,8 @@ impl Native for SplFixedArray {
     }
 
     fn iterate(&self, this: &Object, by_reference: bool) -> Option<Result<Box<dyn Source>>> {
-        (!by_reference && overridden(this.class(), literal!("getiterator")).is_none()).then(|| Ok(Box::new(Walk { array: this.clone(), index: -1 }) as _))
+        (!by_reference && overridden(this.class(), literal!("getiterator")).is_none())
+            .then(|| Ok(Box::new(Walk { array: this.clone(), index: -1 }) as _))
     }
 }
 

@@ -38,12 +38,20 @@ type Above<'a> = &'a dyn Fn(usize, usize) -> Result<Ordering>;
 
 impl Heap {
     fn check_intact(&self) -> Result<()> {
-        if self.is_corrupted.get() { Err(throw!(RuntimeException, "Heap is corrupted, heap properties are no longer ensured.")) } else { Ok(()) }
+        if self.is_corrupted.get() {
+            Err(throw!(RuntimeException, "Heap is corrupted, heap properties are no longer ensured."))
+        } else {
+            Ok(())
+        }
     }
 
     fn check_idle(&self) -> Result<()> {
         self.check_intact()?;
-        if self.is_changing.get() { Err(throw!(RuntimeException, "Heap cannot be changed when it is already being modified.")) } else { Ok(()) }
+        if self.is_changing.get() {
+            Err(throw!(RuntimeException, "Heap cannot be changed when it is already being modified."))
+        } else {
+            Ok(())
+        }
     }
 
     /// Restores the order with `sift`. A comparison that throws leaves the heap corrupted.
@@ -121,19 +129,33 @@ impl Heap {
     }
 
     fn to_list(&self) -> Value {
-        self.nodes.borrow().iter().map(|node| self.present(node.clone(), SplPriorityQueue::EXTR_BOTH)).collect::<Array>().into()
+        self.nodes
+            .borrow()
+            .iter()
+            .map(|node| self.present(node.clone(), SplPriorityQueue::EXTR_BOTH))
+            .collect::<Array>()
+            .into()
     }
 
     fn restore(&self, this: &Object, data: &Array) -> Result<()> {
         self.check_idle()?;
         let invalid = || -> Throw { throw!(Exception, "Invalid serialization data for {} object", this.class().name) };
-        let part = |index: i64| data.value(index).and_then(Value::into_array).filter(|_| data.len() == 2).ok_or_else(invalid);
+        let part =
+            |index: i64| data.value(index).and_then(Value::into_array).filter(|_| data.len() == 2).ok_or_else(invalid);
         let (state, is_queue) = (part(1)?, this.class().is::<SplPriorityQueue>());
         load_properties(this, &part(0)?)?;
         let flags = state.value(&literal!("flags")).and_then(|flags| flags.as_int());
-        self.extract_flags.set(flags.filter(|flags| if is_queue { flags & 3 != 0 } else { *flags == 0 }).ok_or_else(invalid)? & 3);
-        for element in state.value(&literal!("heap_elements")).and_then(Value::into_array).ok_or_else(invalid)?.values() {
-            let field = |name| element.as_array().filter(|fields| fields.len() == 2).and_then(|fields| fields.value(&name)).ok_or_else(invalid);
+        self.extract_flags
+            .set(flags.filter(|flags| if is_queue { flags & 3 != 0 } else { *flags == 0 }).ok_or_else(invalid)? & 3);
+        for element in state.value(&literal!("heap_elements")).and_then(Value::into_array).ok_or_else(invalid)?.values()
+        {
+            let field = |name| {
+                element
+                    .as_array()
+                    .filter(|fields| fields.len() == 2)
+                    .and_then(|fields| fields.value(&name))
+                    .ok_or_else(invalid)
+            };
             let node = match is_queue {
                 true => Node { priority: field(literal!("priority"))?, data: field(literal!("data"))? },
                 false => Node { priority: element, data: Value::UNDEF },
@@ -146,7 +168,11 @@ impl Heap {
 
 impl Native for Heap {
     fn trace(&self, tracer: &mut Tracer) {
-        self.nodes.borrow().iter().flat_map(|node| [&node.priority, &node.data]).for_each(|value| tracer.visit(value.into()));
+        self.nodes
+            .borrow()
+            .iter()
+            .flat_map(|node| [&node.priority, &node.data])
+            .for_each(|value| tracer.visit(value.into()));
     }
 
     fn clear(&self) {

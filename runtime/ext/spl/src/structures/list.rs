@@ -4,7 +4,10 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use php2rs::iterate::Source;
-use php2rs::{Array, BuiltinClass, Native, Object, Result, Str, StrBuf, Throw, Tracer, Typing, Value, heap, php_class, throw, ty, type_error};
+use php2rs::{
+    Array, BuiltinClass, Native, Object, Result, Str, StrBuf, Throw, Tracer, Typing, Value, heap, php_class, throw, ty,
+    type_error,
+};
 use php2rs_ext_standard::serialize::{load_properties, reading, writing};
 
 use crate::exceptions::{OutOfRangeException, RuntimeException, UnexpectedValueException};
@@ -81,7 +84,9 @@ impl SplDoublyLinkedList {
 
 /// The offset methods declare no type, and take what an `int` parameter would.
 fn integer(index: &Value) -> Result<i64> {
-    let coerce = || Ok(ty!(INT).coerce(index, Typing::Weak, SplDoublyLinkedList::class().into())?.and_then(|index| index.as_int()));
+    let coerce = || {
+        Ok(ty!(INT).coerce(index, Typing::Weak, SplDoublyLinkedList::class().into())?.and_then(|index| index.as_int()))
+    };
     let index_or_none: Result<Option<i64>> = index.as_int().map_or_else(coerce, |index| Ok(Some(index)));
     index_or_none?.ok_or_else(|| type_error!(1, "must be of type int, {} given", index.given_name()))
 }
@@ -141,7 +146,11 @@ impl SplDoublyLinkedList {
     }
 
     fn __debug_info(&self, this: &Object) -> Array {
-        debug_info(this, "SplDoublyLinkedList", [("flags", self.get_iterator_mode(this).into()), ("dllist", self.to_list().into())])
+        debug_info(
+            this,
+            "SplDoublyLinkedList",
+            [("flags", self.get_iterator_mode(this).into()), ("dllist", self.to_list().into())],
+        )
     }
 
     fn count(&self) -> usize {
@@ -155,7 +164,10 @@ impl SplDoublyLinkedList {
     fn set_iterator_mode(&self, this: &Object, mode: i64) -> Result<i64> {
         let flags = self.get_iterator_mode(this);
         if flags & FIXED_DIRECTION != 0 && (flags ^ mode) & Self::IT_MODE_LIFO != 0 {
-            return Err(throw!(RuntimeException, "Iterators' LIFO/FIFO modes for SplStack/SplQueue objects are frozen"));
+            return Err(throw!(
+                RuntimeException,
+                "Iterators' LIFO/FIFO modes for SplStack/SplQueue objects are frozen"
+            ));
         }
         self.flags.set(Some(mode & (Self::IT_MODE_LIFO | Self::IT_MODE_DELETE) | flags & FIXED_DIRECTION));
         Ok(self.get_iterator_mode(this))
@@ -178,7 +190,11 @@ impl SplDoublyLinkedList {
     }
 
     fn offset_set(&self, this: &Object, #[ty("")] index: &Value, value: &Value) -> Result<()> {
-        if index.is_null() { self.push(value) } else { self.place(this, index).map(|place| self.items.borrow_mut()[place] = value.clone()) }
+        if index.is_null() {
+            self.push(value)
+        } else {
+            self.place(this, index).map(|place| self.items.borrow_mut()[place] = value.clone())
+        }
     }
 
     fn offset_unset(&self, this: &Object, #[ty("")] index: &Value) -> Result<()> {
@@ -228,7 +244,9 @@ impl SplDoublyLinkedList {
             }
             match is_sound && reader.rest().is_empty() {
                 true => Ok(()),
-                false => Err(throw!(UnexpectedValueException, "Error at offset {} of {} bytes", reader.offset(), data.len())),
+                false => {
+                    Err(throw!(UnexpectedValueException, "Error at offset {} of {} bytes", reader.offset(), data.len()))
+                }
             }
         })
     }
@@ -249,7 +267,9 @@ impl SplDoublyLinkedList {
 
     fn __unserialize(&self, this: &Object, data: &Array) -> Result<()> {
         let array = |index: i64| data.value(index)?.into_array();
-        let (Some(flags), Some(items), Some(members)) = (data.value(0).and_then(|flags| flags.as_int()), array(1), array(2)) else {
+        let (Some(flags), Some(items), Some(members)) =
+            (data.value(0).and_then(|flags| flags.as_int()), array(1), array(2))
+        else {
             return Err(throw!(UnexpectedValueException, "Incomplete or ill-typed serialization data"));
         };
         self.flags.set(Some(flags));

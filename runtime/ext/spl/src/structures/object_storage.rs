@@ -3,7 +3,10 @@
 use std::cell::{Cell, RefCell};
 use std::cmp::Ordering;
 
-use php2rs::{Array, Instance, Key, Native, Object, Probe, Result, Str, StrBuf, Tracer, Value, literal, ops, php_class, throw, type_error};
+use php2rs::{
+    Array, Instance, Key, Native, Object, Probe, Result, Str, StrBuf, Tracer, Value, literal, ops, php_class, throw,
+    type_error,
+};
 use php2rs_ext_standard::serialize::{Reader, load_properties, reading, writing};
 
 use crate::exceptions::{OutOfBoundsException, RuntimeException, UnexpectedValueException};
@@ -25,17 +28,24 @@ struct SplObjectStorage {
 }
 
 pub(crate) fn debug_pairs(this: &Object, pairs: impl Iterator<Item = (Value, Value)>) -> Array {
-    let storage: Array = pairs.map(|(object, info)| Array::record([(literal!("obj"), object), (literal!("inf"), info)])).collect();
+    let storage: Array =
+        pairs.map(|(object, info)| Array::record([(literal!("obj"), object), (literal!("inf"), info)])).collect();
     debug_info(this, "SplObjectStorage", [("storage", storage.into())])
 }
 
 #[inline]
 fn key_for(this: &Object, object: &Value) -> Result<Value> {
-    let id = object.as_object().ok_or_else(|| type_error!(1, "must be of type object, {} given", object.given_name()))?.id();
+    let id =
+        object.as_object().ok_or_else(|| type_error!(1, "must be of type object, {} given", object.given_name()))?.id();
     let Some(method) = overridden(this.class(), literal!("gethash")) else { return Ok(i64::from(id).into()) };
     match method.call(this, &mut [object.clone()])? {
         hash if hash.as_str().is_some() => Ok(hash),
-        other => Err(throw!(TypeError, "{}::getHash(): Return value must be of type string, {} returned", this.class().name, other.given_name())),
+        other => Err(throw!(
+            TypeError,
+            "{}::getHash(): Return value must be of type string, {} returned",
+            this.class().name,
+            other.given_name()
+        )),
     }
 }
 
@@ -58,8 +68,12 @@ impl SplObjectStorage {
         let Some(count @ 0..) = count else { return Ok(false) };
         for _ in 0..count {
             let may_be_object = matches!(reader.rest(), [b'O' | b'C' | b'r', ..]);
-            let Some(object) = (if may_be_object { read(reader, Value::into_object)? } else { None }) else { return Ok(false) };
-            let Some(info) = (if reader.skip(b",") { read(reader, Some)? } else { Some(Value::NULL) }) else { return Ok(false) };
+            let Some(object) = (if may_be_object { read(reader, Value::into_object)? } else { None }) else {
+                return Ok(false);
+            };
+            let Some(info) = (if reader.skip(b",") { read(reader, Some)? } else { Some(Value::NULL) }) else {
+                return Ok(false);
+            };
             self.offset_set(this, &object.into(), &info)?;
             if !reader.skip(b";") {
                 return Ok(false);
@@ -160,7 +174,9 @@ impl SplObjectStorage {
     fn unserialize(&self, this: &Object, data: &Str) -> Result<()> {
         reading(data, |reader| match data.is_empty() || self.read_text(this, reader)? {
             true => Ok(()),
-            false => Err(throw!(UnexpectedValueException, "Error at offset {} of {} bytes", reader.offset(), data.len())),
+            false => {
+                Err(throw!(UnexpectedValueException, "Error at offset {} of {} bytes", reader.offset(), data.len()))
+            }
         })
     }
 
@@ -219,12 +235,18 @@ impl SplObjectStorage {
     fn __unserialize(&self, this: &Object, data: &Array) -> Result<()> {
         let refuse = |reason: &str| Err(throw!(UnexpectedValueException, "{reason}"));
         let array = |index: i64| data.value(index)?.into_array();
-        let Some((flat, members)) = array(0).zip(array(1)) else { return refuse("Incomplete or ill-typed serialization data") };
+        let Some((flat, members)) = array(0).zip(array(1)) else {
+            return refuse("Incomplete or ill-typed serialization data");
+        };
         if flat.len() % 2 == 1 {
             return refuse("Odd number of elements");
         }
         for (object, info) in flat.values().step_by(2).zip(flat.values().skip(1).step_by(2)) {
-            if object.as_object().is_some() { self.offset_set(this, &object, &info) } else { refuse("Non-object key") }?;
+            if object.as_object().is_some() {
+                self.offset_set(this, &object, &info)
+            } else {
+                refuse("Non-object key")
+            }?;
         }
         load_properties(this, &members)
     }
@@ -250,7 +272,9 @@ impl Native for SplObjectStorage {
     }
 
     fn probe_element(&self, this: &Object, key: &Value, probe: Probe) -> Option<Result<bool>> {
-        let is_replaced = [literal!("offsetexists"), literal!("offsetget"), literal!("gethash")].into_iter().any(|name| overridden(this.class(), name).is_some());
+        let is_replaced = [literal!("offsetexists"), literal!("offsetget"), literal!("gethash")]
+            .into_iter()
+            .any(|name| overridden(this.class(), name).is_some());
         let passes = |info: Value| if probe == Probe::NotNull { !info.is_null() } else { info.is_truthy() };
         (!is_replaced && key.as_object().is_some()).then(|| Ok(self.lookup(this, key)?.is_some_and(passes)))
     }

@@ -1,8 +1,9 @@
 //! `serialize` and `unserialize`.
 
 use php2rs::ini::Setting;
-use php2rs::{Array, Result, Str, StrBuf, Value, View, complain, literal, lowercase, php_class, php_function, throw};
+use php2rs::{Array, Result, Str, StrBuf, Value, View, complain, literal, lowercase, php_function, throw};
 
+use super::incomplete::IncompleteClass;
 use super::read::Limits;
 use super::{reading, writing};
 
@@ -11,11 +12,6 @@ php2rs::export! {
     classes: [IncompleteClass],
     settings: [Setting::unset("unserialize_callback_func"), Setting::new("unserialize_max_depth", "4096")],
 }
-
-pub(super) struct IncompleteClass;
-
-#[php_class(name = "__PHP_Incomplete_Class", final, attribute = "AllowDynamicProperties")]
-impl IncompleteClass {}
 
 #[php_function]
 fn serialize(value: &Value) -> Result<StrBuf> {

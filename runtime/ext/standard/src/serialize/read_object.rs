@@ -5,7 +5,7 @@ use php2rs::{
     classes, complain, diagnose, ini, literal, lowercase, throw,
 };
 
-use super::functions::IncompleteClass;
+use super::incomplete::IncompleteClass;
 use super::read::{LENT, Reader, length};
 use super::{CLASS_NAME, is_forbidden, method};
 use crate::variable::dump::unmangle;

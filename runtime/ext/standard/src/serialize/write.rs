@@ -6,7 +6,7 @@ use php2rs::{
 };
 use rustc_hash::FxHashMap;
 
-use super::functions::IncompleteClass;
+use super::incomplete::IncompleteClass;
 use super::{CLASS_NAME, is_forbidden, method};
 
 /// Values are numbered as they are written, so that a later one can refer back.
