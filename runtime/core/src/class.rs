@@ -8,14 +8,15 @@ mod table;
 mod traits;
 mod variance;
 mod verify;
+mod well_formed;
 
 use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
 use std::ptr;
 
 pub use table::{
-    AUTOLOADERS, alias, declare, declare_early, declare_once, declared, find, load, named_by, of_value, parent_of,
-    require, require_scope,
+    AUTOLOADERS, alias, declare, declare_early, declare_once, declared, find, load, load_in_scope, name_of,
+    name_of_parent, named_by, of_value, parent_of, require, require_scope,
 };
 
 use crate::{
@@ -55,6 +56,7 @@ pub struct ClassData {
     /// The slots of a new object. A class that cannot be instantiated never has them.
     template: RequestCell<Box<[Value]>>,
     statics: RequestCell<statics::Initialised>,
+    pub(crate) backing: crate::classes::enumeration::Backing,
 }
 
 /// The methods that PHP calls by itself.
@@ -111,6 +113,10 @@ impl PartialEq for Class {
 impl Eq for Class {}
 
 impl Class {
+    pub(crate) fn data(self) -> &'static ClassData {
+        self.0
+    }
+
     #[inline(always)]
     pub fn kind(self) -> ClassKind {
         self.decl.kind
@@ -281,6 +287,7 @@ pub struct Constant {
     owner: Owner,
     value: RequestCell<Value>,
     is_evaluating: Cell<bool>,
+    is_warning: Cell<bool>,
 }
 
 impl Constant {

@@ -7,6 +7,7 @@ pub struct Defined {
     pub name: Str,
     pub value: Value,
     pub annotations: &'static Annotations,
+    pub file: Option<&'static crate::File>,
 }
 
 request_local! {
@@ -40,12 +41,21 @@ pub fn find(name: &Str) -> Result<Option<Value>> {
         return Ok(Some(constant.value));
     }
     let Some(builtin) = extension::constant(&key) else { return Ok(keyword(&key)) };
+    if let Some(deprecation) = builtin.deprecation {
+        diagnose!(DEPRECATED, "Constant {key} is deprecated {deprecation}")?;
+    }
+    value_of(builtin).map(Some)
+}
+
+/// A builtin constant's value, which is computed once in a request.
+pub fn value_of(builtin: &extension::BuiltinConstant) -> Result<Value> {
+    let key = Str::from(builtin.name);
     if let Some(value) = COMPUTED.with(|computed| computed.get(&key).cloned()) {
-        return Ok(Some(value));
+        return Ok(value);
     }
     let value = (builtin.value)()?;
     COMPUTED.with(|computed| computed.insert(key, value.clone()));
-    Ok(Some(value))
+    Ok(value)
 }
 
 /// The constant `name`, or else the global one that an unqualified name in a namespace falls back to.
@@ -57,14 +67,36 @@ pub fn get(name: &Str, fallback: Option<&Str>) -> Result<Value> {
     .ok_or_else(|| throw!(Error, "Undefined constant \"{name}\""))
 }
 
+/// Like [`get`], keeping the value in `memo` unless each use must be reported as deprecated.
+#[inline]
+pub fn get_through(memo: &crate::Memo, name: &Str, fallback: Option<&Str>) -> Result<Value> {
+    if let Some(value) = memo.get() {
+        return Ok(value);
+    }
+    let is_annotated = |name: &Str| {
+        DEFINED.with(|defined| defined.get(&key(name)).is_some_and(|it| !it.annotations.attributes.is_empty()))
+    };
+    let value = get(name, fallback)?;
+    if !is_annotated(name) && !fallback.is_some_and(is_annotated) {
+        memo.set(value.clone());
+    }
+    Ok(value)
+}
+
 /// Defines a constant, or warns and gives `false` if it exists.
 pub fn define(name: &Str, value: Value, annotations: &'static Annotations) -> Result<bool> {
     if is_defined(name) || *name == *"__COMPILER_HALT_OFFSET__" {
         return diagnose!(WARNING, "Constant {} already defined, this will be an error in PHP 9", key(name))
             .map(|()| false);
     }
-    DEFINED.with(|defined| defined.insert(key(name), Defined { name: name.clone(), value, annotations }));
+    let file = crate::frame::with_user(|frame| frame.decl().file);
+    DEFINED.with(|defined| defined.insert(key(name), Defined { name: name.clone(), value, annotations, file }));
     Ok(true)
+}
+
+/// A constant that the program has defined, with no report of its deprecation.
+pub fn find_defined(name: &Str) -> Option<Defined> {
+    DEFINED.with(|defined| defined.get(&key(name)).cloned())
 }
 
 /// The constants that the program has defined.

@@ -45,6 +45,12 @@ bitflags::bitflags! {
         /// A generator that has a `finally` block, which must run if it is destroyed while it waits.
         const HAS_FINALLY = 1 << 29;
 
+        /// A builtin's parameter whose type the builtin checks itself.
+        const UNCHECKED = 1 << 31;
+
+        /// A builtin's parameter that converts nothing, whatever the caller's `strict_types`.
+        const UNCOERCED = 1 << 15;
+
         const VISIBILITY = 7;
         const SET_VISIBILITY = 2048 | 4096;
     }

@@ -3,8 +3,8 @@
 mod by_reference;
 mod object;
 
-pub use by_reference::{RefIter, carry_walks};
-pub(crate) use by_reference::{clamp_walks, is_walked};
+pub(crate) use by_reference::clamp_walks;
+pub use by_reference::{RefIter, carry_walks, is_walked};
 pub use object::source_of;
 
 use crate::{Array, At, Result, Value, at, diagnose};
@@ -15,6 +15,11 @@ pub trait Source {
     fn next(&mut self) -> Result<Option<Value>>;
 
     fn key(&mut self) -> Result<Value>;
+
+    /// Like [`Source::next`], without asking for the value.
+    fn step(&mut self) -> Result<bool> {
+        Ok(self.next()?.is_some())
+    }
 }
 
 /// A by-value `foreach`, which walks an array as it was at the start.

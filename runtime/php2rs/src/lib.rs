@@ -4,6 +4,7 @@ pub mod generated;
 
 pub use mimalloc::MiMalloc as Allocator;
 pub use php2rs_core::*;
+pub use php2rs_eval as eval;
 pub use php2rs_sapi::{command_line, on_php_stack};
 
 macro_rules! extensions {
@@ -13,7 +14,7 @@ macro_rules! extensions {
 
         /// Every builtin function, as a [`Builtin`] to call directly.
         #[doc(hidden)]
-        #[allow(unused_imports, reason = "an extension may have no function")]
+        #[allow(unused_imports, unreachable_pub, reason = "an extension may have no function")]
         pub mod builtin {
             $(pub use $package::builtin::*;)*
         }
@@ -22,5 +23,12 @@ macro_rules! extensions {
 
 extensions! {
     php2rs_ext_core::Core,
+    php2rs_ext_ctype::Ctype,
+    php2rs_ext_json::Json,
+    php2rs_ext_reflection::Reflection,
+    php2rs_ext_pcre::Pcre,
+    php2rs_ext_hash::Hash,
     php2rs_ext_standard::Standard,
+    php2rs_ext_random::Random,
+    php2rs_ext_spl::Spl,
 }

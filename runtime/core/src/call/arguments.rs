@@ -10,10 +10,22 @@ pub struct Arguments<'a> {
     values: SmallVec<[Value; 6]>,
     /// The named arguments that match no parameter.
     named: Array,
-    has_names: bool,
+    pub(super) has_names: bool,
 }
 
+/// The arguments so far, for a caller that cannot keep the callee borrowed.
+#[derive(Default)]
+pub struct Gathered(SmallVec<[Value; 6]>, Array, bool);
+
 impl<'a> Arguments<'a> {
+    pub fn resume(callee: &'a Callee, Gathered(values, named, has_names): Gathered) -> Self {
+        Self { callee, values, named, has_names }
+    }
+
+    pub fn pause(self) -> Gathered {
+        Gathered(self.values, self.named, self.has_names)
+    }
+
     pub fn new(callee: &'a Callee) -> Self {
         Self { callee, values: SmallVec::new(), named: Array::new(), has_names: false }
     }

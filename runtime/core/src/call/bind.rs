@@ -50,14 +50,20 @@ fn enter_builtin(callee: &Callee, arguments: &[Value]) -> Result<Value> {
 pub(super) fn call_with_names(callee: &Callee, arguments: &mut [Value], named: Array) -> Result<Value> {
     let decl = callee.decl;
     check_stack(Here)?;
-    if let Some(name) = &callee.magic_name {
-        let mut arguments = [name.into(), rest(arguments.iter().map(Value::get), &named).into()];
-        return call(&Callee { magic_name: None, ..callee.clone() }, &mut arguments);
-    }
     if !decl.annotations.attributes.is_empty() {
         let noun = if callee.method.is_some() { "Method" } else { "Function" };
-        decl.annotations
-            .warn_if_deprecated(decl.is_builtin(), callee.scope, || text!("{noun} {}()", callee.describe()))?;
+        decl.annotations.warn_if_deprecated(decl.is_builtin(), callee.scope, || {
+            text!("{noun} {}()", callee.describe_as_called())
+        })?;
+    }
+    if let Some(name) = &callee.magic_name {
+        let mut arguments = [name.into(), rest(arguments.iter().cloned(), &named).into()];
+        let callee = Callee { magic_name: None, ..callee.clone() };
+        return if decl.is_builtin() {
+            enter_builtin(&callee, &arguments)
+        } else {
+            (decl.entry)(&callee, &mut arguments)
+        };
     }
     for (index, argument) in arguments.iter_mut().enumerate().filter(|(_, argument)| !argument.is_undef()) {
         if !callee.takes_reference(index) {
@@ -98,7 +104,7 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
         bound.push(check(callee, arguments, index, value, typing)?);
     }
     let omitted = fixed.len().saturating_sub(arguments.len());
-    let mut extra = arguments.get(fixed.len()..).unwrap_or_default();
+    let extra = arguments.get(fixed.len()..).unwrap_or_default();
     if decl.flags.contains(Flags::VARIADIC) {
         let checked =
             |(index, value): (usize, &Value)| check(callee, arguments, fixed.len() + index, value.clone(), typing);
@@ -107,9 +113,11 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
             named.insert(key, checked((extra.len(), value))?);
         }
         bound.push(rest(values.into_iter(), &named).into());
-        extra = &[];
     }
-    frame!(Frame::binding(omitted, extra));
+    // The parameters alone hold the values now, so that the function can release them, or change them without a copy.
+    let taken = if decl.flags.contains(Flags::VARIADIC) { arguments.len() } else { fixed.len().min(arguments.len()) };
+    arguments[..taken].fill(Value::NULL);
+    frame!(Frame::binding(omitted, &arguments[taken..]));
     (decl.entry)(callee, &mut bound)
 }
 
@@ -139,11 +147,14 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
     // A builtin resolves its callbacks itself, and has its own message for them.
     if ty.mask.has(plain.tag())
         || has_class(callee, parameter, &plain)
+        || is_builtin && plain.tag() == crate::Tag::Int && ty.mask == TypeMask::FLOAT
+        || parameter.flags.contains(Flags::UNCHECKED)
         || is_builtin && ty.mask.contains(TypeMask::CALLABLE)
     {
         return Ok(value);
     }
     within(callee, arguments, parameter.line, || {
+        let typing = if parameter.flags.contains(Flags::UNCOERCED) { Typing::Strict } else { typing };
         let may_convert = !value.as_reference().is_some_and(crate::Ref::is_typed);
         let coerced = match plain.is_null() && is_builtin && typing == Typing::Weak {
             true => null_as_scalar(callee, parameter, index)?,
@@ -157,7 +168,8 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
                 call_site().filter(|_| !is_builtin).map(|(file, line)| text!(", called in {file} on line {line}"));
             return Err(throw!(
                 TypeError,
-                "{subject} must be of type {ty}, {} given{}",
+                "{subject} must be of type {}, {} given{}",
+                ty.spell(type_scope(callee)),
                 plain.given_name(),
                 place.unwrap_or_default()
             ));

@@ -100,10 +100,21 @@ impl Object {
     pub fn duplicate(&self) -> Result<Self> {
         let class = self.class();
         let uncloneable = || throw!(Error, "Trying to clone an uncloneable object of class {}", class.name);
-        if class.kind() == ClassKind::Enum || class.is::<classes::Throwable>() {
+        let forbids = |method: &Method| method.decl.is_builtin() && method.flags.contains(Flags::PRIVATE);
+        if class.kind() == ClassKind::Enum || class.is::<classes::Throwable>() || class.magic.clone.is_some_and(forbids)
+        {
             return Err(uncloneable());
         }
         class.magic.clone.map_or(Ok(()), |method| check_access(method, "method "))?;
+        if self.is_lazy()
+            && let instance = self.realised()?
+            && instance != *self
+        {
+            let proxy = Self::allocate(class, &vec![Value::LAZY; class.slots.len()]);
+            proxy.skip_destructor();
+            proxy.forward_to(instance.duplicate()?);
+            return Ok(proxy);
+        }
         let values: Vec<_> = self.slots().iter().map(|slot| slot.with(|value| value.copy_element())).collect();
         for (value, property) in values.iter().zip(&class.slots) {
             value
@@ -125,13 +136,27 @@ impl Object {
         Ok(clone)
     }
 
+    /// `clone($object, $properties)`, which may write readonly properties again.
+    pub fn duplicate_with(&self, properties: &Array) -> Result<Self> {
+        let clone = self.duplicate()?;
+        property::while_cloning(&clone, || {
+            properties.entries().try_for_each(|(name, value)| {
+                if value.as_reference().is_some_and(crate::Ref::is_shared) {
+                    return Err(throw!(Error, "Cannot assign by reference when cloning with updated properties"));
+                }
+                clone.set(&name.to_str(), value.get(), frame::scope()).map(drop)
+            })
+        })?;
+        Ok(clone)
+    }
+
     /// Runs the destructor, unless it has run.
     pub(crate) fn destruct(&self) -> Result<()> {
         if !self.awaits_destructor() {
             return Ok(());
         }
         self.skip_destructor();
-        if !lifecycle::runs_destructors() {
+        if !lifecycle::runs_destructors() || self.is_lazy() {
             return Ok(());
         }
         if let Some(method) = self.class().magic.destruct {

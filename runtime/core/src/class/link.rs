@@ -46,6 +46,15 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
     check_ancestry(decl, ancestry)?;
     let parent = ancestry.parent;
     let (implied_properties, implied_methods) = classes::enumeration::implied_members(decl);
+    if let Some(implied) =
+        implied_methods.iter().find(|it| decl.methods.iter().any(|own| own.name.eq_ignore_ascii_case(&it.name)))
+    {
+        return Err(refuse(
+            decl,
+            decl.line,
+            text!("Cannot redeclare {}::{}()", decl.site.name, method_key(implied.name)),
+        ));
+    }
     let own_method =
         |decl: &&'static FunctionDecl| (method_key(decl.name), OwnMethod { decl, name: decl.name, flags: decl.flags });
     let mut members = Members {
@@ -91,6 +100,7 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
         methods,
         template: RequestCell::new(),
         statics: RequestCell::new(),
+        backing: Default::default(),
     }));
     let hooks = class.properties.values().flat_map(|property| [property.get, property.set]).flatten();
     let owners = (class.methods.values().copied().chain(hooks).map(|method| &method.owner))
@@ -120,7 +130,9 @@ fn check_ancestry(decl: &ClassDecl, ancestry: &Ancestry) -> Result<()> {
     for (index, interface) in ancestry.interfaces.iter().enumerate() {
         if interface.kind() != ClassKind::Interface {
             return fail(text!("{name} cannot implement {} - it is not an interface", interface.name));
-        } else if ancestry.interfaces[..index].contains(interface) {
+        } else if ancestry.interfaces[..index].contains(interface)
+            || implied_by_enum(decl).any(|implied| implied == *interface)
+        {
             let kind = decl.kind.title();
             return fail(text!("{kind} {name} cannot implement previously implemented interface {}", interface.name));
         }
@@ -128,23 +140,33 @@ fn check_ancestry(decl: &ClassDecl, ancestry: &Ancestry) -> Result<()> {
     Ok(())
 }
 
+fn implied_by_enum(decl: &ClassDecl) -> impl Iterator<Item = Class> {
+    (decl.kind == ClassKind::Enum)
+        .then(classes::UnitEnum::class)
+        .into_iter()
+        .chain(decl.backing.is_declared().then(classes::BackedEnum::class))
+}
+
 fn all_interfaces(decl: &ClassDecl, ancestry: &Ancestry, members: &Members) -> Vec<Class> {
     let mut direct = ancestry.interfaces.clone();
     let is_stringable_itself = std::ptr::eq(decl, classes::Stringable::DECL);
     if members.methods.contains_key(&literal!("__tostring")) && decl.kind != ClassKind::Trait && !is_stringable_itself {
-        direct.push(classes::Stringable::class());
+        direct.insert(if decl.file.is_none() { 0 } else { direct.len() }, classes::Stringable::class());
     }
-    if decl.kind == ClassKind::Enum {
-        direct.push(classes::UnitEnum::class());
-        direct.extend(decl.backing.is_declared().then(classes::BackedEnum::class));
-    }
+    direct.extend(implied_by_enum(decl));
     let mut all = ancestry.parent.map(|parent| parent.interfaces.clone()).unwrap_or_default();
-    for interface in direct.iter().chain(direct.iter().flat_map(|interface| &interface.interfaces)) {
-        if !all.contains(interface) {
-            all.push(*interface);
-        }
+    // Reflection shows PHP's order, in which a list is mostly inherited backwards.
+    let inherited = |interface: &Class| interface.interfaces.iter().rev().copied().collect::<Vec<_>>();
+    if decl.file.is_none() {
+        all.reverse();
+        all.splice(..0, direct.first().copied().filter(|first| *first == classes::Stringable::class()));
+        all.extend(direct.iter().flat_map(|interface| [*interface].into_iter().chain(inherited(interface))));
+    } else if direct.is_empty() {
+        all.reverse();
+    } else {
+        all.extend(direct.iter().copied().chain(direct.iter().flat_map(inherited)));
     }
-    all
+    (0..all.len()).filter(|&index| !all[..index].contains(&all[index])).map(|index| all[index]).collect()
 }
 
 fn link_properties(
@@ -218,7 +240,13 @@ fn link_constants(
     interfaces: &[Class],
 ) -> NameTable<&'static Constant, Literal> {
     let constant = |decl| {
-        leak(Constant { decl, owner: Owner::default(), value: RequestCell::new(), is_evaluating: Cell::new(false) })
+        leak(Constant {
+            decl,
+            owner: Owner::default(),
+            value: RequestCell::new(),
+            is_evaluating: Cell::new(false),
+            is_warning: Cell::new(false),
+        })
     };
     let mut table: NameTable<_, _> = members.constants.iter().map(|(&name, &decl)| (name, constant(decl))).collect();
     for (&name, &inherited) in parent.iter().chain(interfaces).flat_map(|class| &class.constants) {

@@ -27,7 +27,9 @@ fn walks_of(array: &Array) -> Vec<Rc<Walk>> {
     })
 }
 
-pub(crate) fn is_walked(array: &Array) -> bool {
+/// Whether a by-reference `foreach` holds a position in the array.
+#[inline]
+pub fn is_walked(array: &Array) -> bool {
     array.lineage() != 0 && !walks_of(array).is_empty()
 }
 

@@ -24,16 +24,9 @@ pub fn source_of(object: &Object, by_reference: bool) -> Result<Box<dyn Source>>
             })?;
         return source_of(&inner, by_reference);
     } else if !class.is::<classes::Iterator>() {
-        let scope = frame::scope();
+        let (scope, object) = (frame::scope(), object.realised()?);
         let declared = object.readable_properties(scope).into_iter();
-        return Ok(Box::new(Properties {
-            object: object.clone(),
-            scope,
-            by_reference,
-            declared,
-            position: 0,
-            name: Str::default(),
-        }));
+        return Ok(Box::new(Properties { object, scope, by_reference, declared, position: 0, name: Str::default() }));
     } else if by_reference {
         return Err(throw!(Error, "An iterator cannot be used with foreach by reference"));
     }
@@ -51,14 +44,15 @@ struct Methods {
 
 impl Source for Methods {
     fn next(&mut self) -> Result<Option<Value>> {
+        self.step()?.then(|| call(&self.iterator, literal!("current"))).transpose()
+    }
+
+    fn step(&mut self) -> Result<bool> {
         call(
             &self.iterator,
             if std::mem::replace(&mut self.has_started, true) { literal!("next") } else { literal!("rewind") },
         )?;
-        call(&self.iterator, literal!("valid"))?
-            .is_truthy()
-            .then(|| call(&self.iterator, literal!("current")))
-            .transpose()
+        Ok(call(&self.iterator, literal!("valid"))?.is_truthy())
     }
 
     fn key(&mut self) -> Result<Value> {

@@ -23,7 +23,10 @@ impl Property {
     pub(super) fn coerce_magic(&self, value: Value) -> Result<Value> {
         let plain = value.get();
         match self.try_coerce(&plain, frame::typing())? {
-            Some(coerced) => Ok(if coerced.tag() == plain.tag() { value } else { coerced }),
+            Some(coerced) => match value.as_reference() {
+                Some(reference) => reference.set(coerced).map(|_| value.clone()),
+                None => Ok(coerced),
+            },
             None => Err(throw!(
                 TypeError,
                 "Value of type {} returned from {}::__get() must be compatible with unset property {self} of type {}",
@@ -53,6 +56,24 @@ impl Property {
             reference.add_source(self);
         }
         reference
+    }
+
+    /// Like [`Property::reference`], for a builtin that walks an object whatever the scope.
+    pub fn reference_in(&'static self, slot: &Slot) -> Result<Ref> {
+        if self.flags.contains(crate::Flags::READONLY) {
+            return Err(throw!(Error, "Cannot acquire reference to readonly property {self}"));
+        }
+        Ok(self.reference(slot))
+    }
+
+    /// Puts a value or a reference into `slot`, which holds this property, checking only its type.
+    pub fn restore(&'static self, slot: &Slot, value: Value) -> Result<()> {
+        let plain = self.coerce(value.get(), Typing::Strict)?;
+        match value.into_reference() {
+            Some(reference) => return self.bind(slot, reference),
+            None => self.release(slot.replace(plain)),
+        }
+        Ok(())
     }
 
     /// Binds `slot`, which holds this property, to `reference`.

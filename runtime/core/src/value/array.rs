@@ -176,6 +176,14 @@ impl Array {
         self.position(key.into()).map(|position| self.remove_at(position))
     }
 
+    /// Makes the next index at least that of `original`, which this array is a rearrangement of.
+    pub fn keep_next_index(&mut self, original: &Self) {
+        if original.next_index() > self.next_index().max(0) {
+            self.separate();
+            self.set_next_index(original.next_index());
+        }
+    }
+
     /// Removes the last element as `array_pop` does, which makes its index the next one again.
     pub fn pop(&mut self) -> Option<Value> {
         let position = self.end().checked_sub(1)?;

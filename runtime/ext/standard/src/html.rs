@@ -1,0 +1,6 @@
+//! HTML's entities and tags.
+
+pub(crate) mod charset;
+pub(crate) mod entities;
+pub(crate) mod escape;
+pub(crate) mod tags;
