@@ -27,6 +27,9 @@ impl KnownConstant<'_> {
 
 impl<'u> World<'u> {
     pub fn constant(&self, name: &GlobalName) -> KnownConstant<'u> {
+        if self.has_reported_constants {
+            return KnownConstant::Reported;
+        }
         let is_unclaimed = |name: &[u8]| !self.defines_any_constant && !self.constants.keys().any(|own| own.eq_ignore_ascii_case(name));
         let name = match &name.fallback {
             Some(fallback) if is_unclaimed(&name.name) => fallback,
@@ -39,6 +42,12 @@ impl<'u> World<'u> {
             (None, Some([Some(literal)])) if !self.defines_any_constant && !name.contains(&b'\\') => KnownConstant::Typed(Ty::from(*literal)),
             (None, _) => KnownConstant::Typed(Ty::ANY),
         }
+    }
+
+    /// Whether a class constant of this name is the same to the body `caller` whatever scope that runs in.
+    pub fn is_constant_stable(&self, caller: FunctionId, name: &[u8]) -> bool {
+        let mut namesakes = self.unit.classes.iter().flat_map(|class| &class.constants).filter(|constant| *constant.name == *name);
+        !self.has_free_scope(caller) || !self.is_open && namesakes.all(|constant| constant.modifiers.visibility == php2rs_ir::Visibility::Public)
     }
 
     pub fn class_constant(&self, caller: FunctionId, class: &ClassName, name: &[u8]) -> KnownConstant<'u> {

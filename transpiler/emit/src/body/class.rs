@@ -1,0 +1,163 @@
+//! Class names, `$this`, and constants.
+
+use php2rs_analysis::KnownConstant;
+use php2rs_ir::{ClassName, Expr, GlobalName, Line};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::Body;
+use super::signature::Context;
+use crate::code::{Code, Form};
+
+impl<'a> Body<'_, 'a> {
+    pub(super) fn this(&self, line: Line) -> Code {
+        match self.context {
+            Context::This => Code::new(Form::Object, quote!(this)),
+            Context::Callee => self.operation(Form::Object, quote!(this_of), line, quote!(callee.this.as_ref())),
+            Context::None | Context::Class => self.operation(Form::Object, quote!(this_of), line, quote!(None)),
+        }
+    }
+
+    /// `$this`, or `null` where there is none.
+    pub(super) fn this_quietly(&self) -> Code {
+        match self.context {
+            Context::This => Code::new(Form::Object, quote!(this)),
+            Context::Callee => Code::new(Form::Arg, quote!(callee.this.as_ref().map_or(Arg::NULL, arg))),
+            Context::None | Context::Class => Code::new(Form::Null, quote!(())),
+        }
+    }
+
+    /// The `Option<Class>` that `self` names.
+    pub(super) fn scope(&self) -> TokenStream {
+        match (self.context, self.world.scope(self.id).map(|class| &self.module.class_sites[class.index()])) {
+            (Context::Callee, _) => quote!(callee.scope),
+            (_, Some(site)) => quote!(#site.loaded()),
+            (_, None) => quote!(None::<Class>),
+        }
+    }
+
+    /// The `Option<Class>` that `static` names.
+    fn called(&self) -> TokenStream {
+        match self.context {
+            Context::This => quote!(Some(this.class())),
+            Context::Class => quote!(Some(class)),
+            Context::Callee => quote!(callee.called),
+            Context::None => quote!(None),
+        }
+    }
+
+    pub(super) fn class(&mut self, class: &'a ClassName, line: Line) -> Code {
+        let (scope, called) = (self.scope(), self.called());
+        let lookup = match (class, self.context, self.world.scope(self.id)) {
+            (ClassName::Named(name), ..) => {
+                let site = self.module.pool.class_site(name);
+                return self.operation(Form::Other, quote!(#site.get), line, quote!());
+            }
+            (ClassName::Scope, _, Some(scope)) => {
+                let site = &self.module.class_sites[scope.index()];
+                return self.operation(Form::Other, quote!(#site.get), line, quote!());
+            }
+            (ClassName::Static, Context::This, _) => return Code::new(Form::Other, quote!(this.class())),
+            (ClassName::Static, Context::Class, _) => return Code::new(Form::Other, quote!(class)),
+            (ClassName::Value(value), ..) => {
+                let value = self.expr(value);
+                return self.class_of(value, line);
+            }
+            (ClassName::Scope, ..) => quote!(class::require_scope(#scope, "self")),
+            (ClassName::Static, ..) => quote!(class::require_scope(#called, "static")),
+            (ClassName::Parent, ..) => quote!(class::parent_of(#scope)),
+            (ClassName::Anonymous(id), ..) => {
+                let decl = &self.module.class_decls[id.index()];
+                quote!(class::declare_once(&#decl))
+            }
+        };
+        self.located(Form::Other, line, [], |[]| lookup)
+    }
+
+    pub(super) fn class_of(&mut self, value: Code, line: Line) -> Code {
+        self.located(Form::Other, line, [value], |[value]| {
+            let value = value.borrowed();
+            quote!(class::of_value(#value))
+        })
+    }
+
+    pub(super) fn name_of_class(&mut self, class: &'a ClassName, line: Line) -> Code {
+        let (scope, called) = (self.scope(), self.called());
+        let name = match class {
+            ClassName::Value(value) => {
+                let value = self.expr(value);
+                self.located(Form::Other, line, [value], |[value]| {
+                    let value = value.boxed();
+                    quote!(#value.class_name())
+                })
+            }
+            ClassName::Scope => self.located(Form::Other, line, [], |[]| quote!(class::name_of(#scope, "self"))),
+            ClassName::Static => self.located(Form::Other, line, [], |[]| quote!(class::name_of(#called, "static"))),
+            ClassName::Parent => self.located(Form::Other, line, [], |[]| quote!(class::name_of_parent(#scope))),
+            ClassName::Named(_) | ClassName::Anonymous(_) => {
+                let class = self.class(class, line);
+                Code::new(Form::Other, quote!(#class.name))
+            }
+        };
+        Code::new(Form::Value, quote!(Value::from(#name)))
+    }
+
+    /// `value instanceof class`, where `value` has been evaluated.
+    pub(super) fn instance_test(&mut self, value: &Code, class: &'a ClassName, line: Line) -> Code {
+        let value = value.boxed();
+        let class = match class {
+            ClassName::Named(name) => return Code::new(Form::Bool, self.module.instance_test(&value, name)),
+            ClassName::Value(name) => {
+                let name = self.expr(name);
+                self.located(Form::Other, line, [name], |[name]| {
+                    let name = name.borrowed();
+                    quote!(class::named_by(#name))
+                })
+            }
+            _ => self.class(class, line),
+        };
+        Code::new(Form::Bool, quote!(#value.is_a(#class)))
+    }
+
+    pub(super) fn constant(&mut self, name: &GlobalName, line: Line) -> Code {
+        let known = self.world.constant(name);
+        if let KnownConstant::Literal(literal) = known {
+            return self.literal(literal);
+        }
+        let (literal, fallback) = (self.module.pool.literal(&name.name), name.fallback.as_ref().map(|name| self.module.pool.literal(name)));
+        let fallback = fallback.map_or(quote!(None), |name| quote!(Some(&#name)));
+        self.remembered(&known, &name.name, quote!(constants::get(&#literal, #fallback)), line)
+    }
+
+    fn remembered(&mut self, known: &KnownConstant<'_>, hint: &[u8], compute: TokenStream, line: Line) -> Code {
+        if matches!(known, KnownConstant::Reported) {
+            return self.located(Form::Value, line, [], |[]| compute);
+        }
+        // What may be seen depends on the scope, so each class has its own copy.
+        let once = self.module.pool.once(hint, self.function.class, compute);
+        self.operation(Form::Arg, quote!(#once.get), line, quote!())
+    }
+
+    pub(super) fn class_constant(&mut self, class: &'a ClassName, name: &'a Expr, line: Line) -> Code {
+        let known = name.as_string().map(|text| (text, self.world.class_constant(self.id, class, text)));
+        let site = match class {
+            ClassName::Named(class) => Some(self.module.pool.class_site(class)),
+            ClassName::Scope => self.world.scope(self.id).map(|scope| self.module.class_sites[scope.index()].clone()),
+            _ => None,
+        };
+        match (known, site) {
+            (Some((_, KnownConstant::Literal(literal))), _) => self.literal(literal),
+            (Some((text, known)), Some(site)) if self.world.is_constant_stable(self.id, text) => {
+                let literal = self.module.pool.literal(text);
+                self.remembered(&known, text, quote!(#site.get(Here)?.constant(&#literal)), line)
+            }
+            _ => {
+                let operands = [self.class(class, line), self.expr(name)];
+                self.located(Form::Value, line, operands, |[class, name]| {
+                    let name = name.borrowed();
+                    quote!(#class.constant_named(#name))
+                })
+            }
+        }
+    }
+}
