@@ -4,7 +4,7 @@ mod arithmetic;
 mod compare;
 mod increment;
 
-pub use arithmetic::{BinaryOp, Operator, binary, bitwise_not, op};
+pub use arithmetic::{BinaryOp, Operand, Operator, arithmetic, binary, bitwise_not, op};
 pub(crate) use arithmetic::{apply, union};
 pub use compare::{
     compare, compare_strings, equal, greater, greater_or_equal, identical, less, less_or_equal, spaceship,

@@ -246,6 +246,16 @@ pub fn append(at: impl At, mut root: impl Root, path: impl Path, pieces: &[Piece
     appended.map_or_else(|| update(at, root, path, crate::op::Concat, &crate::concat(pieces)).map(drop), Ok)
 }
 
+/// `place .= value`, where the result is not used.
+#[inline(always)]
+pub fn append_value<'v>(at: impl At, root: impl Root, path: impl Path, value: impl Into<Arg<'v>>) -> Result<()> {
+    let value = value.into();
+    match value.tag() {
+        Tag::Str | Tag::Int => append(at, root, path, &[crate::convert::piece(at, &value)?]),
+        _ => update(at, root, path, crate::op::Concat, value).map(drop),
+    }
+}
+
 /// `++place` (a `delta` of 1) or `--place` (-1). It gives the new value.
 #[inline(always)]
 pub fn increment(at: impl At, mut root: impl Root, path: impl Path, delta: i64) -> Result<Value> {
@@ -304,6 +314,9 @@ pub fn expect_reference(mut value: Value, notice: &str) -> Result<Ref> {
 
 /// PHP's notice for `place = &f()` where `f` returns no reference.
 pub const NOT_ASSIGNABLE: &str = "Only variables should be assigned by reference";
+pub const NOT_RETURNABLE: &str = "Only variable references should be returned by reference";
+pub const NOT_YIELDABLE: &str = "Only variable references should be yielded by reference";
+pub const NOT_REFERABLE: &str = "Attempting to set reference to non referenceable value";
 
 /// `place = &source`, where a call's result that is no reference is assigned instead. It gives the value.
 pub fn bind_result(root: impl Root, path: impl Path, source: Value) -> Result<Value> {

@@ -280,6 +280,12 @@ impl Value {
         self.as_object().is_some_and(|object| site.loaded().is_some_and(|class| object.class().is_a(class)))
     }
 
+    /// `instanceof`, for a class that has been looked up.
+    #[inline(always)]
+    pub fn is_a(&self, class: impl Into<Option<Class>>) -> bool {
+        self.as_object().zip(class.into()).is_some_and(|(object, class)| object.class().is_a(class))
+    }
+
     /// `instanceof`, for a class whose predicted descendants are `family`.
     #[inline(always)]
     pub fn is_in(&self, family: Family, site: &ClassSite) -> bool {

@@ -49,6 +49,11 @@ impl Symbols {
         if *name == *"this" { Err(throw!(Error, "Cannot re-assign $this")) } else { Ok(self.slot(name)) }
     }
 
+    /// The slot for a write to something within `$$name`.
+    pub fn slot_to_enter(&self, name: &Str) -> Rc<Slot> {
+        if *name == *"this" { self.slot_to_read(name) } else { self.slot(name) }
+    }
+
     /// The slot for `unset($$name)`.
     pub fn slot_to_unset(&self, name: &Str) -> Rc<Slot> {
         self.0.borrow().get(name).cloned().unwrap_or_default()

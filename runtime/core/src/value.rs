@@ -176,6 +176,12 @@ impl Value {
         }
     }
 
+    /// The value, unless it is `null`.
+    #[inline(always)]
+    pub fn present(self) -> Option<Self> {
+        if self.is_null() { None } else { Some(self) }
+    }
+
     /// Takes the value and leaves it undefined.
     #[inline(always)]
     pub fn take(&mut self) -> Self {

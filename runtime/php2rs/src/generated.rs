@@ -111,16 +111,33 @@ impl CallContext for &Object {
 
 /// Makes a direct call through the binder, which converts the arguments or refuses them.
 #[inline(always)]
-pub fn rebind(at: impl At, decl: &'static FunctionDecl, context: impl CallContext, arguments: &mut [Value]) -> Result<Value> {
+pub fn rebind(
+    at: impl At,
+    decl: &'static FunctionDecl,
+    context: impl CallContext,
+    arguments: &mut [Value],
+) -> Result<Value> {
     std::hint::cold_path();
     context.callee(decl).call(at, arguments)
 }
 
 /// Calls a method that none of the guesses covers. `key` is its name in lower case.
 #[inline(always)]
-pub fn call_method(at: impl At, object: Arg<'_>, name: [Literal; 2], is_discarded: bool, arguments: &mut [Value]) -> Result<Value> {
+pub fn call_method(
+    at: impl At,
+    object: Arg<'_>,
+    name: [Literal; 2],
+    is_discarded: bool,
+    arguments: &mut [Value],
+) -> Result<Value> {
     #[inline(never)]
-    fn call(object: Arg<'_>, name: Literal, key: Literal, is_discarded: bool, arguments: &mut [Value]) -> Result<Value> {
+    fn call(
+        object: Arg<'_>,
+        name: Literal,
+        key: Literal,
+        is_discarded: bool,
+        arguments: &mut [Value],
+    ) -> Result<Value> {
         let callee = call::method(Here, &object, name, key)?;
         if is_discarded {
             callee.warn_if_discarded(Here)?;

@@ -7,13 +7,12 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use std::{env, fs};
 
 use php2rs::lifecycle::{self, Memory};
-use php2rs::script::Script;
 use php2rs::{Array, Extension, Result, Str, Symbols, Value, ini, literal, symbols};
 
 /// One of an executable's programs.
 pub struct Program {
     pub name: &'static str,
-    pub script: &'static Script,
+    pub run: fn() -> Result<Value>,
     /// What `-d` said at build time.
     pub ini: &'static [(&'static str, &'static str)],
 }
@@ -39,7 +38,7 @@ pub fn main(extensions: &[&'static dyn Extension], programs: &[Program]) -> Exit
         *first = name;
     }
     let ini = program.ini.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-    run(extensions, ini, &arguments, || program.script.run().map(drop))
+    run(extensions, ini, &arguments, || (program.run)().map(drop))
 }
 
 /// Takes the process through the whole lifecycle, with one request whose `$argv` is `arguments`.

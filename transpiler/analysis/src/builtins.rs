@@ -19,7 +19,10 @@ pub struct Function {
 
 impl Function {
     pub fn takes_reference(&self, index: usize) -> bool {
-        self.passing.get(index).or(self.passing.last().filter(|_| self.is_variadic)).is_some_and(|&letter| letter != b'v')
+        self.passing
+            .get(index)
+            .or(self.passing.last().filter(|_| self.is_variadic))
+            .is_some_and(|&letter| letter != b'v')
     }
 
     pub(crate) fn takes_any_reference(&self) -> bool {
@@ -58,9 +61,15 @@ pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| {
                     _ => _ = table.functions.insert(key, function),
                 }
             }
-            ["class", _, slots] => _ = table.classes.insert(key, slots.split_terminator(',').map(str::as_bytes).collect()),
-            ["int", _, value] => table.constants.extend(value.parse().map(|int| (name.as_bytes(), Some(Literal::Int(int))))),
-            ["float", _, value] => table.constants.extend(value.parse().map(|float| (name.as_bytes(), Some(Literal::Float(float))))),
+            ["class", _, slots] => {
+                _ = table.classes.insert(key, slots.split_terminator(',').map(str::as_bytes).collect())
+            }
+            ["int", _, value] => {
+                table.constants.extend(value.parse().map(|int| (name.as_bytes(), Some(Literal::Int(int)))))
+            }
+            ["float", _, value] => {
+                table.constants.extend(value.parse().map(|float| (name.as_bytes(), Some(Literal::Float(float)))))
+            }
             _ => _ = table.constants.insert(name.as_bytes(), None),
         }
     }

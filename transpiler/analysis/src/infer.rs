@@ -32,11 +32,18 @@ pub fn analyse(unit: &Unit) -> Analysis<'_> {
     let world = World::survey(unit);
     let functions = || (0..).map(FunctionId).take(unit.functions.len());
     let usages: Vec<_> = functions().map(|id| Usage::of(&world, id)).collect();
-    let declared = |id: FunctionId| unit.function(id).parameters.iter().map(|parameter| world.parameter_type(id, parameter)).collect::<Vec<_>>();
-    let mut summaries = Summaries { parameters: functions().map(|id| ((id, Variant::General), declared(id))).collect(), ..Summaries::default() };
+    let declared = |id: FunctionId| {
+        unit.function(id).parameters.iter().map(|parameter| world.parameter_type(id, parameter)).collect::<Vec<_>>()
+    };
+    let mut summaries = Summaries {
+        parameters: functions().map(|id| ((id, Variant::General), declared(id))).collect(),
+        ..Summaries::default()
+    };
     let mut versions = settle(&world, &usages, &mut summaries);
 
-    let numeric: Vec<_> = functions().filter_map(|id| Some(((id, Variant::Numeric), numeric_parameters(&world, &usages, &summaries, id)?))).collect();
+    let numeric: Vec<_> = functions()
+        .filter_map(|id| Some(((id, Variant::Numeric), numeric_parameters(&world, &usages, &summaries, id)?)))
+        .collect();
     if !numeric.is_empty() {
         summaries.parameters.extend(numeric);
         summaries.returns.clear();
@@ -63,15 +70,22 @@ fn settle(world: &World<'_>, usages: &[Usage], summaries: &mut Summaries) -> FxH
 
 /// The parameters of a second version, for a function that does enough with its numbers to repay one.
 fn numeric_parameters(world: &World<'_>, usages: &[Usage], summaries: &Summaries, id: FunctionId) -> Option<Vec<Ty>> {
-    let (function, usage, general) = (world.unit.function(id), &usages[id.index()], &summaries.parameters[&(id, Variant::General)]);
-    let is_recursive = summaries.callers.get(&(id, Variant::General)).is_some_and(|callers| callers.contains(&(id, Variant::General)));
+    let (function, usage, general) =
+        (world.unit.function(id), &usages[id.index()], &summaries.parameters[&(id, Variant::General)]);
+    let is_recursive =
+        summaries.callers.get(&(id, Variant::General)).is_some_and(|callers| callers.contains(&(id, Variant::General)));
     let is_small = function.expression_count <= 40;
     let guess = |(index, ty): (usize, &Ty)| match summaries.passed.get(&(id, index)) {
-        Some(kinds) if ty.kinds == Kinds::ANY && function.parameters[index].passing == Passing::ByValue && !usage.is_shared(php2rs_ir::VarId(index as u32)) => {
+        Some(kinds)
+            if ty.kinds == Kinds::ANY
+                && function.parameters[index].passing == Passing::ByValue
+                && !usage.is_shared(php2rs_ir::VarId(index as u32)) =>
+        {
             Ty::from(if kinds.contains(Kinds::FLOAT) { Kinds::FLOAT } else { Kinds::INT })
         }
         _ => *ty,
     };
     let numeric: Vec<_> = general.iter().enumerate().map(guess).collect();
-    (numeric != *general && function.kind != FunctionKind::Main && (usage.has_loop || is_recursive || is_small)).then_some(numeric)
+    (numeric != *general && function.kind != FunctionKind::Main && (usage.has_loop || is_recursive || is_small))
+        .then_some(numeric)
 }

@@ -40,7 +40,13 @@ impl Range {
     pub(crate) fn widen(self, grown: Self) -> Self {
         let jump = |bound: i64| [0, COUNTER].into_iter().find(|stop| bound <= *stop).unwrap_or(i64::MAX);
         Self {
-            low: if grown.low >= self.low { self.low } else if grown.low < -COUNTER { i64::MIN } else { -jump(-grown.low) },
+            low: if grown.low >= self.low {
+                self.low
+            } else if grown.low < -COUNTER {
+                i64::MIN
+            } else {
+                -jump(-grown.low)
+            },
             high: if grown.high <= self.high { self.high } else { jump(grown.high) },
         }
     }
@@ -58,7 +64,8 @@ impl Range {
     }
 
     fn add(self, other: Self) -> Option<Self> {
-        let mut sum = Self::wide(i128::from(self.low) + i128::from(other.low), i128::from(self.high) + i128::from(other.high))?;
+        let mut sum =
+            Self::wide(i128::from(self.low) + i128::from(other.low), i128::from(self.high) + i128::from(other.high))?;
         for (counter, step) in [(self, other), (other, self)] {
             if counter.high == COUNTER && step.high <= SMALL_STEP {
                 sum.high = COUNTER;
@@ -73,7 +80,8 @@ impl Range {
     /// The integer results of an operator on integers, or `None` if it may overflow.
     pub(crate) fn apply(self, op: BinaryOp, other: Self) -> Option<Self> {
         let corners = |operate: fn(i128, i128) -> i128| {
-            let all = [self.low, self.high].map(|left| [other.low, other.high].map(|right| operate(left.into(), right.into())));
+            let all = [self.low, self.high]
+                .map(|left| [other.low, other.high].map(|right| operate(left.into(), right.into())));
             Self::wide(*all.as_flattened().iter().min()?, *all.as_flattened().iter().max()?)
         };
         let is_shift = other.low >= 0 && other.high < 64;
@@ -107,8 +115,27 @@ mod tests {
 
     #[test]
     fn every_result_lies_within_its_range() {
-        let edges = [i64::MIN, i64::MIN + 1, -COUNTER, -EXACT - 1, -70, -1, 0, 1, 3, 63, EXACT, EXACT + 1, COUNTER, i64::MAX - 1, i64::MAX];
-        let pairs: Vec<_> = edges.iter().flat_map(|&low| edges.iter().filter(move |&&high| low <= high).map(move |&high| [low, high])).collect();
+        let edges = [
+            i64::MIN,
+            i64::MIN + 1,
+            -COUNTER,
+            -EXACT - 1,
+            -70,
+            -1,
+            0,
+            1,
+            3,
+            63,
+            EXACT,
+            EXACT + 1,
+            COUNTER,
+            i64::MAX - 1,
+            i64::MAX,
+        ];
+        let pairs: Vec<_> = edges
+            .iter()
+            .flat_map(|&low| edges.iter().filter(move |&&high| low <= high).map(move |&high| [low, high]))
+            .collect();
         type Operate = fn(i64, i64) -> Option<i64>;
         let operators: [(BinaryOp, Operate); 9] = [
             (BinaryOp::Add, i64::checked_add),
@@ -123,9 +150,14 @@ mod tests {
         ];
         for (op, operate) in operators {
             for (left, right) in pairs.iter().flat_map(|left| pairs.iter().map(move |right| (left, right))) {
-                let Some(range) = Range::new(left[0], left[1]).apply(op, Range::new(right[0], right[1])) else { continue };
+                let Some(range) = Range::new(left[0], left[1]).apply(op, Range::new(right[0], right[1])) else {
+                    continue;
+                };
                 for result in left.iter().flat_map(|&left| right.iter().map(move |&right| operate(left, right))) {
-                    assert!(result.is_some_and(|result| (range.low..=range.high).contains(&result)), "{left:?} {op:?} {right:?}");
+                    assert!(
+                        result.is_some_and(|result| (range.low..=range.high).contains(&result)),
+                        "{left:?} {op:?} {right:?}"
+                    );
                 }
             }
         }

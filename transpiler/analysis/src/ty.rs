@@ -91,7 +91,10 @@ impl Ty {
         Self {
             kinds: self.kinds | other.kinds,
             range: having(Kinds::INT).map(|ty| ty.range).reduce(Range::join).unwrap_or(Range::ALL),
-            class: having(Kinds::OBJECT).map(|ty| ty.class).reduce(|left, right| left.filter(|_| left == right)).flatten(),
+            class: having(Kinds::OBJECT)
+                .map(|ty| ty.class)
+                .reduce(|left, right| left.filter(|_| left == right))
+                .flatten(),
         }
     }
 
@@ -114,12 +117,14 @@ impl Ty {
         let result: Self = match op {
             _ if self.kinds.is_empty() || other.kinds.is_empty() => return Self::NEVER,
             BinaryOp::Concat => return Kinds::STRING.into(),
-            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Power => match ints {
-                _ if is_float => Kinds::FLOAT.into(),
-                Some(range) if self.is(Kinds::INT) && other.is(Kinds::INT) => range.into(),
-                Some(range) => Self { range, ..Kinds::NUMBER.into() },
-                None => Kinds::NUMBER.into(),
-            },
+            BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Power => {
+                match ints {
+                    _ if is_float => Kinds::FLOAT.into(),
+                    Some(range) if self.is(Kinds::INT) && other.is(Kinds::INT) => range.into(),
+                    Some(range) => Self { range, ..Kinds::NUMBER.into() },
+                    None => Kinds::NUMBER.into(),
+                }
+            }
             _ => ints.unwrap_or(Range::ALL).into(),
         };
         let other_kinds = [
@@ -127,6 +132,9 @@ impl Ty {
             (Kinds::STRING, matches!(op, BinaryOp::BitAnd | BinaryOp::BitOr | BinaryOp::BitXor) && both(Kinds::STRING)),
             (Kinds::OBJECT, overloads && (self.kinds | other.kinds).contains(Kinds::OBJECT)),
         ];
-        other_kinds.into_iter().filter(|(_, is_possible)| *is_possible).fold(result, |result, (kinds, _)| result.join(kinds.into()))
+        other_kinds
+            .into_iter()
+            .filter(|(_, is_possible)| *is_possible)
+            .fold(result, |result, (kinds, _)| result.join(kinds.into()))
     }
 }

@@ -1,8 +1,8 @@
 //! How a body uses its variables, whatever their types.
 
 use php2rs_ir::{
-    Access, ArgumentKind, Binding, Callee, CaptureMode, Expr, ExprKind, FunctionId, FunctionKind, Node, Passing, Place, Root,
-    Step, StmtKind, VarId, Variable, walk,
+    Access, ArgumentKind, Binding, Callee, CaptureMode, Expr, ExprKind, FunctionId, FunctionKind, Node, Passing, Place,
+    Root, Step, StmtKind, VarId, Variable, walk,
 };
 
 use crate::{Kinds, World};
@@ -33,14 +33,31 @@ impl Usage {
     pub(crate) fn of(world: &World<'_>, id: FunctionId) -> Self {
         let function = world.unit.function(id);
         let is_named = |variable: &Variable| match variable {
-            Variable::Named(name) => function.names_variables || function.kind == FunctionKind::Main && world.names_global(name),
+            Variable::Named(name) => {
+                function.names_variables || function.kind == FunctionKind::Main && world.names_global(name)
+            }
             Variable::Temporary => false,
         };
         let none = vec![false; function.variables.len()];
-        let mut usage = Self { is_named: function.variables.iter().map(is_named).collect(), is_aliased: none.clone(), is_changed: none, ..Self::default() };
-        let by_reference = function.parameters.iter().zip(0..).filter(|(parameter, _)| parameter.passing == Passing::ByReference && !parameter.is_variadic);
-        let captured = function.captures.iter().filter(|capture| capture.mode == CaptureMode::Reference).map(|capture| capture.inner);
-        for variable in by_reference.map(|(_, index)| VarId(index)).chain(captured).chain(function.statics.iter().copied()) {
+        let mut usage = Self {
+            is_named: function.variables.iter().map(is_named).collect(),
+            is_aliased: none.clone(),
+            is_changed: none,
+            ..Self::default()
+        };
+        let by_reference = function
+            .parameters
+            .iter()
+            .zip(0..)
+            .filter(|(parameter, _)| parameter.passing == Passing::ByReference && !parameter.is_variadic);
+        let captured = function
+            .captures
+            .iter()
+            .filter(|capture| capture.mode == CaptureMode::Reference)
+            .map(|capture| capture.inner);
+        for variable in
+            by_reference.map(|(_, index)| VarId(index)).chain(captured).chain(function.statics.iter().copied())
+        {
             usage.touch(&Place::variable(variable), Access::Reference);
         }
         walk(&function.body, &mut |node| usage.visit(world, id, node));
@@ -74,7 +91,10 @@ impl Usage {
                 StmtKind::While { .. } | StmtKind::DoWhile { .. } | StmtKind::Foreach(_) => self.has_loop = true,
                 StmtKind::Try { catches, finally, .. } => {
                     self.has_finally |= finally.is_some();
-                    catches.iter().filter_map(|catch| catch.variable).for_each(|variable| self.is_changed[variable.index()] = true);
+                    catches
+                        .iter()
+                        .filter_map(|catch| catch.variable)
+                        .for_each(|variable| self.is_changed[variable.index()] = true);
                 }
                 _ => {}
             },
@@ -95,7 +115,13 @@ impl Usage {
                 arguments
             }
             ExprKind::Closure(closure) => {
-                for capture in world.unit.function(*closure).captures.iter().filter(|capture| capture.mode == CaptureMode::Reference) {
+                for capture in world
+                    .unit
+                    .function(*closure)
+                    .captures
+                    .iter()
+                    .filter(|capture| capture.mode == CaptureMode::Reference)
+                {
                     self.touch(&Place::variable(capture.outer), Access::Reference);
                 }
                 return;

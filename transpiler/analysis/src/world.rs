@@ -10,8 +10,8 @@ mod types;
 pub use constants::KnownConstant;
 pub use hierarchy::Span;
 use php2rs_ir::{
-    Annotations, Callee, ClassId, ClassKind, ClassName, Expr, ExprKind, Function, FunctionId, FunctionKind, GlobalName, Hoisted,
-    Literal, Node, Passing, Root, StmtKind, Unit, walk,
+    Annotations, Callee, ClassId, ClassKind, ClassName, Expr, ExprKind, Function, FunctionId, FunctionKind, GlobalName,
+    Hoisted, Literal, Node, Passing, Root, StmtKind, Unit, walk,
 };
 pub use properties::{Field, FieldAccess};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -45,7 +45,8 @@ pub struct World<'u> {
 
 /// Builtins that act when an object is freed, or that load code.
 const WATCHING_CLASSES: &[&[u8]] = &[b"fiber", b"splfileobject"];
-const WATCHING_FUNCTIONS: &[&[u8]] = &[b"stream_wrapper_register", b"stream_register_wrapper", b"stream_filter_register"];
+const WATCHING_FUNCTIONS: &[&[u8]] =
+    &[b"stream_wrapper_register", b"stream_register_wrapper", b"stream_filter_register"];
 
 impl<'u> World<'u> {
     pub(crate) fn survey(unit: &'u Unit) -> Self {
@@ -76,7 +77,8 @@ impl<'u> World<'u> {
             }
         }
         if world.is_open {
-            (world.has_destructors, world.has_overloads, world.defines_any_constant, world.named_globals) = (true, true, true, None);
+            (world.has_destructors, world.has_overloads, world.defines_any_constant, world.named_globals) =
+                (true, true, true, None);
         }
         world.has_overloads &= TABLE.classes.contains_key(&b"bcmath\\number"[..]);
         world.predict_classes();
@@ -117,7 +119,8 @@ impl<'u> World<'u> {
                 self.has_overloads |= text.windows(13).any(|part| part.eq_ignore_ascii_case(b"bcmath\\number"));
             }
             ExprKind::ClosureOf(callee) => {
-                self.defines_any_constant |= matches!(&**callee, Callee::Function(name) if global_name(name) == b"define");
+                self.defines_any_constant |=
+                    matches!(&**callee, Callee::Function(name) if global_name(name) == b"define");
             }
             ExprKind::Call(call) => {
                 let Callee::Function(name) = &call.callee else { return };
@@ -125,7 +128,10 @@ impl<'u> World<'u> {
                 match (&global_name(name)[..], argument(0).map(|first| (&first.kind, first.as_string()))) {
                     (b"define", Some((_, Some(name)))) => self.note_constant(name, argument(1)),
                     (b"define", _) => self.defines_any_constant = true,
-                    (b"spl_autoload", _) | (b"spl_autoload_register", None | Some((ExprKind::Literal(Literal::Null), _))) => self.is_open = true,
+                    (b"spl_autoload", _)
+                    | (b"spl_autoload_register", None | Some((ExprKind::Literal(Literal::Null), _))) => {
+                        self.is_open = true
+                    }
                     (b"unserialize", _) => self.has_overloads = true,
                     (name, _) => self.has_destructors |= WATCHING_FUNCTIONS.contains(&name),
                 }
@@ -135,7 +141,8 @@ impl<'u> World<'u> {
     }
 
     fn note_constant(&mut self, name: &'u [u8], value: Option<&'u Expr>) {
-        let literal = value.and_then(|value| if let ExprKind::Literal(literal) = &value.kind { Some(literal) } else { None });
+        let literal =
+            value.and_then(|value| if let ExprKind::Literal(literal) = &value.kind { Some(literal) } else { None });
         self.constants.entry(name).or_default().push(literal);
     }
 
@@ -170,13 +177,17 @@ impl<'u> World<'u> {
     pub fn needs_callee(&self, id: FunctionId) -> bool {
         let function = self.unit.function(id);
         let is_in_trait = function.class.is_some_and(|class| self.unit.class(class).kind == ClassKind::Trait);
-        function.is_generator || is_in_trait || matches!(function.kind, FunctionKind::Closure { .. } | FunctionKind::Initializer)
+        function.is_generator
+            || is_in_trait
+            || matches!(function.kind, FunctionKind::Closure { .. } | FunctionKind::Initializer)
     }
 
     /// The class that `self` is sure to name in a body.
     pub fn scope(&self, id: FunctionId) -> Option<ClassId> {
         let function = self.unit.function(id);
-        function.class.filter(|&class| function.kind == FunctionKind::Method && self.unit.class(class).kind != ClassKind::Trait)
+        function
+            .class
+            .filter(|&class| function.kind == FunctionKind::Method && self.unit.class(class).kind != ClassKind::Trait)
     }
 
     /// Whether a body may run in any class's scope.
@@ -188,14 +199,18 @@ impl<'u> World<'u> {
     pub(crate) fn is_callable_directly(&self, id: FunctionId, count: usize) -> bool {
         let function = self.unit.function(id);
         let has_literal_default = |parameter: &php2rs_ir::Parameter| {
-            parameter.passing == Passing::ByValue && !matches!(parameter.default, None | Some(php2rs_ir::Initializer::Code { .. }))
+            parameter.passing == Passing::ByValue
+                && !matches!(parameter.default, None | Some(php2rs_ir::Initializer::Code { .. }))
         };
         !self.needs_callee(id)
             && !function.modifiers.is_abstract
             && function.returns == Passing::ByValue
             && !reports_use(&function.annotations)
             && !function.parameters.iter().any(|parameter| parameter.is_variadic)
-            && function.parameters.get(count..).is_some_and(|rest| rest.len() < 256 && rest.iter().all(has_literal_default))
+            && function
+                .parameters
+                .get(count..)
+                .is_some_and(|rest| rest.len() < 256 && rest.iter().all(has_literal_default))
     }
 }
 
@@ -205,5 +220,7 @@ fn global_name(name: &GlobalName) -> Vec<u8> {
 
 /// Whether using the declaration may raise a diagnostic.
 fn reports_use(annotations: &Annotations) -> bool {
-    annotations.attributes.iter().any(|attribute| [&b"deprecated"[..], b"nodiscard"].iter().any(|name| attribute.name.eq_ignore_ascii_case(name)))
+    annotations.attributes.iter().any(|attribute| {
+        [&b"deprecated"[..], b"nodiscard"].iter().any(|name| attribute.name.eq_ignore_ascii_case(name))
+    })
 }

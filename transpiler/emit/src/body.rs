@@ -19,8 +19,8 @@ use php2rs_analysis::{Usage, Variant, Version, World};
 use php2rs_ir::{Function, FunctionId, FunctionKind, Line, LoopId};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
-pub(crate) use signature::entry;
 use signature::Context;
+pub(crate) use signature::entry;
 use syn::Lifetime;
 
 use crate::code::{Code, Form};
@@ -64,13 +64,34 @@ pub(crate) fn emit<'a>(module: &mut Module<'a>, id: FunctionId, variant: Variant
     let analysis = module.analysis;
     let (function, usage) = (analysis.unit.function(id), analysis.usage(id));
     let mut names = Names::within(module.function_names.clone());
-    let variables = function.variables.iter().map(|variable| names.lower(variable::name(variable).unwrap_or(b"temporary"))).collect();
+    let variables = function
+        .variables
+        .iter()
+        .map(|variable| names.lower(variable::name(variable).unwrap_or(b"temporary")))
+        .collect();
     let is_lazy = function.expression_count <= MAX_LAZY_SIZE
         && !(usage.has_loop || function.is_generator || function.kind == FunctionKind::Main)
         && !usage.is_changed[..function.parameters.len()].contains(&true);
     let (world, context) = (&analysis.world, Context::of(&analysis.world, id));
     let (handlers, finalizers, loops, chains) = Default::default();
-    Body { module, world, id, function, usage, version, context, is_lazy, names, variables, labels: 0, handlers, finalizers, loops, chains }.function(variant)
+    Body {
+        module,
+        world,
+        id,
+        function,
+        usage,
+        version,
+        context,
+        is_lazy,
+        names,
+        variables,
+        labels: 0,
+        handlers,
+        finalizers,
+        loops,
+        chains,
+    }
+    .function(variant)
 }
 
 impl Body<'_, '_> {
@@ -95,7 +116,13 @@ impl Body<'_, '_> {
     }
 
     /// Evaluates `operands`, and then the `Result` that `operate` makes of them, with the frames at `line`.
-    fn located<const N: usize>(&mut self, form: Form, line: Line, operands: [Code; N], operate: impl FnOnce([Code; N]) -> TokenStream) -> Code {
+    fn located<const N: usize>(
+        &mut self,
+        form: Form,
+        line: Line,
+        operands: [Code; N],
+        operate: impl FnOnce([Code; N]) -> TokenStream,
+    ) -> Code {
         let mut before = TokenStream::new();
         let operation = operate(operands.map(|operand| self.fix(operand, &mut before)));
         let at = self.at(line);

@@ -45,7 +45,9 @@ impl Form {
             Self::Float => quote!(f64),
             Self::Num => quote!(Num),
             Self::Arg => quote!(Arg<'_>),
-            Self::Literal | Self::Object | Self::Value | Self::Variable | Self::Statements | Self::Other => quote!(Value),
+            Self::Literal | Self::Object | Self::Value | Self::Variable | Self::Statements | Self::Other => {
+                quote!(Value)
+            }
         }
     }
 
@@ -83,7 +85,9 @@ impl Code {
         let magnitude = match float.abs() {
             magnitude if magnitude.is_nan() => quote!(f64::NAN),
             f64::INFINITY => quote!(f64::INFINITY),
-            magnitude => syn::LitFloat::new(&format!("{magnitude:?}_f64"), proc_macro2::Span::call_site()).into_token_stream(),
+            magnitude => {
+                syn::LitFloat::new(&format!("{magnitude:?}_f64"), proc_macro2::Span::call_site()).into_token_stream()
+            }
         };
         Self::new(Form::Float, if float.is_sign_negative() { quote!((-#magnitude)) } else { magnitude })
     }
@@ -101,7 +105,9 @@ impl Code {
     /// Whether it is a name or a literal, which may be repeated.
     pub(crate) fn is_plain(&self) -> bool {
         let mut tokens = self.tokens.clone().into_iter();
-        self.constant.is_some() || self.form == Form::Variable || matches!((tokens.next(), tokens.next()), (Some(TokenTree::Ident(_) | TokenTree::Literal(_)), None))
+        self.constant.is_some()
+            || self.form == Form::Variable
+            || matches!((tokens.next(), tokens.next()), (Some(TokenTree::Ident(_) | TokenTree::Literal(_)), None))
     }
 
     /// Unboxes what is proved to be a scalar.

@@ -1,8 +1,8 @@
 //! Declarations as the runtime's data.
 
 use php2rs_ir::{
-    Annotations, Bytes, ClassId, ClassKind, EnumBacking, FunctionId, FunctionKind, Initializer, Literal, Modifiers, Parameter, Passing,
-    Property, TraitRule, Type, TypeAtom, VarId, Variable, Visibility,
+    Annotations, Bytes, ClassId, ClassKind, EnumBacking, FunctionId, FunctionKind, Initializer, Literal, Modifiers,
+    Parameter, Passing, Property, TraitRule, Type, TypeAtom, VarId, Variable, Visibility,
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -57,15 +57,21 @@ impl Module<'_> {
         let (kind, enclosing) = match function.kind {
             FunctionKind::Main => (Some(quote!(FunctionKind::Main)), None),
             FunctionKind::Function | FunctionKind::Method => (None, None),
-            FunctionKind::Closure { enclosing } => (Some(quote!(FunctionKind::Closure)), Some(self.function_reference(enclosing))),
+            FunctionKind::Closure { enclosing } => {
+                (Some(quote!(FunctionKind::Closure)), Some(self.function_reference(enclosing)))
+            }
             FunctionKind::Initializer => (Some(quote!(FunctionKind::Initializer)), None),
         };
-        let variables: Vec<VarId> = function.captures.iter().map(|capture| capture.inner).chain(function.statics.iter().copied()).collect();
+        let variables: Vec<VarId> =
+            function.captures.iter().map(|capture| capture.inner).chain(function.statics.iter().copied()).collect();
         let variables = variables.iter().filter_map(|variable| match &function.variables[variable.index()] {
             Variable::Named(name) => Some(name),
             Variable::Temporary => None,
         });
-        let class = function.class.filter(|_| function.kind == FunctionKind::Method).map(|class| self.class_sites[class.index()].clone());
+        let class = function
+            .class
+            .filter(|_| function.kind == FunctionKind::Method)
+            .map(|class| self.class_sites[class.index()].clone());
         let fields = [
             field("name", (!function.name.is_empty()).then(|| self.pool.literal(&function.name))),
             flags(modifiers(function.modifiers).chain([
@@ -85,7 +91,8 @@ impl Module<'_> {
             field("entry", (!function.modifiers.is_abstract).then(|| body::entry(self, id))),
             self.annotations(&function.annotations),
         ];
-        let (name, line, end_line) = (&self.function_decls[id.index()], number(function.line), number(function.end_line));
+        let (name, line, end_line) =
+            (&self.function_decls[id.index()], number(function.line), number(function.end_line));
         quote!(static #name: FunctionDecl = FunctionDecl { #(#fields)* file: Some(&FILE), line: #line, end_line: #end_line, ..FunctionDecl::DEFAULT };)
     }
 
@@ -96,7 +103,11 @@ impl Module<'_> {
 
     fn parameter(&mut self, parameter: &Parameter) -> TokenStream {
         let (name, line) = (self.pool.literal(&parameter.name), number(parameter.line));
-        let own = [(parameter.passing == Passing::ByReference, "BY_REFERENCE"), (parameter.is_variadic, "VARIADIC"), (parameter.is_promoted, "PROMOTED")];
+        let own = [
+            (parameter.passing == Passing::ByReference, "BY_REFERENCE"),
+            (parameter.is_variadic, "VARIADIC"),
+            (parameter.is_promoted, "PROMOTED"),
+        ];
         let fields = [
             if own.iter().any(|(is_set, _)| *is_set) { flags(own) } else { quote!() },
             field("ty", parameter.ty.as_ref().map(|ty| self.type_decl(ty))),
@@ -196,17 +207,24 @@ impl Module<'_> {
             list("constants", class.constants.iter().map(|declared| constant(self, declared))),
             list("properties", class.properties.iter().map(|property| self.property(property))),
             list("methods", class.methods.iter().map(|&method| self.function_reference(method))),
-            some("layout", self.analysis.world.family(id).map(|family| number(family.first)).map(|index| quote!(&LAYOUTS[#index]))),
+            some(
+                "layout",
+                self.analysis.world.family(id).map(|family| number(family.first)).map(|index| quote!(&LAYOUTS[#index])),
+            ),
             self.annotations(&class.annotations),
         ];
-        let (name, site, line, end_line) = (&self.class_decls[id.index()], &self.class_sites[id.index()], number(class.line), number(class.end_line));
+        let (name, site, line, end_line) =
+            (&self.class_decls[id.index()], &self.class_sites[id.index()], number(class.line), number(class.end_line));
         quote!(static #name: ClassDecl = ClassDecl { #(#fields)* file: Some(&FILE), line: #line, end_line: #end_line, ..ClassDecl::new(&#site) };)
     }
 
     fn property(&mut self, property: &Property) -> TokenStream {
         let (name, line) = (self.pool.literal(&property.name), number(property.line));
         let fields = [
-            flags(modifiers(property.modifiers).chain([(property.is_promoted, "PROMOTED"), (property.is_virtual, "VIRTUAL")])),
+            flags(
+                modifiers(property.modifiers)
+                    .chain([(property.is_promoted, "PROMOTED"), (property.is_virtual, "VIRTUAL")]),
+            ),
             field("ty", property.ty.as_ref().map(|ty| self.type_decl(ty))),
             some("default", property.default.as_ref().map(|default| self.initializer(default))),
             some("get", property.get.map(|hook| self.function_reference(hook))),
@@ -224,9 +242,13 @@ impl Module<'_> {
                 quote!(TraitRule::InsteadOf { from: #from, method: #method, excluded: &[#(#excluded),*] })
             }
             TraitRule::Alias { from, method, alias, visibility: changed, is_final } => {
-                let from = from.as_ref().map(|name| self.site_reference(name)).map_or(quote!(None), |site| quote!(Some(#site)));
+                let from = from
+                    .as_ref()
+                    .map(|name| self.site_reference(name))
+                    .map_or(quote!(None), |site| quote!(Some(#site)));
                 let (method, alias) = (self.pool.literal(method), self.optional_literal(alias.as_ref()));
-                let flags = flags(changed.map(|changed| (true, visibility(changed))).into_iter().chain([(*is_final, "FINAL")]));
+                let flags =
+                    flags(changed.map(|changed| (true, visibility(changed))).into_iter().chain([(*is_final, "FINAL")]));
                 quote!(TraitRule::Alias { from: #from, method: #method, alias: #alias, #flags })
             }
         }

@@ -3,7 +3,9 @@
 use std::rc::Rc;
 
 use php2rs_analysis::{Analysis, Span, Variant, analyse};
-use php2rs_ir::{ClassId, Diagnostic, DiagnosticKind, ForeachRef, FunctionId, FunctionKind, Hoisted, Notice, NoticeLevel, Ticks};
+use php2rs_ir::{
+    ClassId, Diagnostic, DiagnosticKind, ForeachRef, FunctionId, FunctionKind, Hoisted, Notice, NoticeLevel, Ticks,
+};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,7 +31,8 @@ pub(crate) fn emit(program: &Program) -> TokenStream {
             let analysis = analyse(unit);
             let mut module = Module::new(&analysis, &program.path);
             let contents = module.contents();
-            let (ticks, unwraps) = (program.options.ticks == Ticks::Php5, program.options.foreach_ref == ForeachRef::Unwrap);
+            let (ticks, unwraps) =
+                (program.options.ticks == Ticks::Php5, program.options.foreach_ref == ForeachRef::Unwrap);
             (module.pool, contents, analysis.world.is_open.then(|| quote!(php2rs::eval::install(#ticks, #unwraps);)))
         }
         Err(error) => {
@@ -38,7 +41,8 @@ pub(crate) fn emit(program: &Program) -> TokenStream {
             (pool, contents, None)
         }
     };
-    let (path, strict_types) = (pool.literal(&program.path), program.source.as_ref().is_ok_and(|unit| unit.strict_types));
+    let (path, strict_types) =
+        (pool.literal(&program.path), program.source.as_ref().is_ok_and(|unit| unit.strict_types));
     let (name, shared) = (&program.name, pool.items);
     let ini = program.ini.iter().map(|(name, value)| quote!((#name, #value)));
     quote! {
@@ -50,7 +54,8 @@ pub(crate) fn emit(program: &Program) -> TokenStream {
 }
 
 fn notice(pool: &mut Pool, level: TokenStream, message: &[u8], line: u32, closure: Option<&Ident>) -> TokenStream {
-    let (message, line, closure) = (pool.literal(message), number(line), closure.map_or(quote!(None), |closure| quote!(Some(&#closure))));
+    let (message, line, closure) =
+        (pool.literal(message), number(line), closure.map_or(quote!(None), |closure| quote!(Some(&#closure))));
     quote!(Notice { level: Level::#level, message: #message, line: #line, closure: #closure })
 }
 
@@ -68,7 +73,8 @@ fn notices(pool: &mut Pool, notices: &[Notice], function_decls: &[Ident]) -> Vec
 
 fn refusal(pool: &mut Pool, error: &Diagnostic) -> TokenStream {
     let level = if error.kind == DiagnosticKind::Parse { quote!(PARSE) } else { quote!(COMPILE_ERROR) };
-    let (before, fatal) = (notices(pool, &error.notices, &[]), notice(pool, level, error.message.as_bytes(), error.line, None));
+    let (before, fatal) =
+        (notices(pool, &error.notices, &[]), notice(pool, level, error.message.as_bytes(), error.line, None));
     quote!(static SCRIPT: Script = Script { file: &FILE, notices: &[#(#before,)* #fatal], hoisted: &[], main: None };)
 }
 
@@ -79,7 +85,9 @@ impl<'a> Module<'a> {
         for (function, id) in unit.functions.iter().zip((0..).map(FunctionId)) {
             let name = match (function.kind, function.class) {
                 (FunctionKind::Main, _) => b"script".to_vec(),
-                (FunctionKind::Method, Some(class)) => [unqualified(&unit.class(class).name), b" ", &function.name].concat(),
+                (FunctionKind::Method, Some(class)) => {
+                    [unqualified(&unit.class(class).name), b" ", &function.name].concat()
+                }
                 (FunctionKind::Function | FunctionKind::Method, _) => unqualified(&function.name).to_vec(),
                 (FunctionKind::Closure { .. }, _) => format!("closure at {}", function.line).into_bytes(),
                 (FunctionKind::Initializer, _) => format!("initializer at {}", function.line).into_bytes(),
@@ -90,14 +98,25 @@ impl<'a> Module<'a> {
                 functions.insert((id, Variant::Numeric), pool.names.lower(&[&name[..], b" numeric"].concat()));
             }
         }
-        let class_decls = unit.classes.iter().map(|class| pool.names.upper(unqualified(&class.name), "_DECL")).collect();
+        let class_decls =
+            unit.classes.iter().map(|class| pool.names.upper(unqualified(&class.name), "_DECL")).collect();
         let mut anonymous = 0..;
         let site = |class: &php2rs_ir::Class| match class.is_anonymous.then(|| anonymous.next()).flatten() {
-            Some(number) => pool.class_site(&[&class.name, &b"\0"[..], path, format!(":{}${number:x}", class.line).as_bytes()].concat()),
+            Some(number) => pool.class_site(
+                &[&class.name, &b"\0"[..], path, format!(":{}${number:x}", class.line).as_bytes()].concat(),
+            ),
             None => pool.class_site(&class.name),
         };
         let class_sites = unit.classes.iter().map(site).collect();
-        Self { analysis, function_names: pool.names.snapshot(), pool, functions, function_decls, class_decls, class_sites }
+        Self {
+            analysis,
+            function_names: pool.names.snapshot(),
+            pool,
+            functions,
+            function_decls,
+            class_decls,
+            class_sites,
+        }
     }
 
     fn contents(&mut self) -> TokenStream {
@@ -107,7 +126,8 @@ impl<'a> Module<'a> {
         let mut contents = TokenStream::new();
         for &id in order.iter().filter(|&&id| !unit.function(id).modifiers.is_abstract) {
             for variant in [Variant::General, Variant::Numeric] {
-                contents.extend(self.analysis.version(id, variant).map(|version| body::emit(self, id, variant, version)));
+                contents
+                    .extend(self.analysis.version(id, variant).map(|version| body::emit(self, id, variant, version)));
             }
         }
         order.iter().for_each(|&id| contents.extend(self.declare_function(id)));
@@ -142,7 +162,13 @@ impl<'a> Module<'a> {
     pub(crate) fn family(&mut self, span: Span) -> Ident {
         let name = &self.analysis.unit.class(self.analysis.world.class_at(span.first)).name;
         let (first, count) = (number(span.first), number(span.count));
-        self.pool.item(quote!(const), unqualified(name), "_FAMILY", quote!(Family), quote!(Family::new(&LAYOUTS, #first, #count)))
+        self.pool.item(
+            quote!(const),
+            unqualified(name),
+            "_FAMILY",
+            quote!(Family),
+            quote!(Family::new(&LAYOUTS, #first, #count)),
+        )
     }
 
     /// `value instanceof name`, where `value` has the methods of a `Value`.

@@ -64,7 +64,8 @@ impl Names {
 fn snake_case(name: &[u8], prefix: &str) -> String {
     let (mut snake, mut previous) = (String::new(), b'_');
     for &byte in name.iter().take(MAX_LENGTH) {
-        let starts_word = !previous.is_ascii_alphanumeric() || byte.is_ascii_uppercase() && previous.is_ascii_lowercase();
+        let starts_word =
+            !previous.is_ascii_alphanumeric() || byte.is_ascii_uppercase() && previous.is_ascii_lowercase();
         if byte.is_ascii_alphanumeric() {
             snake.extend((starts_word && !snake.is_empty()).then_some('_'));
             snake.push(byte.to_ascii_lowercase().into());

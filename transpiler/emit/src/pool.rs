@@ -31,12 +31,26 @@ pub(crate) fn number(number: impl TryInto<u64>) -> Literal {
 
 impl Pool {
     /// An item named after `hint`. `keyword` is `const` or `static`.
-    pub(crate) fn item(&mut self, keyword: TokenStream, hint: &[u8], suffix: &str, ty: TokenStream, value: TokenStream) -> Ident {
+    pub(crate) fn item(
+        &mut self,
+        keyword: TokenStream,
+        hint: &[u8],
+        suffix: &str,
+        ty: TokenStream,
+        value: TokenStream,
+    ) -> Ident {
         self.item_for(None, keyword, (hint, suffix), ty, value)
     }
 
     /// An item that only code in `scope` shares.
-    fn item_for(&mut self, scope: Option<ClassId>, keyword: TokenStream, (hint, suffix): (&[u8], &str), ty: TokenStream, value: TokenStream) -> Ident {
+    fn item_for(
+        &mut self,
+        scope: Option<ClassId>,
+        keyword: TokenStream,
+        (hint, suffix): (&[u8], &str),
+        ty: TokenStream,
+        value: TokenStream,
+    ) -> Ident {
         let define = || {
             let name = self.names.upper(hint, suffix);
             self.items.extend(quote!(#keyword #name: #ty = #value;));

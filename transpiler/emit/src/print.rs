@@ -30,7 +30,7 @@ impl VisitMut for Tidy {
     fn visit_item_mod_mut(&mut self, module: &mut syn::ItemMod) {
         visit_mut::visit_item_mod_mut(self, module);
         let blank = quote::format_ident!("{BLANK_LINE}");
-        for (_, items) in &mut module.content {
+        if let Some((_, items)) = &mut module.content {
             let mut follows_function = false;
             for item in std::mem::take(items) {
                 let is_function = matches!(item, Item::Fn(_));

@@ -9,6 +9,7 @@ use crate::{
 };
 
 pub(super) fn call(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
+    check_stack(Here)?;
     let decl = callee.decl;
     let is_ready = |(parameter, argument): (&ParameterDecl, &Value)| {
         !parameter.is_by_reference()

@@ -16,6 +16,12 @@ pub enum Callable {
     Direct(Callee),
 }
 
+impl From<Callee> for Callable {
+    fn from(callee: Callee) -> Self {
+        Self::Direct(callee)
+    }
+}
+
 impl Deref for Callable {
     type Target = Callee;
 

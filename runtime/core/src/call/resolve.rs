@@ -100,9 +100,7 @@ pub fn method(at: impl At, object: &Value, name: Literal, key: Literal) -> Resul
 }
 
 fn find_method(object: &Value, name: &Str, key: &Str) -> Result<Callee> {
-    let object = object
-        .as_object()
-        .ok_or_else(|| throw!(Error, "Call to a member function {name}() on {}", object.given_name()))?;
+    let object = object.as_object().ok_or_else(|| not_an_object(object.into(), name))?;
     match object.class().methods.get(key) {
         Some(method) if method.is_plainly_public() => Ok(Callee::bound(method, object)),
         _ => on_object(object, name, key).map_err(|refusal| refusal.throw(object.class(), name)),
@@ -163,4 +161,9 @@ pub fn parent_hook(name: Literal, is_set: bool) -> Result<Callee> {
         Some(hook) => Callee::bound(hook, &this),
         None => classes::stored_hook::callee(property, this, is_set),
     })
+}
+
+#[cold]
+pub fn not_an_object(value: crate::Arg<'_>, method: &Str) -> Throw {
+    throw!(Error, "Call to a member function {method}() on {}", value.given_name())
 }

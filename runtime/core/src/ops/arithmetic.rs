@@ -86,26 +86,70 @@ fn remainder(left: i64, right: i64) -> Option<i64> {
     (right != 0).then(|| left.wrapping_rem(right))
 }
 
-/// Applies a binary operator.
+/// A value that may be known to be a number.
+pub trait Operand<'a>: Into<Arg<'a>> + Copy {
+    #[inline(always)]
+    fn number(self) -> Option<Num> {
+        self.into().as_num()
+    }
+}
+
+impl Operand<'_> for () {}
+impl Operand<'_> for bool {}
+impl Operand<'_> for i64 {}
+impl Operand<'_> for f64 {}
+impl Operand<'_> for crate::Literal {}
+impl<'a> Operand<'a> for Arg<'a> {}
+impl<'a> Operand<'a> for &'a Value {}
+impl<'a> Operand<'a> for &'a crate::Object {}
+
+impl Operand<'_> for Num {
+    #[inline(always)]
+    fn number(self) -> Option<Num> {
+        Some(self)
+    }
+}
+
 #[inline(always)]
-pub fn binary<'a>(
+fn operate<'a, R>(
     at: impl At,
-    left: impl Into<Arg<'a>>,
-    operator: impl Operator,
-    right: impl Into<Arg<'a>>,
-) -> Result<Value> {
+    (left, operator, right): (impl Operand<'a>, impl Operator, impl Operand<'a>),
+    of_number: impl FnOnce(Num) -> R,
+    of_value: impl FnOnce(Value) -> R,
+) -> Result<R> {
     #[cold]
     #[inline(never)]
     fn general(op: BinaryOp, left: Arg<'_>, right: Arg<'_>) -> Result<Value> {
         apply(op, &left, &right)
     }
-    let (left, right) = (left.into(), right.into());
-    if let (Some(left), Some(right)) = (left.as_num(), right.as_num())
+    if let (Some(left), Some(right)) = (left.number(), right.number())
         && let Some(result) = operator.on_numbers(left, right)
     {
-        return Ok(result.into());
+        return Ok(of_number(result));
     }
-    at!(at, general(operator.op(), left, right))
+    at!(at, general(operator.op(), left.into(), right.into())).map(of_value)
+}
+
+/// Applies a binary operator.
+#[inline(always)]
+pub fn binary<'a>(
+    at: impl At,
+    left: impl Operand<'a>,
+    operator: impl Operator,
+    right: impl Operand<'a>,
+) -> Result<Value> {
+    operate(at, (left, operator, right), Value::from, |value| value)
+}
+
+/// Applies a binary operator whose result is known to be a number.
+#[inline(always)]
+pub fn arithmetic<'a>(
+    at: impl At,
+    left: impl Operand<'a>,
+    operator: impl Operator,
+    right: impl Operand<'a>,
+) -> Result<Num> {
+    operate(at, (left, operator, right), |number| number, |value| std::mem::ManuallyDrop::new(value).num())
 }
 
 pub(crate) fn apply(op: BinaryOp, left: &Value, right: &Value) -> Result<Value> {

@@ -15,6 +15,8 @@ pub struct Num {
 }
 
 impl Num {
+    pub const ZERO: Self = Self { is_int: true, int: 0, float: 0.0 };
+
     #[inline(always)]
     pub fn as_int(self) -> Option<i64> {
         self.is_int.then_some(self.int)

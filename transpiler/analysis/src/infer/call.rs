@@ -35,7 +35,9 @@ impl<'u> Flow<'_, 'u> {
     /// Whether each argument that must be a reference can be one with no diagnostic.
     fn has_references(&self, call: &Expr, arguments: &[Argument]) -> bool {
         let is_variable = |value: &Expr| matches!(&value.kind, ExprKind::Read(place) if !(place.steps.is_empty() && matches!(place.root, Root::This | Root::Value(_))));
-        arguments.iter().enumerate().all(|(index, argument)| is_variable(&argument.value) || !self.world.may_take_reference(self.id(), call, Some(index)))
+        arguments.iter().enumerate().all(|(index, argument)| {
+            is_variable(&argument.value) || !self.world.may_take_reference(self.id(), call, Some(index))
+        })
     }
 
     fn passes_values(&self, call: &Expr, count: usize) -> bool {
@@ -47,17 +49,22 @@ impl<'u> Flow<'_, 'u> {
         let types = self.arguments(expr, &call.arguments).filter(|_| self.has_references(expr, &call.arguments));
         let (plan, ty) = match &call.callee {
             Callee::Function(name) => match (self.world.builtin(name), self.world.function(name), &types) {
-                (Some(function), _, Some(types)) if !function.is_annotated => (CallPlan::Builtin(function), builtin_result(function, types)),
+                (Some(function), _, Some(types)) if !function.is_annotated => {
+                    (CallPlan::Builtin(function), builtin_result(function, types))
+                }
                 (_, Some(function), _) => self.direct(function, Receiver::None, types.as_deref()),
                 _ => (CallPlan::Dynamic, Ty::ANY),
             },
             Callee::Method { object, name } => {
-                let plan = name.as_string().map(|name| self.method(expr, self.version.ty(object), name, types.as_deref()));
+                let plan =
+                    name.as_string().map(|name| self.method(expr, self.version.ty(object), name, types.as_deref()));
                 plan.unwrap_or((CallPlan::Dynamic, Ty::ANY))
             }
             Callee::Static { class, name } => {
                 let target = name.as_string().and_then(|name| self.static_target(class, name));
-                target.map_or((CallPlan::Dynamic, Ty::ANY), |(method, receiver)| self.direct(method, receiver, types.as_deref()))
+                target.map_or((CallPlan::Dynamic, Ty::ANY), |(method, receiver)| {
+                    self.direct(method, receiver, types.as_deref())
+                })
             }
             Callee::Value(_) | Callee::ParentHook { .. } => (CallPlan::Dynamic, Ty::ANY),
         };
@@ -72,14 +79,22 @@ impl<'u> Flow<'_, 'u> {
         self.note_numbers(function, types);
         let general = &self.summaries.parameters[&(function, Variant::General)];
         let fits = |numeric: &Vec<Ty>| {
-            (numeric.iter().zip(general).enumerate())
-                .all(|(index, (wanted, declared))| wanted == declared || types.get(index).is_some_and(|ty| wanted.kinds.contains(ty.kinds)))
+            (numeric.iter().zip(general).enumerate()).all(|(index, (wanted, declared))| {
+                wanted == declared || types.get(index).is_some_and(|ty| wanted.kinds.contains(ty.kinds))
+            })
         };
-        let variant = if self.summaries.parameters.get(&(function, Variant::Numeric)).is_some_and(fits) { Variant::Numeric } else { Variant::General };
+        let variant = if self.summaries.parameters.get(&(function, Variant::Numeric)).is_some_and(fits) {
+            Variant::Numeric
+        } else {
+            Variant::General
+        };
         let mut result = self.result_of(function, variant);
         // Arguments that need converting go through the binder, which enters the general version.
         let parameters = self.world.unit.function(function).parameters.iter();
-        if !parameters.zip(types).all(|(parameter, &ty)| self.world.satisfies(ty, self.world.scope(function), parameter.ty.as_ref())) {
+        if !parameters
+            .zip(types)
+            .all(|(parameter, &ty)| self.world.satisfies(ty, self.world.scope(function), parameter.ty.as_ref()))
+        {
             result = result.join(self.result_of(function, Variant::General));
         }
         (CallPlan::Direct(function, variant, receiver), result)
@@ -99,13 +114,25 @@ impl<'u> Flow<'_, 'u> {
     }
 
     fn method(&mut self, call: &Expr, object: Ty, name: &[u8], types: Option<&[Ty]>) -> (CallPlan, Ty) {
-        let is_plain = |&method: &FunctionId| !self.world.unit.function(method).modifiers.is_static && !self.world.unit.function(method).modifiers.is_abstract;
-        if let Some(method) = object.class.and_then(|class| self.world.only_method(self.id(), class, name)).filter(is_plain) {
+        let is_plain = |&method: &FunctionId| {
+            !self.world.unit.function(method).modifiers.is_static
+                && !self.world.unit.function(method).modifiers.is_abstract
+        };
+        if let Some(method) =
+            object.class.and_then(|class| self.world.only_method(self.id(), class, name)).filter(is_plain)
+        {
             return self.direct(method, Receiver::Object, types);
         }
-        let promised = object.class.and_then(|class| self.world.promised_method(self.id(), class, name)).map(|method| self.world.unit.function(method));
-        let ty = promised.filter(|method| method.returns == Passing::ByValue).map_or(Ty::ANY, |method| self.world.declared_type(method.class, method.return_type.as_ref()));
-        let Some(types) = types.filter(|types| self.passes_values(call, types.len())) else { return (CallPlan::Dynamic, ty) };
+        let promised = object
+            .class
+            .and_then(|class| self.world.promised_method(self.id(), class, name))
+            .map(|method| self.world.unit.function(method));
+        let ty = promised
+            .filter(|method| method.returns == Passing::ByValue)
+            .map_or(Ty::ANY, |method| self.world.declared_type(method.class, method.return_type.as_ref()));
+        let Some(types) = types.filter(|types| self.passes_values(call, types.len())) else {
+            return (CallPlan::Dynamic, ty);
+        };
         let guesses = self.world.guess_methods(self.id(), object.class, name, types.len());
         guesses.iter().for_each(|guess| self.note_numbers(guess.method, types));
         (if guesses.is_empty() { CallPlan::Dynamic } else { CallPlan::Guessed(guesses) }, ty)
@@ -146,7 +173,9 @@ fn builtin_result(function: &builtins::Function, arguments: &[Ty]) -> Ty {
         ("crc32", _) => Range::new(0, u32::MAX.into()).into(),
         ("min" | "max", [_, _, ..]) => joined,
         ("abs", [number]) if number.is(Kinds::FLOAT) => *number,
-        ("abs", [number]) if number.is(Kinds::INT) && number.range.low > i64::MIN => Range::new(0, number.range.high.max(-number.range.low)).into(),
+        ("abs", [number]) if number.is(Kinds::INT) && number.range.low > i64::MIN => {
+            Range::new(0, number.range.high.max(-number.range.low)).into()
+        }
         _ => function.returns.into(),
     }
 }

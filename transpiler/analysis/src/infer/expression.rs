@@ -1,6 +1,9 @@
 //! Expressions.
 
-use php2rs_ir::{ArrayItem, BinaryOp, Binding, CaptureMode, CastType, ClassName, CompareOp, Direction, Expr, ExprKind, Fixity, Reference};
+use php2rs_ir::{
+    ArrayItem, BinaryOp, Binding, CaptureMode, CastType, ClassName, CompareOp, Direction, Expr, ExprKind, Fixity,
+    Reference,
+};
 
 use super::flow::Flow;
 use crate::{Kinds, Range, Ty};
@@ -19,7 +22,10 @@ impl<'u> Flow<'_, 'u> {
     /// Evaluates operands of which the plain variables are read last.
     pub(super) fn operands(&mut self, operands: &[&'u Expr]) {
         for is_variable in [false, true] {
-            operands.iter().filter(|operand| operand.as_variable().is_some() == is_variable).for_each(|operand| _ = self.expr(operand));
+            operands
+                .iter()
+                .filter(|operand| operand.as_variable().is_some() == is_variable)
+                .for_each(|operand| _ = self.expr(operand));
         }
     }
 
@@ -47,7 +53,9 @@ impl<'u> Flow<'_, 'u> {
             ExprKind::Array(items) => {
                 for item in items {
                     match item {
-                        ArrayItem::Value { key, value } => self.operands(&key.iter().chain([value]).collect::<Vec<_>>()),
+                        ArrayItem::Value { key, value } => {
+                            self.operands(&key.iter().chain([value]).collect::<Vec<_>>())
+                        }
                         ArrayItem::Reference { key, place } => {
                             self.after(key, Kinds::ANY);
                             self.write(place, None);
@@ -154,7 +162,11 @@ impl<'u> Flow<'_, 'u> {
             ExprKind::Coalesce(parts) => {
                 let (mut result, mut ends) = (Ty::NEVER, Vec::new());
                 for (index, part) in parts.iter().enumerate() {
-                    result = result.join(self.expr(part).only(if index + 1 < parts.len() { !Kinds::NULL } else { Kinds::ANY }));
+                    result = result.join(self.expr(part).only(if index + 1 < parts.len() {
+                        !Kinds::NULL
+                    } else {
+                        Kinds::ANY
+                    }));
                     ends.push(self.state.clone());
                 }
                 ends.iter().for_each(|end| self.state.join(end));
@@ -212,13 +224,17 @@ impl<'u> Flow<'_, 'u> {
                 Ty::object(None)
             }
             ExprKind::Print(value) => self.after([&**value], Kinds::INT),
-            ExprKind::Yield { key, value } => self.after([key, value].into_iter().flatten().map(|operand| &**operand), Kinds::ANY),
+            ExprKind::Yield { key, value } => {
+                self.after([key, value].into_iter().flatten().map(|operand| &**operand), Kinds::ANY)
+            }
             ExprKind::YieldReference { key, value } => {
                 self.after(key.as_deref(), Kinds::ANY);
                 self.reference(value);
                 Ty::ANY
             }
-            ExprKind::YieldFrom(value) | ExprKind::Include { path: value, .. } | ExprKind::Eval(value) => self.after([&**value], Kinds::ANY),
+            ExprKind::YieldFrom(value) | ExprKind::Include { path: value, .. } | ExprKind::Eval(value) => {
+                self.after([&**value], Kinds::ANY)
+            }
         }
     }
 }

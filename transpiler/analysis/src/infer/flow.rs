@@ -20,7 +20,11 @@ impl State {
 
     pub(super) fn merge(&mut self, other: &Self, merge: fn(Ty, Ty) -> Ty) {
         if self.is_reachable == other.is_reachable {
-            self.variables.iter_mut().zip(&other.variables).filter(|(own, other)| **own != **other).for_each(|(own, other)| *own = merge(*own, *other));
+            self.variables
+                .iter_mut()
+                .zip(&other.variables)
+                .filter(|(own, other)| **own != **other)
+                .for_each(|(own, other)| *own = merge(*own, *other));
         } else if other.is_reachable {
             self.clone_from(other);
         }
@@ -54,7 +58,9 @@ pub(super) struct Flow<'a, 'u> {
 impl<'a, 'u> Flow<'a, 'u> {
     pub(super) fn infer(world: &'a World<'u>, usage: &'a Usage, summaries: &'a mut Summaries, key: Key) -> Version {
         let (function, parameters) = (world.unit.function(key.0), summaries.parameters[&key].clone());
-        let initial = |variable: &Variable| if matches!(variable, Variable::Temporary) { Ty::NEVER } else { Kinds::UNDEFINED.into() };
+        let initial = |variable: &Variable| {
+            if matches!(variable, Variable::Temporary) { Ty::NEVER } else { Kinds::UNDEFINED.into() }
+        };
         let version = Version {
             parameters: parameters.clone(),
             returns: Ty::NEVER,
@@ -87,7 +93,8 @@ impl<'a, 'u> Flow<'a, 'u> {
         } else if function.returns == Passing::ByReference {
             flow.version.returns = Ty::ANY;
         }
-        flow.version.storage = (0..).map(VarId).take(function.variables.len()).map(|variable| flow.storage(variable)).collect();
+        flow.version.storage =
+            (0..).map(VarId).take(function.variables.len()).map(|variable| flow.storage(variable)).collect();
         flow.version
     }
 
@@ -123,7 +130,9 @@ impl<'a, 'u> Flow<'a, 'u> {
         match self.function.variables[variable.index()] {
             Variable::Temporary => {}
             // A backtrace shows that a parameter is gone.
-            Variable::Named(_) if variable.index() < self.function.parameters.len() => self.set(variable, Kinds::UNDEFINED.into()),
+            Variable::Named(_) if variable.index() < self.function.parameters.len() => {
+                self.set(variable, Kinds::UNDEFINED.into())
+            }
             Variable::Named(_) => self.overwrite(variable, Kinds::UNDEFINED.into()),
         }
     }
@@ -136,7 +145,12 @@ impl<'a, 'u> Flow<'a, 'u> {
     fn storage(&self, variable: VarId) -> Storage {
         let (index, ty) = (variable.index(), self.held[variable.index()]);
         let is_parameter = index < self.function.parameters.len();
-        let unboxed = [(Kinds::INT, Storage::Int), (Kinds::FLOAT, Storage::Float), (Kinds::BOOL, Storage::Bool), (Kinds::NUMBER, Storage::Number)];
+        let unboxed = [
+            (Kinds::INT, Storage::Int),
+            (Kinds::FLOAT, Storage::Float),
+            (Kinds::BOOL, Storage::Bool),
+            (Kinds::NUMBER, Storage::Number),
+        ];
         match unboxed.into_iter().find(|(kinds, _)| ty.is(*kinds) && !self.usage.is_aliased[index]) {
             _ if self.usage.is_named[index] => Storage::Table,
             Some((_, storage)) => storage,

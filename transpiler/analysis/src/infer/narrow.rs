@@ -54,10 +54,15 @@ impl<'u> Flow<'_, 'u> {
         let current = |variable: VarId| self.state.variables[variable.index()];
         let nothing = Kinds::UNDEFINED | Kinds::NULL;
         let split = |variable: Option<VarId>, if_true: Kinds, if_false: Kinds| {
-            variable.map(|variable| (variable, current(variable).only(if_true), current(variable).only(if_false))).into_iter().collect()
+            variable
+                .map(|variable| (variable, current(variable).only(if_true), current(variable).only(if_false)))
+                .into_iter()
+                .collect()
         };
         match &condition.kind {
-            ExprKind::Read(place) | ExprKind::IsFilled(place) => split(place.as_variable(), !(nothing | Kinds::FALSE), Kinds::all()),
+            ExprKind::Read(place) | ExprKind::IsFilled(place) => {
+                split(place.as_variable(), !(nothing | Kinds::FALSE), Kinds::all())
+            }
             ExprKind::Isset(place) => split(place.as_variable(), !nothing, nothing),
             ExprKind::InstanceOf { value, class } => {
                 let (variable, class) = (value.as_variable(), self.world.resolve(self.id(), class));
@@ -65,7 +70,10 @@ impl<'u> Flow<'_, 'u> {
                 vec![(variable, Ty { class: Some(class), ..current(variable).only(Kinds::OBJECT) }, current(variable))]
             }
             ExprKind::Call(call) => {
-                let (CallPlan::Builtin(function), [argument]) = (self.version.plan(condition), &call.arguments[..]) else { return Vec::new() };
+                let (CallPlan::Builtin(function), [argument]) = (self.version.plan(condition), &call.arguments[..])
+                else {
+                    return Vec::new();
+                };
                 let kinds = match function.name {
                     "is_int" => Kinds::INT,
                     "is_float" => Kinds::FLOAT,
@@ -78,18 +86,24 @@ impl<'u> Flow<'_, 'u> {
                 };
                 split(argument.value.as_variable(), kinds, !kinds)
             }
-            ExprKind::Compare { op: CompareOp::Identical, left, right } if matches!(right.kind, ExprKind::Literal(Literal::Null)) => {
+            ExprKind::Compare { op: CompareOp::Identical, left, right }
+                if matches!(right.kind, ExprKind::Literal(Literal::Null)) =>
+            {
                 split(left.as_variable(), nothing, !nothing)
             }
-            ExprKind::Compare { op: CompareOp::Identical, left, right } if matches!(right.kind, ExprKind::Literal(Literal::Bool(false))) => {
+            ExprKind::Compare { op: CompareOp::Identical, left, right }
+                if matches!(right.kind, ExprKind::Literal(Literal::Bool(false))) =>
+            {
                 split(left.as_variable(), Kinds::FALSE, !Kinds::FALSE)
             }
             ExprKind::Compare { op, left, right } => {
                 let sides = [(left, right, *op), (right, left, mirrored(*op))];
                 let bound = |(own, other, op): (&Expr, &Expr, CompareOp)| {
-                    let (variable, other) = (own.as_variable()?, Some(self.version.ty(other)).filter(|ty| ty.is(Kinds::INT))?.range);
+                    let (variable, other) =
+                        (own.as_variable()?, Some(self.version.ty(other)).filter(|ty| ty.is(Kinds::INT))?.range);
                     let own = Some(current(variable)).filter(|ty| ty.may_be(Kinds::INT))?;
-                    let (below, above) = (|gap| own.range.below(other.high, gap), |gap| own.range.above(other.low, gap));
+                    let (below, above) =
+                        (|gap| own.range.below(other.high, gap), |gap| own.range.above(other.low, gap));
                     let (if_true, if_false) = match op {
                         CompareOp::Less => (below(1), above(0)),
                         CompareOp::LessOrEqual => (below(0), above(1)),

@@ -25,7 +25,9 @@ impl<'u> Flow<'_, 'u> {
     pub(super) fn root(&mut self, place: &Place) -> Ty {
         let ty = match &place.root {
             Root::Variable(variable) => self.get(*variable),
-            Root::This => Ty::object(self.world.scope(self.id()).filter(|_| self.function.kind == FunctionKind::Method)),
+            Root::This => {
+                Ty::object(self.world.scope(self.id()).filter(|_| self.function.kind == FunctionKind::Method))
+            }
             Root::Value(value) => self.version.ty(value),
             Root::Named(_) | Root::Global(_) => Kinds::all().into(),
             Root::StaticProperty { .. } => Ty::ANY,

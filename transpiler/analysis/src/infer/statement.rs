@@ -66,7 +66,11 @@ impl<'u> Flow<'_, 'u> {
     fn leave(&mut self, value: Option<&'u Expr>) {
         let (declared, scope) = (self.function.return_type.as_ref(), self.world.scope(self.id()));
         let given = value.map_or(Kinds::NULL.into(), |value| self.expr(value));
-        let ty = if self.world.satisfies(given, scope, declared) { given } else { self.world.declared_type(scope, declared) };
+        let ty = if self.world.satisfies(given, scope, declared) {
+            given
+        } else {
+            self.world.declared_type(scope, declared)
+        };
         if std::mem::take(&mut self.state.is_reachable) {
             self.version.returns = self.version.returns.join(ty);
         }
@@ -168,8 +172,12 @@ impl<'u> Flow<'_, 'u> {
         // What the block leaves alone is as the normal way out had it.
         let mut is_written = vec![false; before.variables.len()];
         php2rs_ir::walk(finally, &mut |node| match node {
-            php2rs_ir::Node::Place(place, _) => crate::written_variable(place).into_iter().for_each(|variable| is_written[variable.index()] = true),
-            php2rs_ir::Node::Stmt(Stmt { kind: StmtKind::Try { .. } | StmtKind::BindStatic { .. }, .. }) => is_written.fill(true),
+            php2rs_ir::Node::Place(place, _) => {
+                crate::written_variable(place).into_iter().for_each(|variable| is_written[variable.index()] = true)
+            }
+            php2rs_ir::Node::Stmt(Stmt { kind: StmtKind::Try { .. } | StmtKind::BindStatic { .. }, .. }) => {
+                is_written.fill(true)
+            }
             _ => {}
         });
         for index in (0..is_written.len()).filter(|&index| !is_written[index]) {

@@ -29,9 +29,14 @@ impl<'u> World<'u> {
         let mut candidates: Vec<ClassId> = (0..).map(ClassId).take(self.unit.classes.len()).collect();
         if self.is_open {
             // Loaded code could take the name of a class that is declared later.
-            let hoisted = self.unit.hoisted.iter().filter_map(|hoisted| if let Hoisted::Class(id) = hoisted { Some(*id) } else { None });
+            let hoisted = self
+                .unit
+                .hoisted
+                .iter()
+                .filter_map(|hoisted| if let Hoisted::Class(id) = hoisted { Some(*id) } else { None });
             let body = self.unit.function(self.unit.main).body.iter();
-            let leading = body.map_while(|stmt| if let StmtKind::DeclareClass(id) = stmt.kind { Some(id) } else { None });
+            let leading =
+                body.map_while(|stmt| if let StmtKind::DeclareClass(id) = stmt.kind { Some(id) } else { None });
             candidates = hoisted.filter(|&id| self.unit.class(id).parent.is_none()).chain(leading).collect();
         }
         for id in candidates {
@@ -47,7 +52,8 @@ impl<'u> World<'u> {
             }
         }
         for &root in children.get(&None).into_iter().flatten() {
-            let builtin = self.unit.class(root).parent.as_ref().map(|name| TABLE.classes.get(&name.to_ascii_lowercase()));
+            let builtin =
+                self.unit.class(root).parent.as_ref().map(|name| TABLE.classes.get(&name.to_ascii_lowercase()));
             if let Some(slots) = builtin.map_or(Some(Vec::new()), |slots| slots.cloned()) {
                 // A name that a builtin parent has too may or may not take a new slot. The linker tells.
                 let inherited = slots.iter().copied().zip(0..).collect();
@@ -71,7 +77,8 @@ impl<'u> World<'u> {
         if self.collect_properties(class, &mut properties, 0).is_none() {
             return;
         }
-        for property in properties.into_iter().filter(|property| !property.modifiers.is_static && !property.is_virtual) {
+        for property in properties.into_iter().filter(|property| !property.modifiers.is_static && !property.is_virtual)
+        {
             let slot = inherited.remove(&*property.name).unwrap_or_else(|| {
                 slots.push(&property.name);
                 slots.len() - 1
@@ -90,7 +97,12 @@ impl<'u> World<'u> {
     }
 
     /// A class's own properties and then its traits'. `None` says that a trait is unknown.
-    pub(super) fn collect_properties(&self, class: &'u Class, all: &mut Vec<&'u php2rs_ir::Property>, depth: usize) -> Option<()> {
+    pub(super) fn collect_properties(
+        &self,
+        class: &'u Class,
+        all: &mut Vec<&'u php2rs_ir::Property>,
+        depth: usize,
+    ) -> Option<()> {
         for property in &class.properties {
             if !all.iter().any(|known| known.name == property.name) {
                 all.push(property);

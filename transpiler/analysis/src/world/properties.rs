@@ -38,15 +38,23 @@ impl<'u> World<'u> {
         let scope = self.scope(caller);
         let (owner, property) = self.lineage(class).find_map(|class| Some((class, self.own_property(class, name)?)))?;
         // A private property of the caller's own class wins over a descendant's.
-        let is_private = |class: ClassId| self.own_property(class, name).is_some_and(|other| other.modifiers.visibility == Visibility::Private);
-        let has_rival = self.lineage(owner).skip(1).any(|other| is_private(other) && (scope == Some(other) || self.has_free_scope(caller)));
-        (!has_rival && !property.modifiers.is_static && self.admits(owner, property.modifiers.visibility, scope)).then_some((owner, property))
+        let is_private = |class: ClassId| {
+            self.own_property(class, name).is_some_and(|other| other.modifiers.visibility == Visibility::Private)
+        };
+        let has_rival = self
+            .lineage(owner)
+            .skip(1)
+            .any(|other| is_private(other) && (scope == Some(other) || self.has_free_scope(caller)));
+        (!has_rival && !property.modifiers.is_static && self.admits(owner, property.modifiers.visibility, scope))
+            .then_some((owner, property))
     }
 
     /// What reading the property of an instance of `class` is sure to give.
     pub(crate) fn property_type(&self, caller: FunctionId, class: ClassId, name: &[u8]) -> Ty {
         match (self.unit.class(class).kind, name) {
-            (ClassKind::Enum(_), b"name") | (ClassKind::Enum(EnumBacking::String), b"value") => return Kinds::STRING.into(),
+            (ClassKind::Enum(_), b"name") | (ClassKind::Enum(EnumBacking::String), b"value") => {
+                return Kinds::STRING.into();
+            }
             (ClassKind::Enum(EnumBacking::Int), b"value") => return Kinds::INT.into(),
             _ => {}
         }
@@ -57,16 +65,31 @@ impl<'u> World<'u> {
 
     /// The slot to try first for a property of an object that may be known to be an instance of `bound`.
     pub(crate) fn field(&self, caller: FunctionId, bound: Option<ClassId>, name: &[u8]) -> Option<Field> {
-        let known = bound.into_iter().chain(self.scope(caller).filter(|_| bound.is_none())).find_map(|class| self.property(caller, class, name));
+        let known = bound
+            .into_iter()
+            .chain(self.scope(caller).filter(|_| bound.is_none()))
+            .find_map(|class| self.property(caller, class, name));
         let (owner, property) = known.or_else(|| {
-            let classes = self.layouts.iter().map(|layout| layout.class).filter(|&class| self.own_property(class, name).is_some());
-            let mut found = classes.filter(|&class| bound.is_none_or(|bound| self.is_a(class, bound))).filter_map(|class| self.property(caller, class, name));
+            let classes = self
+                .layouts
+                .iter()
+                .map(|layout| layout.class)
+                .filter(|&class| self.own_property(class, name).is_some());
+            let mut found = classes
+                .filter(|&class| bound.is_none_or(|bound| self.is_a(class, bound)))
+                .filter_map(|class| self.property(caller, class, name));
             let first = found.next()?;
             found.all(|(other, _)| self.is_a(other, first.0)).then_some(first)
         })?;
         let layout = &self.layouts[*self.layout_of.get(&owner)?];
-        let related = self.layouts[layout.family.first..][..layout.family.count].iter().map(|layout| layout.class).chain(self.lineage(owner));
-        if related.filter_map(|class| self.own_property(class, name)).any(|other| other.get.is_some() || other.set.is_some()) {
+        let related = self.layouts[layout.family.first..][..layout.family.count]
+            .iter()
+            .map(|layout| layout.class)
+            .chain(self.lineage(owner));
+        if related
+            .filter_map(|class| self.own_property(class, name))
+            .any(|other| other.get.is_some() || other.set.is_some())
+        {
             return None;
         }
         let may_set = self.admits(owner, property.modifiers.set_visibility.unwrap_or_default(), self.scope(caller));

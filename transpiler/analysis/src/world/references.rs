@@ -16,7 +16,9 @@ impl World<'_> {
             });
             candidates.any(|(_, parameter)| parameter.passing == Passing::ByReference)
         };
-        let builtin = |function: &builtins::Function| position.map_or_else(|| function.takes_any_reference(), |position| function.takes_reference(position));
+        let builtin = |function: &builtins::Function| {
+            position.map_or_else(|| function.takes_any_reference(), |position| function.takes_reference(position))
+        };
         let any_method = |name: &[u8]| {
             self.is_open
                 || name.eq_ignore_ascii_case(b"__invoke")
@@ -24,7 +26,10 @@ impl World<'_> {
                 || self.namesakes(true, name).iter().any(declared)
                 || TABLE.methods.get(&name.to_ascii_lowercase()).is_some_and(|methods| methods.iter().any(builtin))
         };
-        let of_class = |class: &ClassName, name: &[u8]| match self.resolve(caller, class).and_then(|class| self.method_of(class, name)) {
+        let of_class = |class: &ClassName, name: &[u8]| match self
+            .resolve(caller, class)
+            .and_then(|class| self.method_of(class, name))
+        {
             Some(method) => method.iter().any(declared),
             None => any_method(name),
         };
@@ -46,9 +51,13 @@ impl World<'_> {
             },
             Callee::Method { object, name } => name.as_string().is_none_or(|name| {
                 // An override passes each of its parent's parameters in the same way.
-                let is_this = matches!(&object.kind, ExprKind::Read(Place { root: Root::This, steps }) if steps.is_empty());
-                let promised = self.scope(caller).filter(|_| is_this).and_then(|class| self.promised_method(caller, class, name));
-                match promised.filter(|&method| position.is_some_and(|position| position < self.unit.function(method).parameters.len())) {
+                let is_this =
+                    matches!(&object.kind, ExprKind::Read(Place { root: Root::This, steps }) if steps.is_empty());
+                let promised =
+                    self.scope(caller).filter(|_| is_this).and_then(|class| self.promised_method(caller, class, name));
+                match promised.filter(|&method| {
+                    position.is_some_and(|position| position < self.unit.function(method).parameters.len())
+                }) {
                     Some(method) => declared(&method),
                     None => any_method(name),
                 }

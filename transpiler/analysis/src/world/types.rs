@@ -53,8 +53,13 @@ impl World<'_> {
 
     /// Whether every `value` passes the check of a declared type unchanged.
     pub fn satisfies(&self, value: Ty, scope: Option<ClassId>, ty: Option<&Type>) -> bool {
-        let is_instance = |name: &[u8]| value.class.zip(self.class_in_type(scope, name)).is_some_and(|(class, other)| self.is_a(class, other));
-        let has_class = ty.iter().flat_map(|ty| &ty.0).any(|atom| matches!(atom, TypeAtom::Classes(names) if names.iter().all(|name| is_instance(name))));
+        let is_instance = |name: &[u8]| {
+            value.class.zip(self.class_in_type(scope, name)).is_some_and(|(class, other)| self.is_a(class, other))
+        };
+        let has_class = ty
+            .iter()
+            .flat_map(|ty| &ty.0)
+            .any(|atom| matches!(atom, TypeAtom::Classes(names) if names.iter().all(|name| is_instance(name))));
         (Kinds::accepted_by(ty) | if has_class { Kinds::OBJECT } else { Kinds::empty() }).contains(value.kinds)
     }
 }

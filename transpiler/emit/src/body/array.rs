@@ -31,14 +31,22 @@ impl<'a> Body<'_, 'a> {
 
     /// A list, or an array whose keys are distinct names, as one expression.
     fn inline_array(&mut self, items: &'a [ArrayItem]) -> Option<TokenStream> {
-        let pair = |item: &'a ArrayItem| if let ArrayItem::Value { key, value } = item { Some((key.as_ref(), value)) } else { None };
+        let pair = |item: &'a ArrayItem| {
+            if let ArrayItem::Value { key, value } = item { Some((key.as_ref(), value)) } else { None }
+        };
         let pairs = items.iter().map(pair).collect::<Option<Vec<_>>>().filter(|_| items.len() <= MAX_INLINE)?;
         if pairs.iter().all(|(key, _)| key.is_none()) {
             let values = pairs.iter().map(|(_, value)| self.expr(value).value());
-            return Some(if items.is_empty() { quote!(Value::from(Array::new())) } else { quote!(Value::from(Array::list([#(#values),*]))) });
+            return Some(if items.is_empty() {
+                quote!(Value::from(Array::new()))
+            } else {
+                quote!(Value::from(Array::list([#(#values),*])))
+            });
         }
         let mut seen = FxHashSet::default();
-        let name = |(key, _): &(Option<&'a php2rs_ir::Expr>, _)| (*key)?.as_string().filter(|name| !matches!(name, [b'-' | b'0'..=b'9', ..]) && seen.insert(*name));
+        let name = |(key, _): &(Option<&'a php2rs_ir::Expr>, _)| {
+            (*key)?.as_string().filter(|name| !matches!(name, [b'-' | b'0'..=b'9', ..]) && seen.insert(*name))
+        };
         let names = pairs.iter().map(name).collect::<Option<Vec<_>>>()?;
         let fields = names.iter().zip(&pairs).map(|(name, (_, value))| {
             let (name, value) = (self.module.pool.literal(name), self.expr(value).value());
@@ -59,7 +67,8 @@ impl<'a> Body<'_, 'a> {
             let mut before = TokenStream::new();
             let (key, value) = match item {
                 ArrayItem::Value { key, value } => {
-                    let mut operands = self.operands(&key.iter().chain([value]).collect::<Vec<_>>(), false, &mut before);
+                    let mut operands =
+                        self.operands(&key.iter().chain([value]).collect::<Vec<_>>(), false, &mut before);
                     let value = operands.pop().map(|value| value.value());
                     (operands.pop(), value)
                 }
@@ -79,7 +88,9 @@ impl<'a> Body<'_, 'a> {
                 }
             };
             let added = match key.map(|key| key.borrowed()) {
-                Some(key) => self.operation(Form::Null, quote!(array_literal::insert), line, quote!(&mut #array, #key, #value)),
+                Some(key) => {
+                    self.operation(Form::Null, quote!(array_literal::insert), line, quote!(&mut #array, #key, #value))
+                }
                 None => self.operation(Form::Null, quote!(array_literal::push), line, quote!(&mut #array, #value)),
             };
             code.extend(added.after(before).discard());

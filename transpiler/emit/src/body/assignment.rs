@@ -37,12 +37,23 @@ impl<'a> Body<'_, 'a> {
             return self.changed(variable, self.overwrite(variable, &value), is_used);
         }
         let located = self.locate(target, Purpose::Assign, Some(value), line);
-        let value = located.value.as_ref().map(|value| if value.form == Form::Variable { value.value() } else { value.tokens.clone() });
-        let (form, function) = if is_used { (Form::Value, quote!(place::assign_and_get)) } else { (Form::Null, quote!(assign)) };
+        let value = located
+            .value
+            .as_ref()
+            .map(|value| if value.form == Form::Variable { value.value() } else { value.tokens.clone() });
+        let (form, function) =
+            if is_used { (Form::Value, quote!(place::assign_and_get)) } else { (Form::Null, quote!(assign)) };
         self.apply(form, function, located, value.unwrap_or_default(), line)
     }
 
-    pub(super) fn update(&mut self, target: &'a Place, op: BinaryOp, value: &'a Expr, is_used: bool, line: Line) -> Code {
+    pub(super) fn update(
+        &mut self,
+        target: &'a Place,
+        op: BinaryOp,
+        value: &'a Expr,
+        is_used: bool,
+        line: Line,
+    ) -> Code {
         let old = self.version.root(target);
         if let Some(variable) = self.private(target).filter(|_| op != BinaryOp::Concat && !old.may_be(Kinds::ARRAY)) {
             let (mut before, mut operand) = (TokenStream::new(), self.expr(value));
@@ -74,11 +85,18 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    pub(super) fn increment(&mut self, target: &'a Place, direction: Direction, result: Option<Fixity>, line: Line) -> Code {
+    pub(super) fn increment(
+        &mut self,
+        target: &'a Place,
+        direction: Direction,
+        result: Option<Fixity>,
+        line: Line,
+    ) -> Code {
         let (old, delta) = (self.version.root(target), if direction == Direction::Up { 1 } else { -1 });
         let Some(variable) = self.private(target).filter(|_| Kinds::NUMBER.contains(old.kinds)) else {
             let located = self.locate(target, Purpose::Update, None, line);
-            let function = if result == Some(Fixity::Postfix) { quote!(place::post_increment) } else { quote!(increment) };
+            let function =
+                if result == Some(Fixity::Postfix) { quote!(place::post_increment) } else { quote!(increment) };
             return self.apply(Form::Value, function, located, Code::int_literal(delta).to_known(Form::Int), line);
         };
         let (mut before, mut current) = (TokenStream::new(), self.load(variable, old, line));
@@ -86,9 +104,14 @@ impl<'a> Body<'_, 'a> {
             current = self.bind(current, &mut before);
         }
         let op = if direction == Direction::Up { BinaryOp::Add } else { BinaryOp::Subtract };
-        let new = self.binary(op, (current.clone(), old), (Code::int_literal(1), (&php2rs_ir::Literal::Int(1)).into()), line);
+        let new =
+            self.binary(op, (current.clone(), old), (Code::int_literal(1), (&php2rs_ir::Literal::Int(1)).into()), line);
         before.extend(self.overwrite(variable, &new));
-        if result == Some(Fixity::Postfix) { current.after(before) } else { self.changed(variable, before, result.is_some()) }
+        if result == Some(Fixity::Postfix) {
+            current.after(before)
+        } else {
+            self.changed(variable, before, result.is_some())
+        }
     }
 
     pub(super) fn unset_place(&mut self, place: &'a Place, line: Line) -> TokenStream {
@@ -102,7 +125,13 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// A statement that does something to a static property itself.
-    fn on_static(&mut self, place: &'a Place, reference: Option<&Code>, line: Line, operate: fn(Code, Code, Option<&Code>) -> TokenStream) -> TokenStream {
+    fn on_static(
+        &mut self,
+        place: &'a Place,
+        reference: Option<&Code>,
+        line: Line,
+        operate: fn(Code, Code, Option<&Code>) -> TokenStream,
+    ) -> TokenStream {
         let mut before = TokenStream::new();
         let mut codes = self.operands(&operands(place), true, &mut before).into_iter();
         let (class, name) = self.static_operands(place, &mut codes, &mut before, line);
@@ -143,13 +172,24 @@ impl<'a> Body<'_, 'a> {
         if let Some(local) = target.as_variable().map(|variable| self.local(variable)) {
             return quote!(#local.bind(#reference););
         } else if matches!(target.root, Root::StaticProperty { .. }) && target.steps.is_empty() {
-            return self.on_static(target, Some(reference), line, |class, name, reference| quote!(#class.bind_static_property(&#name, #reference)));
+            return self.on_static(
+                target,
+                Some(reference),
+                line,
+                |class, name, reference| quote!(#class.bind_static_property(&#name, #reference)),
+            );
         }
         let located = self.locate(target, Purpose::Assign, None, line);
         self.apply(Form::Null, quote!(place::bind), located, reference.tokens.clone(), line).discard()
     }
 
-    pub(super) fn assign_reference(&mut self, target: &'a Place, source: &'a Reference, is_used: bool, line: Line) -> Code {
+    pub(super) fn assign_reference(
+        &mut self,
+        target: &'a Place,
+        source: &'a Reference,
+        is_used: bool,
+        line: Line,
+    ) -> Code {
         if let (Some(variable), Reference::Value(value)) = (target.as_variable(), source) {
             let (local, value) = (self.local(variable), self.result(value));
             return self.located(Form::Value, line, [value], |[value]| {
@@ -164,7 +204,11 @@ impl<'a> Body<'_, 'a> {
             let reference = self.bind(reference, &mut before);
             let bound = if is_used { Code::new(Form::Other, quote!(#reference.clone())) } else { reference.clone() };
             before.extend(self.bind_place(target, &bound, line));
-            return if is_used { Code::new(Form::Value, quote!(#reference.get())).after(before) } else { Code::new(Form::Null, quote!(())).after(before) };
+            return if is_used {
+                Code::new(Form::Value, quote!(#reference.get())).after(before)
+            } else {
+                Code::new(Form::Null, quote!(())).after(before)
+            };
         }
         // The target's operands come first.
         let mut located = self.locate_with(target, Purpose::Assign, None, true, line);

@@ -31,7 +31,9 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn exit(&mut self, exit: Exit) -> TokenStream {
         let (Exit::Break(id) | Exit::Continue(id)) = exit;
         let depth = self.loops.iter().rposition(|enclosing| enclosing.id == id).expect("a jump is within its loop");
-        if let Some(Finalizer { label, jump, exits, .. }) = self.finalizers.last_mut().filter(|finalizer| finalizer.depth > depth) {
+        if let Some(Finalizer { label, jump, exits, .. }) =
+            self.finalizers.last_mut().filter(|finalizer| finalizer.depth > depth)
+        {
             exits.push(exit);
             let number = number(exits.len());
             return quote!(#jump = #number; break #label Ok(()););
@@ -48,7 +50,9 @@ impl<'a> Body<'_, 'a> {
 
     /// Returns `value`, which has the function's own form.
     pub(super) fn exit_with(&mut self, value: TokenStream) -> TokenStream {
-        let Some(Finalizer { label, returned: (returned, is_used), .. }) = self.finalizers.last_mut() else { return quote!(return Ok(#value);) };
+        let Some(Finalizer { label, returned: (returned, is_used), .. }) = self.finalizers.last_mut() else {
+            return quote!(return Ok(#value););
+        };
         *is_used = true;
         quote!(#returned = Some(#value); break #label Ok(());)
     }
@@ -61,24 +65,43 @@ impl<'a> Body<'_, 'a> {
         quote!(#label: { #code Ok(()) })
     }
 
-    pub(super) fn attempt(&mut self, body: &'a [Stmt], catches: &'a [Catch], finally: Option<&'a [Stmt]>, line: Line) -> TokenStream {
+    pub(super) fn attempt(
+        &mut self,
+        body: &'a [Stmt],
+        catches: &'a [Catch],
+        finally: Option<&'a [Stmt]>,
+        line: Line,
+    ) -> TokenStream {
         let Some(finally) = finally else { return self.catching(body, catches, line) };
         let (label, jump, returned) = (self.label("try"), self.names.lower(b"jump"), self.names.lower(b"returned"));
-        let finalizer = Finalizer { label: label.clone(), depth: self.loops.len(), jump: jump.clone(), exits: Vec::new(), returned: (returned.clone(), false) };
+        let finalizer = Finalizer {
+            label: label.clone(),
+            depth: self.loops.len(),
+            jump: jump.clone(),
+            exits: Vec::new(),
+            returned: (returned.clone(), false),
+        };
         self.finalizers.push(finalizer);
         let tried = self.guarded(label, |this| this.catching(body, catches, line));
         let Finalizer { exits, returned: (_, returns), .. } = self.finalizers.pop().expect("it was pushed above");
 
-        let (outcome, waiting, label) = (self.names.lower(b"outcome"), self.names.lower(b"waiting"), self.label("finally"));
+        let (outcome, waiting, label) =
+            (self.names.lower(b"outcome"), self.names.lower(b"waiting"), self.label("finally"));
         let suspend = self.operation(Form::Other, quote!(Waiting::hold), line, quote!(#outcome));
-        let (cleanup, resume) = (self.guarded(label, |this| this.block(finally)), self.tried(quote!(#waiting.resume(#outcome))));
-        let declare = [(!exits.is_empty()).then(|| quote!(let mut #jump = 0;)), returns.then(|| quote!(let mut #returned = None;))];
+        let (cleanup, resume) =
+            (self.guarded(label, |this| this.block(finally)), self.tried(quote!(#waiting.resume(#outcome))));
+        let declare = [
+            (!exits.is_empty()).then(|| quote!(let mut #jump = 0;)),
+            returns.then(|| quote!(let mut #returned = None;)),
+        ];
         let mut jumps = TokenStream::new();
         for (exit, index) in exits.into_iter().zip(1..) {
             let (exit, index) = (self.exit(exit), number(index));
             jumps.extend(quote!(if #jump == #index { #exit }));
         }
-        let leave = returns.then(|| self.exit_with(quote!(#returned))).map(|leave| quote!(if let Some(#returned) = #returned { #leave }));
+        let leave = returns
+            .then(|| self.exit_with(quote!(#returned)))
+            .map(|leave| quote!(if let Some(#returned) = #returned { #leave }));
         quote!({
             #(#declare)*
             let #outcome: Result<()> = #tried;
@@ -94,16 +117,23 @@ impl<'a> Body<'_, 'a> {
         if catches.is_empty() {
             return self.block(body);
         }
-        let (label, outcome, exception) = (self.label("try"), self.names.lower(b"outcome"), self.names.lower(b"exception"));
+        let (label, outcome, exception) =
+            (self.label("try"), self.names.lower(b"outcome"), self.names.lower(b"exception"));
         let tried = self.guarded(label, |this| this.block(body));
-        let (caught, thrown) = (self.operation(Form::Value, quote!(catch_exception), line, quote!(#outcome)), Code::new(Form::Value, &exception));
+        let (caught, thrown) = (
+            self.operation(Form::Value, quote!(catch_exception), line, quote!(#outcome)),
+            Code::new(Form::Value, &exception),
+        );
         let arm = |catch: &'a Catch| {
-            let tests: Vec<_> = catch.classes.iter().map(|class| self.instance_test(&thrown, class, catch.line)).collect();
-            let keep = catch.variable.map_or(quote!(drop(#exception);), |variable| self.store(variable, &thrown, catch.line));
+            let tests: Vec<_> =
+                catch.classes.iter().map(|class| self.instance_test(&thrown, class, catch.line)).collect();
+            let keep =
+                catch.variable.map_or(quote!(drop(#exception);), |variable| self.store(variable, &thrown, catch.line));
             let (settle, body) = (self.settle(catch.line), self.block(&catch.body));
             quote!(if #(#tests)||* { #keep #settle #body } else)
         };
-        let (arms, rethrow): (Vec<_>, _) = (catches.iter().map(arm).collect(), self.tried(quote!(raise(Throw::value(#exception)))));
+        let (arms, rethrow): (Vec<_>, _) =
+            (catches.iter().map(arm).collect(), self.tried(quote!(raise(Throw::value(#exception)))));
         quote! {
             let #outcome: Result<()> = #tried;
             if let Err(#outcome) = #outcome {

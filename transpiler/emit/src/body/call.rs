@@ -31,7 +31,9 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a Call) -> Code {
         match self.version.plan(expr) {
             CallPlan::Builtin(function) if !call.sees_variables => self.call_builtin(expr, function),
-            CallPlan::Direct(function, variant, receiver) => self.call_directly(expr, &call.callee, (*function, *variant), *receiver),
+            CallPlan::Direct(function, variant, receiver) => {
+                self.call_directly(expr, &call.callee, (*function, *variant), *receiver)
+            }
             CallPlan::Guessed(guesses) => self.call_guessed(expr, &call.callee, guesses),
             CallPlan::Builtin(_) | CallPlan::Dynamic => {
                 let result = self.call_for_reference(expr, call);
@@ -68,12 +70,24 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn callee(&mut self, callee: &'a Callee, line: Line) -> Code {
         match callee {
             Callee::Function(name) => {
-                let decl = self.world.function(name).map(|function| self.module.function_reference(function)).unwrap_or_else(|| {
-                    let (literal, fallback) = (self.module.pool.literal(&name.name), self.module.optional_literal(name.fallback.as_ref()));
-                    let value = quote!(FunctionSite::new(#literal, #fallback));
-                    let site = self.module.pool.item(quote!(static), unqualified(&name.name), "_SITE", quote!(FunctionSite), value);
-                    self.operation(Form::Other, quote!(#site.get), line, quote!()).tokens
-                });
+                let decl =
+                    self.world.function(name).map(|function| self.module.function_reference(function)).unwrap_or_else(
+                        || {
+                            let (literal, fallback) = (
+                                self.module.pool.literal(&name.name),
+                                self.module.optional_literal(name.fallback.as_ref()),
+                            );
+                            let value = quote!(FunctionSite::new(#literal, #fallback));
+                            let site = self.module.pool.item(
+                                quote!(static),
+                                unqualified(&name.name),
+                                "_SITE",
+                                quote!(FunctionSite),
+                                value,
+                            );
+                            self.operation(Form::Other, quote!(#site.get), line, quote!()).tokens
+                        },
+                    );
                 Code::new(Form::Other, quote!(Callee::function(#decl)))
             }
             Callee::Value(value) => {
@@ -108,7 +122,8 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn find_method(&mut self, object: &Code, name: &[u8], line: Line) -> Code {
-        let (object, key, name) = (object.borrowed(), self.module.pool.literal(&name.to_ascii_lowercase()), self.module.pool.literal(name));
+        let (object, key, name) =
+            (object.borrowed(), self.module.pool.literal(&name.to_ascii_lowercase()), self.module.pool.literal(name));
         self.operation(Form::Other, quote!(call::method), line, quote!(#object, #name, #key))
     }
 
@@ -144,15 +159,34 @@ impl<'a> Body<'_, 'a> {
                 }
                 ArgumentKind::Spread => (self.spread_source(&list, call, index, argument), quote!(spread)),
             };
-            let name = if let ArgumentKind::Named(name) = &argument.kind { Some(self.module.pool.literal(name)) } else { None };
+            let name = if let ArgumentKind::Named(name) = &argument.kind {
+                Some(self.module.pool.literal(name))
+            } else {
+                None
+            };
             let name = name.map(|name| quote!(&#name,));
-            before.extend(self.located(Form::Null, call.line, [Code::new(Form::Value, value)], |[value]| quote!(#list.#add(#name #value))).discard());
+            before.extend(
+                self.located(
+                    Form::Null,
+                    call.line,
+                    [Code::new(Form::Value, value)],
+                    |[value]| quote!(#list.#add(#name #value)),
+                )
+                .discard(),
+            );
         }
         quote!(#list.call(#at))
     }
 
     /// One argument as a `Value`, which is a reference if the parameter at `position` turns out to take one.
-    fn pass(&mut self, callee: &Ident, call: &'a Expr, index: usize, argument: &'a Argument, position: TokenStream) -> TokenStream {
+    fn pass(
+        &mut self,
+        callee: &Ident,
+        call: &'a Expr,
+        index: usize,
+        argument: &'a Argument,
+        position: TokenStream,
+    ) -> TokenStream {
         let value = &argument.value;
         if !self.may_take_reference(call, index, argument) {
             return self.expr(value).value();
@@ -160,14 +194,18 @@ impl<'a> Body<'_, 'a> {
             let (reference, value) = (self.place_reference(place, value.line), self.expr(value).value());
             return quote!((if #callee.takes_reference(#position) { Value::from(#reference) } else { #value }));
         }
-        let is_result = matches!(value.kind, ExprKind::Call(_) | ExprKind::New { .. } | ExprKind::AssignReference { .. });
-        let (pass, value) = (if is_result { quote!(pass_result) } else { quote!(pass_value) }, self.result(value).value());
+        let is_result =
+            matches!(value.kind, ExprKind::Call(_) | ExprKind::New { .. } | ExprKind::AssignReference { .. });
+        let (pass, value) =
+            (if is_result { quote!(pass_result) } else { quote!(pass_value) }, self.result(value).value());
         self.operation(Form::Value, quote!(#callee.#pass), call.line, quote!(#position, #value)).tokens
     }
 
     fn spread_source(&mut self, list: &Ident, call: &'a Expr, index: usize, argument: &'a Argument) -> TokenStream {
         let value = self.expr(&argument.value).value();
-        let Some(place) = referable(&argument.value).filter(|_| self.may_take_reference(call, index, argument)) else { return value };
+        let Some(place) = referable(&argument.value).filter(|_| self.may_take_reference(call, index, argument)) else {
+            return value;
+        };
         let reference = self.place_reference(place, call.line);
         quote!((if #list.spreads_references() { Value::from(#reference) } else { #value }))
     }
@@ -179,12 +217,23 @@ impl<'a> Body<'_, 'a> {
         match self.version.plan(expr) {
             CallPlan::Direct(function, variant, _) => {
                 let arguments = self.direct_arguments(expr, *function);
-                let construct = self.enter_directly(expr, (*function, *variant), Some(quote!(&*#object)), arguments, TokenStream::new());
+                let construct = self.enter_directly(
+                    expr,
+                    (*function, *variant),
+                    Some(quote!(&*#object)),
+                    arguments,
+                    TokenStream::new(),
+                );
                 before.extend(construct.discard());
             }
-            _ if arguments_of(expr).is_empty() => before.extend(self.operation(Form::Null, quote!(#object.construct), expr.line, quote!()).discard()),
+            _ if arguments_of(expr).is_empty() => {
+                before.extend(self.operation(Form::Null, quote!(#object.construct), expr.line, quote!()).discard())
+            }
             _ => {
-                let (name, callee) = (self.names.lower(b"target"), self.located(Form::Other, expr.line, [], |[]| quote!(#object.constructor())));
+                let (name, callee) = (
+                    self.names.lower(b"target"),
+                    self.located(Form::Other, expr.line, [], |[]| quote!(#object.constructor())),
+                );
                 before.extend(quote!(let #name = #callee;));
                 let invoke = self.invoke(&name, expr, false, &mut before);
                 before.extend(Code::new(Form::Value, self.tried(invoke)).discard());

@@ -124,7 +124,8 @@ impl<'a> Body<'_, 'a> {
         if let KnownConstant::Literal(literal) = known {
             return self.literal(literal);
         }
-        let (literal, fallback) = (self.module.pool.literal(&name.name), name.fallback.as_ref().map(|name| self.module.pool.literal(name)));
+        let (literal, fallback) =
+            (self.module.pool.literal(&name.name), name.fallback.as_ref().map(|name| self.module.pool.literal(name)));
         let fallback = fallback.map_or(quote!(None), |name| quote!(Some(&#name)));
         self.remembered(&known, &name.name, quote!(constants::get(&#literal, #fallback)), line)
     }

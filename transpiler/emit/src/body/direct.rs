@@ -18,8 +18,16 @@ impl<'a> Body<'_, 'a> {
         let arguments = arguments_of(call);
         let mut codes = Vec::new();
         for (index, argument) in arguments.iter().enumerate() {
-            let later = || arguments.iter().enumerate().skip(index + 1).map(|(index, later)| (takes_reference(index), &later.value));
-            let is_referred_to = |variable| later().any(|(is_reference, later)| is_reference && super::operand::mentions(later, variable));
+            let later = || {
+                arguments
+                    .iter()
+                    .enumerate()
+                    .skip(index + 1)
+                    .map(|(index, later)| (takes_reference(index), &later.value))
+            };
+            let is_referred_to = |variable| {
+                later().any(|(is_reference, later)| is_reference && super::operand::mentions(later, variable))
+            };
             codes.push(match referable(&argument.value).filter(|_| takes_reference(index)) {
                 Some(place) => {
                     let reference = self.place_reference(place, call.line);
@@ -39,7 +47,10 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn call_builtin(&mut self, call: &'a Expr, function: &builtins::Function) -> Code {
         let arguments = self.arguments(call, |index| function.takes_reference(index));
-        let (name, arguments) = (syn::parse_str(function.name).unwrap_or_else(|_| Ident::new_raw(function.name, Span::call_site())), arguments.iter().map(Code::arg));
+        let (name, arguments) = (
+            syn::parse_str(function.name).unwrap_or_else(|_| Ident::new_raw(function.name, Span::call_site())),
+            arguments.iter().map(Code::arg),
+        );
         self.operation(Form::Value, quote!(builtin::#name::call), call.line, quote!([#(#arguments),*]))
     }
 
@@ -51,7 +62,13 @@ impl<'a> Body<'_, 'a> {
         self.fix(object, before)
     }
 
-    pub(super) fn call_directly(&mut self, call: &'a Expr, callee: &'a Callee, target: (FunctionId, Variant), receiver: Receiver) -> Code {
+    pub(super) fn call_directly(
+        &mut self,
+        call: &'a Expr,
+        callee: &'a Callee,
+        target: (FunctionId, Variant),
+        receiver: Receiver,
+    ) -> Code {
         let mut before = TokenStream::new();
         let context = match (receiver, callee) {
             (Receiver::Object, Callee::Method { object, name }) => Some(match self.object(call, object, &mut before) {
@@ -72,15 +89,28 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The test that `value`, which is known to be a `ty`, passes a declared type as it is. `None` needs no test.
-    pub(super) fn type_test(&mut self, value: &TokenStream, ty: Ty, declared: Option<&Type>, function: FunctionId) -> Option<TokenStream> {
+    pub(super) fn type_test(
+        &mut self,
+        value: &TokenStream,
+        ty: Ty,
+        declared: Option<&Type>,
+        function: FunctionId,
+    ) -> Option<TokenStream> {
         if self.world.satisfies(ty, self.world.scope(function), declared) {
             return None;
         }
         let kinds = Kinds::accepted_by(declared) & ty.kinds;
-        let mut tests = Vec::from_iter((!kinds.is_empty()).then(|| Self::mask(kinds)).map(|mask| quote!(#mask.has(#value.tag()))));
+        let mut tests =
+            Vec::from_iter((!kinds.is_empty()).then(|| Self::mask(kinds)).map(|mask| quote!(#mask.has(#value.tag()))));
         for atom in declared.iter().flat_map(|declared| &declared.0).filter(|_| ty.may_be(Kinds::OBJECT)) {
             let name: &[u8] = match atom {
-                TypeAtom::Classes(names) if names.len() == 1 && !names[0].eq_ignore_ascii_case(b"self") && !names[0].eq_ignore_ascii_case(b"parent") => &names[0],
+                TypeAtom::Classes(names)
+                    if names.len() == 1
+                        && !names[0].eq_ignore_ascii_case(b"self")
+                        && !names[0].eq_ignore_ascii_case(b"parent") =>
+                {
+                    &names[0]
+                }
                 TypeAtom::Callable => b"Closure",
                 TypeAtom::Iterable => b"Traversable",
                 _ => continue,
@@ -93,16 +123,26 @@ impl<'a> Body<'_, 'a> {
     /// An integer as the float that a declared type turns it into.
     pub(super) fn widened(code: &Code, ty: Ty, declared: Option<&Type>) -> Option<Code> {
         let accepted = Kinds::accepted_by(declared);
-        (ty.is(Kinds::NUMBER) && code.form.is_number() && accepted & Kinds::NUMBER == Kinds::FLOAT).then(|| Code::new(Form::Float, code.to_float()))
+        (ty.is(Kinds::NUMBER) && code.form.is_number() && accepted & Kinds::NUMBER == Kinds::FLOAT)
+            .then(|| Code::new(Form::Float, code.to_float()))
     }
 
     /// Calls `target` with `arguments`, after `before`.
-    pub(super) fn enter_directly(&mut self, call: &Expr, (id, variant): (FunctionId, Variant), context: Option<TokenStream>, arguments: Vec<Code>, mut before: TokenStream) -> Code {
+    pub(super) fn enter_directly(
+        &mut self,
+        call: &Expr,
+        (id, variant): (FunctionId, Variant),
+        context: Option<TokenStream>,
+        arguments: Vec<Code>,
+        mut before: TokenStream,
+    ) -> Code {
         let (analysis, function) = (self.module.analysis, self.world.unit.function(id));
         let version = analysis.version(id, variant).unwrap_or_else(|| analysis.general(id));
         let arguments: Vec<_> = arguments.into_iter().map(|argument| self.fix(argument, &mut before)).collect();
         let (mut tests, mut passed) = (Vec::new(), Vec::new());
-        for (index, (parameter, form)) in function.parameters.iter().zip(parameter_forms(analysis.usage(id), version)).enumerate() {
+        for (index, (parameter, form)) in
+            function.parameters.iter().zip(parameter_forms(analysis.usage(id), version)).enumerate()
+        {
             let Some((code, argument)) = arguments.get(index).zip(arguments_of(call).get(index)) else {
                 passed.push(self.default(parameter).to_known(form));
                 continue;
@@ -119,12 +159,15 @@ impl<'a> Body<'_, 'a> {
         let omitted = Some(function.parameters.len() - arguments.len()).filter(|&count| count > 0).map(number);
         at.extend(omitted.map(|count| quote!(.omitting(#count))));
         let first = context.iter();
-        let direct = Code::new(Form::returning(version.returns), self.tried(quote!(at!(#at, #name(#(#first,)* #(#passed),*)))));
+        let direct =
+            Code::new(Form::returning(version.returns), self.tried(quote!(at!(#at, #name(#(#first,)* #(#passed),*)))));
         if tests.is_empty() {
             return direct.after(before);
         }
-        let (decl, context, values) = (self.module.function_reference(id), context.unwrap_or(quote!(())), arguments.iter().map(Code::value));
-        let bound = self.operation(Form::Value, quote!(rebind), call.line, quote!(#decl, #context, &mut [#(#values),*]));
+        let (decl, context, values) =
+            (self.module.function_reference(id), context.unwrap_or(quote!(())), arguments.iter().map(Code::value));
+        let bound =
+            self.operation(Form::Value, quote!(rebind), call.line, quote!(#decl, #context, &mut [#(#values),*]));
         let form = if Form::returning(analysis.general(id).returns) == direct.form { direct.form } else { Form::Value };
         let (direct, bound) = (direct.to(form), bound.to(form));
         Code::new(form, quote!((if #(#tests)&&* { #direct } else { #bound }))).after(before)
@@ -147,22 +190,43 @@ impl<'a> Body<'_, 'a> {
             let first = families.next();
             quote!(#first.member(#borrowed) #(.or(#families.member(#borrowed)))*)
         };
-        let (members, lookup): (Vec<_>, _) = (guesses.iter().map(member).collect(), self.find_method(&object, name, call.line));
+        let (members, lookup): (Vec<_>, _) =
+            (guesses.iter().map(member).collect(), self.find_method(&object, name, call.line));
         // A missing method is reported before the arguments are evaluated.
-        if !arguments_of(call).iter().all(|argument| is_simple(&argument.value) && !self.version.ty(&argument.value).may_be(Kinds::NULL)) {
+        if !arguments_of(call)
+            .iter()
+            .all(|argument| is_simple(&argument.value) && !self.version.ty(&argument.value).may_be(Kinds::NULL))
+        {
             before.extend(quote!(if #(#members.is_none())&&* { #lookup; }));
         }
-        let arguments: Vec<_> = self.arguments(call, |_| false).into_iter().map(|argument| self.fix(argument, &mut before)).collect();
+        let arguments: Vec<_> =
+            self.arguments(call, |_| false).into_iter().map(|argument| self.fix(argument, &mut before)).collect();
         let form = Form::passing(self.version.ty(call));
         let arm = |(guess, member): (&Guess, &TokenStream)| {
-            let result = self.enter_directly(call, (guess.method, Variant::General), Some(quote!(#this)), arguments.clone(), TokenStream::new()).to(form);
+            let result = self
+                .enter_directly(
+                    call,
+                    (guess.method, Variant::General),
+                    Some(quote!(#this)),
+                    arguments.clone(),
+                    TokenStream::new(),
+                )
+                .to(form);
             quote!(if let Some(#this) = #member { #result } else)
         };
-        let (arms, values): (Vec<_>, _) = (guesses.iter().zip(&members).map(arm).collect(), arguments.iter().map(Code::value));
+        let (arms, values): (Vec<_>, _) =
+            (guesses.iter().zip(&members).map(arm).collect(), arguments.iter().map(Code::value));
         let (key, name) = (self.module.pool.literal(&name.to_ascii_lowercase()), self.module.pool.literal(name));
         let is_discarded = matches!(&call.kind, php2rs_ir::ExprKind::Call(call) if call.is_discarded);
         let object = object.arg();
-        let other = self.operation(Form::Value, quote!(call_method), call.line, quote!(#object, [#name, #key], #is_discarded, &mut [#(#values),*])).to(form);
+        let other = self
+            .operation(
+                Form::Value,
+                quote!(call_method),
+                call.line,
+                quote!(#object, [#name, #key], #is_discarded, &mut [#(#values),*]),
+            )
+            .to(form);
         Code::new(form, quote!((#(#arms)* { #other }))).after(before)
     }
 }

@@ -18,9 +18,18 @@ impl<'a> Body<'_, 'a> {
     /// Runs the destructors of what evaluating `expr` released, before its value is used.
     pub(super) fn settled(&mut self, expr: &Expr, code: Code) -> Code {
         let releases = match &expr.kind {
-            ExprKind::Read(place) | ExprKind::ReadQuietly(place) | ExprKind::Isset(place) => matches!(place.root, Root::Value(_)),
-            ExprKind::Call(call) => !matches!(self.version.plan(expr), CallPlan::Builtin(_)) || !call.arguments.iter().all(|argument| matches!(argument.value.kind, ExprKind::Literal(_))),
-            ExprKind::New { .. } | ExprKind::Assign { .. } | ExprKind::Include { .. } | ExprKind::Eval(_) | ExprKind::Clone(_) => true,
+            ExprKind::Read(place) | ExprKind::ReadQuietly(place) | ExprKind::Isset(place) => {
+                matches!(place.root, Root::Value(_))
+            }
+            ExprKind::Call(call) => {
+                !matches!(self.version.plan(expr), CallPlan::Builtin(_))
+                    || !call.arguments.iter().all(|argument| matches!(argument.value.kind, ExprKind::Literal(_)))
+            }
+            ExprKind::New { .. }
+            | ExprKind::Assign { .. }
+            | ExprKind::Include { .. }
+            | ExprKind::Eval(_)
+            | ExprKind::Clone(_) => true,
             _ => false,
         };
         if !(releases && self.world.has_destructors) {
@@ -40,7 +49,8 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Update { target, op, value } => self.update(target, *op, value, false, expr.line),
             ExprKind::Increment { target, direction, .. } => self.increment(target, *direction, None, expr.line),
             ExprKind::Let { bindings, effects, result } => {
-                let (bound, result, released) = (self.bindings(bindings, effects, expr.line), self.effect(result), self.release(bindings));
+                let (bound, result, released) =
+                    (self.bindings(bindings, effects, expr.line), self.effect(result), self.release(bindings));
                 Code::statements(quote!(#bound #result #released))
             }
             _ => self.evaluate(expr),
@@ -98,11 +108,19 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Assign { target, value } => self.assign(target, value, true, line),
             ExprKind::AssignReference { target, source } => self.assign_reference(target, source, true, line),
             ExprKind::Update { target, op, value } => self.update(target, *op, value, true, line),
-            ExprKind::Increment { target, direction, result } => self.increment(target, *direction, Some(*result), line),
+            ExprKind::Increment { target, direction, result } => {
+                self.increment(target, *direction, Some(*result), line)
+            }
             ExprKind::Binary { op, left, right } => {
                 let mut before = TokenStream::new();
                 let operands = self.operands(&[left, right], false, &mut before);
-                self.binary(*op, (operands[0].clone(), self.version.ty(left)), (operands[1].clone(), self.version.ty(right)), line).after(before)
+                self.binary(
+                    *op,
+                    (operands[0].clone(), self.version.ty(left)),
+                    (operands[1].clone(), self.version.ty(right)),
+                    line,
+                )
+                .after(before)
             }
             ExprKind::Compare { op, left, right } => self.compare(*op, left, right, line),
             ExprKind::Concat(_) | ExprKind::Interpolate(_) => self.concatenate(expr),
@@ -122,10 +140,14 @@ impl<'a> Body<'_, 'a> {
             }
             ExprKind::And(parts) | ExprKind::Or(parts) => {
                 let parts: Vec<_> = parts.iter().map(|part| self.condition(part)).collect();
-                Code::new(Form::Bool, if matches!(expr.kind, ExprKind::And(_)) { quote!((#(#parts)&&*)) } else { quote!((#(#parts)||*)) })
+                Code::new(
+                    Form::Bool,
+                    if matches!(expr.kind, ExprKind::And(_)) { quote!((#(#parts)&&*)) } else { quote!((#(#parts)||*)) },
+                )
             }
             ExprKind::Coalesce(parts) => {
-                let (mut parts, name): (Vec<_>, _) = (parts.iter().map(|part| self.expr(part).value()).collect(), self.names.lower(b"found"));
+                let (mut parts, name): (Vec<_>, _) =
+                    (parts.iter().map(|part| self.expr(part).value()).collect(), self.names.lower(b"found"));
                 let last = parts.pop();
                 Code::new(Form::Value, quote!((#(if let Some(#name) = #parts.present() { #name } else)* { #last })))
             }
@@ -159,7 +181,10 @@ impl<'a> Body<'_, 'a> {
             ExprKind::NullsafeGuard(operand) => {
                 let (operand, name) = (self.expr(operand).value(), self.names.lower(b"found"));
                 let label = self.chains.last();
-                Code::new(Form::Value, quote!((match #operand.present() { Some(#name) => #name, None => break #label Value::NULL })))
+                Code::new(
+                    Form::Value,
+                    quote!((match #operand.present() { Some(#name) => #name, None => break #label Value::NULL })),
+                )
             }
             ExprKind::Silence(operand) => {
                 let (guard, operand) = (self.names.lower(b"silence"), self.expr(operand));
@@ -186,7 +211,8 @@ impl<'a> Body<'_, 'a> {
                 self.give(key, value, line)
             }
             ExprKind::YieldReference { key, value } => {
-                let (key, value) = (key.as_ref().map(|key| self.expr(key)), self.reference(value, quote!(NOT_YIELDABLE), line));
+                let (key, value) =
+                    (key.as_ref().map(|key| self.expr(key)), self.reference(value, quote!(NOT_YIELDABLE), line));
                 self.give(key, quote!(Value::from(#value)), line)
             }
             ExprKind::YieldFrom(source) => {
@@ -245,7 +271,7 @@ impl<'a> Body<'_, 'a> {
             let value = match binding {
                 Binding::Value(value) => self.expr(value),
                 Binding::Reference(source) => {
-                    let reference = self.reference(source, quote!(NOT_REFERENCEABLE), line);
+                    let reference = self.reference(source, quote!(NOT_REFERABLE), line);
                     Code::new(Form::Value, quote!(Value::from(#reference)))
                 }
             };
@@ -260,6 +286,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     fn closure(&mut self, id: FunctionId, line: Line) -> Code {
+        let captures = &self.world.unit.function(id).captures;
         let capture = |capture: &php2rs_ir::Capture| {
             let local = self.local(capture.outer);
             match (capture.mode, self.storage(capture.outer)) {
@@ -270,7 +297,7 @@ impl<'a> Body<'_, 'a> {
                 (CaptureMode::Implicit, _) => quote!(#local.raw().dereferenced()),
             }
         };
-        let captures: Vec<_> = self.world.unit.function(id).captures.iter().map(capture).collect();
+        let captures: Vec<_> = captures.iter().map(capture).collect();
         let (decl, at) = (self.module.function_reference(id), self.at(line));
         Code::new(Form::Value, quote!(new_closure(#at, #decl, &mut [#(#captures),*])))
     }

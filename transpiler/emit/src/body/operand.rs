@@ -39,8 +39,11 @@ impl<'a> Body<'_, 'a> {
                 Node::Place(place, access) => access != Access::Read && is_target(place),
                 Node::Expr(call @ Expr { kind: ExprKind::Call(_) | ExprKind::New { .. }, .. }) => {
                     let arguments = super::call::arguments_of(call).iter().enumerate();
-                    let mut passed = arguments.filter(|(_, argument)| matches!(&argument.value.kind, ExprKind::Read(place) if is_target(place)));
-                    !matches!(self.version.plan(call), CallPlan::Guessed(_)) && passed.any(|(index, argument)| self.may_take_reference(call, index, argument))
+                    let mut passed = arguments.filter(
+                        |(_, argument)| matches!(&argument.value.kind, ExprKind::Read(place) if is_target(place)),
+                    );
+                    !matches!(self.version.plan(call), CallPlan::Guessed(_))
+                        && passed.any(|(index, argument)| self.may_take_reference(call, index, argument))
                 }
                 Node::Stmt(_) | Node::Expr(_) | Node::Class(_) => false,
             })
@@ -55,7 +58,8 @@ impl<'a> Body<'_, 'a> {
 
     /// Evaluates operands of which the plain variables are read last. With `is_forced`, all the others run in `before`.
     pub(super) fn operands(&mut self, operands: &[&'a Expr], is_forced: bool, before: &mut TokenStream) -> Vec<Code> {
-        let is_staged = is_forced || (0..operands.len()).any(|index| self.must_wait(operands[index], &operands[index + 1..]));
+        let is_staged =
+            is_forced || (0..operands.len()).any(|index| self.must_wait(operands[index], &operands[index + 1..]));
         let evaluate = |operand: &&'a Expr| match self.expr(operand) {
             code if is_staged && !is_simple(operand) => self.bind(code, before),
             code => code,

@@ -19,7 +19,13 @@ fn ints(left: &Code, right: &Code) -> (TokenStream, TokenStream) {
 }
 
 impl<'a> Body<'_, 'a> {
-    pub(super) fn binary(&mut self, op: BinaryOp, (left, left_ty): (Code, Ty), (right, right_ty): (Code, Ty), line: Line) -> Code {
+    pub(super) fn binary(
+        &mut self,
+        op: BinaryOp,
+        (left, left_ty): (Code, Ty),
+        (right, right_ty): (Code, Ty),
+        line: Line,
+    ) -> Code {
         let ty = left_ty.apply(op, right_ty, self.world.has_overloads);
         let (are_ints, range) = (left.form == Form::Int && right.form == Form::Int, right_ty.range);
         let symbol = match op {
@@ -37,7 +43,11 @@ impl<'a> Body<'_, 'a> {
         match symbol.filter(|_| left.form.is_number() && right.form.is_number()) {
             Some(symbol) if ty.is(Kinds::INT) => {
                 // A shift takes its type from its left alone.
-                let (left, right) = if matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight) { (left.tokens, right.to_known(Form::Int)) } else { ints(&left, &right) };
+                let (left, right) = if matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight) {
+                    (left.tokens, right.to_known(Form::Int))
+                } else {
+                    ints(&left, &right)
+                };
                 Code::new(Form::Int, quote!((#left #symbol #right)))
             }
             Some(symbol) if ty.is(Kinds::FLOAT) => {
@@ -49,7 +59,8 @@ impl<'a> Body<'_, 'a> {
                 Code::new(Form::Num, quote!((#left #symbol #right)))
             }
             None => {
-                let (form, function) = if ty.is(Kinds::NUMBER) { (Form::Num, quote!(arithmetic)) } else { (Form::Value, quote!(binary)) };
+                let (form, function) =
+                    if ty.is(Kinds::NUMBER) { (Form::Num, quote!(arithmetic)) } else { (Form::Value, quote!(binary)) };
                 let (left, op, right) = (left.operand(), operator(op), right.operand());
                 self.operation(form, function, line, quote!(#left, #op, #right)).narrow(ty)
             }
@@ -62,7 +73,9 @@ impl<'a> Body<'_, 'a> {
         let (first, second) = (&operands[0], &operands[1]);
         let (symbol, function) = match op {
             CompareOp::Equal => (Some(quote!(==)), quote!(equal)),
-            CompareOp::Identical => (Some(quote!(==)).filter(|_| first.form == second.form && first.form != Form::Num), quote!(identical)),
+            CompareOp::Identical => {
+                (Some(quote!(==)).filter(|_| first.form == second.form && first.form != Form::Num), quote!(identical))
+            }
             CompareOp::Less => (Some(quote!(<)), quote!(less)),
             CompareOp::LessOrEqual => (Some(quote!(<=)), quote!(less_or_equal)),
             CompareOp::Greater => (Some(quote!(>)), quote!(greater)),
@@ -84,7 +97,12 @@ impl<'a> Body<'_, 'a> {
             }
             None => {
                 let (first, second) = (first.operand(), second.operand());
-                self.operation(if op == CompareOp::Spaceship { Form::Int } else { Form::Bool }, quote!(ops::#function), line, quote!(#first, #second))
+                self.operation(
+                    if op == CompareOp::Spaceship { Form::Int } else { Form::Bool },
+                    quote!(ops::#function),
+                    line,
+                    quote!(#first, #second),
+                )
             }
         }
         .after(before)

@@ -34,24 +34,40 @@ pub(super) struct Located {
 const MAX_TUPLE: usize = 4;
 
 impl<'a> Body<'_, 'a> {
-    pub(super) fn locate(&mut self, place: &'a Place, purpose: Purpose, value: Option<&'a Expr>, line: Line) -> Located {
+    pub(super) fn locate(
+        &mut self,
+        place: &'a Place,
+        purpose: Purpose,
+        value: Option<&'a Expr>,
+        line: Line,
+    ) -> Located {
         self.locate_with(place, purpose, value, false, line)
     }
 
     /// With `is_staged`, the operands are evaluated in [`Located::before`] whether or not the place needs that.
-    pub(super) fn locate_with(&mut self, place: &'a Place, purpose: Purpose, value: Option<&'a Expr>, is_staged: bool, line: Line) -> Located {
+    pub(super) fn locate_with(
+        &mut self,
+        place: &'a Place,
+        purpose: Purpose,
+        value: Option<&'a Expr>,
+        is_staged: bool,
+        line: Line,
+    ) -> Located {
         let is_write = !matches!(purpose, Purpose::Read | Purpose::Probe);
-        let warns = matches!(purpose, Purpose::Read | Purpose::Update) || purpose == Purpose::Unset && !place.steps.is_empty();
+        let warns =
+            matches!(purpose, Purpose::Read | Purpose::Update) || purpose == Purpose::Unset && !place.steps.is_empty();
         let mut exprs: Vec<_> = operands(place).into_iter().chain(value).collect();
         let borrowed = written_variable(place).filter(|&variable| is_write && self.storage(variable) == Storage::Value);
-        let is_staged = is_staged || match place.root {
-            Root::Variable(variable) => {
-                let conflicts = |expr: &&Expr| self.changes(expr, variable) || borrowed.is_some() && mentions(expr, variable);
-                warns && self.version.root(place).may_be(Kinds::UNDEFINED) || exprs.iter().any(conflicts)
-            }
-            Root::This | Root::Value(_) => false,
-            Root::Named(_) | Root::Global(_) | Root::StaticProperty { .. } => true,
-        };
+        let is_staged = is_staged
+            || match place.root {
+                Root::Variable(variable) => {
+                    let conflicts =
+                        |expr: &&Expr| self.changes(expr, variable) || borrowed.is_some() && mentions(expr, variable);
+                    warns && self.version.root(place).may_be(Kinds::UNDEFINED) || exprs.iter().any(conflicts)
+                }
+                Root::This | Root::Value(_) => false,
+                Root::Named(_) | Root::Global(_) | Root::StaticProperty { .. } => true,
+            };
         let mut before = TokenStream::new();
         // A write goes through the reference that a call returns.
         let result = match &place.root {
@@ -63,7 +79,9 @@ impl<'a> Body<'_, 'a> {
             _ => None,
         };
         let mut codes = self.operands(&exprs, is_staged, &mut before);
-        for (code, _) in codes.iter_mut().zip(&exprs).filter(|(_, expr)| borrowed.is_some() && expr.as_variable() == borrowed) {
+        for (code, _) in
+            codes.iter_mut().zip(&exprs).filter(|(_, expr)| borrowed.is_some() && expr.as_variable() == borrowed)
+        {
             *code = self.bind(code.clone(), &mut before);
         }
         let assigned = value.filter(|_| purpose == Purpose::Assign).map(|value| self.version.ty(value));
@@ -80,8 +98,13 @@ impl<'a> Body<'_, 'a> {
             }
             (Root::This, _) if purpose == Purpose::Probe && place.steps.is_empty() => self.this_quietly().arg(),
             (Root::This, _) => self.this(line).tokens,
-            (Root::Value(_), _) => codes.next().map(|root| if matches!(root.form, Form::Value | Form::Variable) { root.operand() } else { root.arg() }).unwrap_or_default(),
-            (Root::Named(_) | Root::Global(_), _) => self.named_root(place, purpose, warns, &mut codes, &mut before, line),
+            (Root::Value(_), _) => codes
+                .next()
+                .map(|root| if matches!(root.form, Form::Value | Form::Variable) { root.operand() } else { root.arg() })
+                .unwrap_or_default(),
+            (Root::Named(_) | Root::Global(_), _) => {
+                self.named_root(place, purpose, warns, &mut codes, &mut before, line)
+            }
             (Root::StaticProperty { .. }, _) => self.static_root(place, purpose, &mut codes, &mut before, line),
         };
         let path = self.path(&place.steps, codes, assigned);
@@ -93,13 +116,26 @@ impl<'a> Body<'_, 'a> {
         match codes.next() {
             Some(name) if name.form == Form::Literal => name,
             name => {
-                let converted = self.operation(Form::Other, quote!(convert::to_str), line, name.map(|name| name.operand()).unwrap_or_default());
+                let converted = self.operation(
+                    Form::Other,
+                    quote!(convert::to_str),
+                    line,
+                    name.map(|name| name.operand()).unwrap_or_default(),
+                );
                 self.bind(converted, before)
             }
         }
     }
 
-    fn named_root(&mut self, place: &Place, purpose: Purpose, warns: bool, codes: &mut impl Iterator<Item = Code>, before: &mut TokenStream, line: Line) -> TokenStream {
+    fn named_root(
+        &mut self,
+        place: &Place,
+        purpose: Purpose,
+        warns: bool,
+        codes: &mut impl Iterator<Item = Code>,
+        before: &mut TokenStream,
+        line: Line,
+    ) -> TokenStream {
         let (name, is_global) = (self.next_name(codes, before, line), matches!(place.root, Root::Global(_)));
         let slot = self.located(Form::Other, line, [], |[]| match (purpose, place.steps.is_empty()) {
             _ if is_global => quote!(Ok::<_, Throw>(Symbols::globals().slot(&#name))),
@@ -118,19 +154,38 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The class and the name of a static property, evaluated in `before`.
-    pub(super) fn static_operands(&mut self, place: &'a Place, codes: &mut impl Iterator<Item = Code>, before: &mut TokenStream, line: Line) -> (Code, Code) {
+    pub(super) fn static_operands(
+        &mut self,
+        place: &'a Place,
+        codes: &mut impl Iterator<Item = Code>,
+        before: &mut TokenStream,
+        line: Line,
+    ) -> (Code, Code) {
         let class = match &place.root {
-            Root::StaticProperty { class, .. } if !matches!(class, ClassName::Value(_)) => Some(self.class(class, line)),
+            Root::StaticProperty { class, .. } if !matches!(class, ClassName::Value(_)) => {
+                Some(self.class(class, line))
+            }
             _ => codes.next().map(|value| self.class_of(value, line)),
         };
         let class = class.unwrap_or_else(|| Code::new(Form::Other, quote!()));
         (self.fix(class, before), self.next_name(codes, before, line))
     }
 
-    fn static_root(&mut self, place: &'a Place, purpose: Purpose, codes: &mut impl Iterator<Item = Code>, before: &mut TokenStream, line: Line) -> TokenStream {
+    fn static_root(
+        &mut self,
+        place: &'a Place,
+        purpose: Purpose,
+        codes: &mut impl Iterator<Item = Code>,
+        before: &mut TokenStream,
+        line: Line,
+    ) -> TokenStream {
         let (class, name) = self.static_operands(place, codes, before, line);
         let intent = match purpose {
-            Purpose::Probe => return self.located(Form::Value, line, [], |[]| quote!(#class.static_property_quietly(&#name))).operand(),
+            Purpose::Probe => {
+                return self
+                    .located(Form::Value, line, [], |[]| quote!(#class.static_property_quietly(&#name)))
+                    .operand();
+            }
             Purpose::Read => quote!(None),
             _ if !place.steps.is_empty() => quote!(Some(Intent::Descend)),
             Purpose::Assign => quote!(Some(Intent::Assign)),
@@ -149,15 +204,27 @@ impl<'a> Body<'_, 'a> {
             let code = if matches!(step, Step::Append) { None } else { codes.next() };
             let argument = code.as_ref().map(Code::arg);
             path.push(match (step, code) {
-                (Step::Append, _) | (_, None) => if is_long { quote!(Step::Append) } else { quote!(Append) },
+                (Step::Append, _) | (_, None) => {
+                    if is_long {
+                        quote!(Step::Append)
+                    } else {
+                        quote!(Append)
+                    }
+                }
                 (Step::Index(_), _) if is_long => quote!(Step::Index(#argument)),
                 (Step::Property(_), _) if is_long => quote!(Step::Property(#argument)),
-                (Step::Index(_), Some(key)) if matches!(key.form, Form::Null | Form::Bool | Form::Float | Form::Object) => key.arg(),
+                (Step::Index(_), Some(key))
+                    if matches!(key.form, Form::Null | Form::Bool | Form::Float | Form::Object) =>
+                {
+                    key.arg()
+                }
                 (Step::Index(_), Some(key)) => key.operand(),
-                (Step::Property(name), Some(code)) => self.field(name, assigned.filter(|_| index + 1 == steps.len())).unwrap_or_else(|| {
-                    let name = code.operand();
-                    quote!(named(#name))
-                }),
+                (Step::Property(name), Some(code)) => {
+                    self.field(name, assigned.filter(|_| index + 1 == steps.len())).unwrap_or_else(|| {
+                        let name = code.operand();
+                        quote!(named(#name))
+                    })
+                }
             });
         }
         match &path[..] {
@@ -169,7 +236,8 @@ impl<'a> Body<'_, 'a> {
 
     fn field(&mut self, name: &Expr, assigned: Option<Ty>) -> Option<TokenStream> {
         let (field, name) = (self.version.field(name)?, name.as_string()?);
-        let (literal, family, slot) = (self.module.pool.literal(name), self.module.family(field.family), number(field.slot));
+        let (literal, family, slot) =
+            (self.module.pool.literal(name), self.module.family(field.family), number(field.slot));
         let mask = Self::mask(Kinds::accepted_by(field.ty.as_ref()));
         let access = match field.access {
             FieldAccess::Read => quote!(),
@@ -177,15 +245,31 @@ impl<'a> Body<'_, 'a> {
             FieldAccess::Write => quote!(.writable(#mask)),
         };
         let hint = [unqualified(&self.world.unit.class(field.class).name), b" ", name].concat();
-        let constant = self.module.pool.item(quote!(const), &hint, "", quote!(Field), quote!(Field::new(#literal, #family, #slot) #access));
+        let constant = self.module.pool.item(
+            quote!(const),
+            &hint,
+            "",
+            quote!(Field),
+            quote!(Field::new(#literal, #family, #slot) #access),
+        );
         let names_class = field.ty.iter().flat_map(|ty| &ty.0).any(|atom| matches!(atom, TypeAtom::Classes(_)));
-        let is_instance = |ty: Ty| ty.may_be(Kinds::OBJECT) && self.world.satisfies(Ty { kinds: Kinds::OBJECT, ..ty }, Some(field.class), field.ty.as_ref());
+        let is_instance = |ty: Ty| {
+            ty.may_be(Kinds::OBJECT)
+                && self.world.satisfies(Ty { kinds: Kinds::OBJECT, ..ty }, Some(field.class), field.ty.as_ref())
+        };
         let is_checked = names_class && field.access != FieldAccess::Read && assigned.is_some_and(is_instance);
         Some(if is_checked { quote!(#constant.checked()) } else { constant.into_token_stream() })
     }
 
     /// Applies one of the runtime's operations, which takes `extra` after the place.
-    pub(super) fn apply(&self, form: Form, function: TokenStream, located: Located, extra: TokenStream, line: Line) -> Code {
+    pub(super) fn apply(
+        &self,
+        form: Form,
+        function: TokenStream,
+        located: Located,
+        extra: TokenStream,
+        line: Line,
+    ) -> Code {
         let operands = located.operands;
         self.operation(form, function, line, quote!(#operands, #extra)).after(located.before)
     }
@@ -200,7 +284,13 @@ impl<'a> Body<'_, 'a> {
             _ => {}
         }
         let located = self.locate(place, purpose, None, line);
-        self.apply(Form::Value, if purpose == Purpose::Read { quote!(read) } else { quote!(place::read_quietly) }, located, quote!(), line)
+        self.apply(
+            Form::Value,
+            if purpose == Purpose::Read { quote!(read) } else { quote!(place::read_quietly) },
+            located,
+            quote!(),
+            line,
+        )
     }
 
     /// `isset` or `place::is_filled`.

@@ -1,6 +1,6 @@
 //! How a function is entered: its Rust signature, its frame, and the entry for dynamic calls.
 
-use php2rs_analysis::{Kinds, Storage, Usage, Variant, Version, World};
+use php2rs_analysis::{Kinds, Storage, Ty, Usage, Variant, Version, World};
 use php2rs_ir::{FunctionId, FunctionKind, VarId};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -44,11 +44,11 @@ impl Context {
 
 /// The forms in which a function takes its parameters. It owns those that it changes, and borrows the rest.
 pub(super) fn parameter_forms(usage: &Usage, version: &Version) -> Vec<Form> {
-    let form = |(&ty, &is_changed)| match Form::passing(ty) {
+    let form = |(&ty, &is_changed): (&Ty, &bool)| match Form::passing(ty) {
         Form::Value if !is_changed => Form::Arg,
         form => form,
     };
-    version.parameters.iter().zip(&usage.is_changed).map(|(ty, is_changed)| form((ty, is_changed))).collect()
+    version.parameters.iter().zip(&usage.is_changed).map(form).collect()
 }
 
 /// The closure for `FunctionDecl::entry`.
@@ -80,7 +80,10 @@ impl Body<'_, '_> {
         let name = self.module.functions[&(self.id, variant)].clone();
         let forward = (variant == Variant::General).then(|| self.forward_numbers()).flatten();
         let (locals, frame) = (self.declare_locals(), self.enter());
-        let check = self.usage.has_call.then(|| self.operation(Form::Null, quote!(check_stack), self.function.line, quote!()).discard());
+        let check = self
+            .usage
+            .has_call
+            .then(|| self.operation(Form::Null, quote!(check_stack), self.function.line, quote!()).discard());
         let body = self.block(&self.function.body);
         if self.function.is_generator {
             return quote!(async fn #name(co: Rc<Body>) -> Result<Value> { let callee = co.callee(); #locals #frame #check #body });
@@ -124,13 +127,15 @@ impl Body<'_, '_> {
             arguments.push(parameter.to(form));
         }
         let name = &self.module.functions[&(self.id, Variant::Numeric)];
-        let result = Code::new(Form::returning(numeric.returns), quote!(#name(#(#arguments),*)?)).to(Form::returning(self.version.returns));
+        let result = Code::new(Form::returning(numeric.returns), quote!(#name(#(#arguments),*)?))
+            .to(Form::returning(self.version.returns));
         Some(quote!(if #(#tests)&&* { return Ok(#result); }))
     }
 
     /// Makes the frame, and moves the parameters to where they live.
     fn enter(&mut self) -> TokenStream {
-        let (decl, context, parameters) = (self.module.function_reference(self.id), self.context.name().unwrap_or(quote!(())), self.parameters());
+        let (decl, context, parameters) =
+            (self.module.function_reference(self.id), self.context.name().unwrap_or(quote!(())), self.parameters());
         let are_held = self.function.is_generator || self.usage.is_changed[..parameters.len()].contains(&true);
         let (borrowed, owned) = (parameters.iter().map(Code::arg), parameters.iter().map(Code::value));
         let mut code = match (self.is_lazy, are_held) {
@@ -141,7 +146,7 @@ impl Body<'_, '_> {
             (false, true) => quote!(let arguments = [#(Slot::new(#owned)),*]; frame!(#decl, #context, &arguments[..]);),
         };
         for (index, parameter) in parameters.into_iter().enumerate() {
-            let (variable, name, position) = (VarId(index as u32), &self.variables[index], number(index));
+            let (variable, name, position) = (VarId(index as u32), self.variables[index].clone(), number(index));
             let held = Code::new(Form::Value, quote!(arguments[#position].raw()));
             let parameter = if are_held && parameter.form == Form::Value { held } else { parameter };
             code.extend(match self.storage(variable) {
@@ -169,8 +174,13 @@ impl Body<'_, '_> {
     fn declare_locals(&mut self) -> TokenStream {
         let is_main = self.function.kind == FunctionKind::Main;
         let variables = || (0..self.function.variables.len() as u32).map(VarId);
-        let is_shared = |variable: &VarId| is_main && !self.storage(*variable).is_unboxed() || self.storage(*variable) == Storage::Table;
-        let ordered: Vec<_> = variables().filter(is_shared).filter_map(|variable| super::variable::name(&self.function.variables[variable.index()])).collect();
+        let is_shared = |variable: &VarId| {
+            is_main && !self.storage(*variable).is_unboxed() || self.storage(*variable) == Storage::Table
+        };
+        let ordered: Vec<_> = variables()
+            .filter(is_shared)
+            .filter_map(|variable| super::variable::name(&self.function.variables[variable.index()]))
+            .collect();
         let ordered: Vec<_> = ordered.into_iter().map(|name| self.module.pool.literal(name)).collect();
         let reserve = (!ordered.is_empty()).then(|| quote!(symbols.reserve(&[#(#ordered),*]);));
         let mut code = match (is_main, self.function.names_variables) {
@@ -190,7 +200,9 @@ impl Body<'_, '_> {
                 (Storage::Bool, _) => quote!(let mut #name = false;),
                 (Storage::Number, _) => quote!(let mut #name = Num::ZERO;),
                 (Storage::Value | Storage::Borrowed, None) => quote!(let mut #name = Value::UNDEF;),
-                (Storage::Value | Storage::Borrowed, Some(global)) => quote!(let #name = &mut *TopLevel::new(#global, Value::UNDEF);),
+                (Storage::Value | Storage::Borrowed, Some(global)) => {
+                    quote!(let #name = &mut *TopLevel::new(#global, Value::UNDEF);)
+                }
                 (Storage::Slot, None) => quote!(let #name = &Slot::undefined();),
                 (Storage::Slot, Some(global)) => quote!(let #name = &*TopLevel::new(#global, Slot::undefined());),
                 (Storage::Frame, _) => quote!(let #name = &arguments[#position];),

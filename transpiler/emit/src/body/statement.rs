@@ -53,7 +53,15 @@ impl<'a> Body<'_, 'a> {
             StmtKind::Return(value) => return self.leave(value.as_ref(), line),
             StmtKind::ReturnReference(source) => {
                 let reference = self.reference(source, quote!(NOT_RETURNABLE), line);
-                let value = self.located(Form::Value, line, [reference], |[reference]| quote!(call::check_returned_reference(#reference)));
+                if self.function.return_type.is_none() || self.function.is_generator {
+                    return self.exit_with(quote!(Value::from(#reference)));
+                }
+                let value = self.located(
+                    Form::Value,
+                    line,
+                    [reference],
+                    |[reference]| quote!(call::check_returned_reference(#reference)),
+                );
                 return self.exit_with(value.tokens);
             }
             StmtKind::Try { body, catches, finally } => self.attempt(body, catches, finally.as_deref(), line),
@@ -69,11 +77,16 @@ impl<'a> Body<'_, 'a> {
             }
             StmtKind::DeclareClass(id) => {
                 let decl = self.module.class_decls[id.index()].clone();
-                let declare = if self.world.unit.hoisted.contains(&Hoisted::Class(*id)) { quote!(declare_once) } else { quote!(declare) };
+                let declare = if self.world.unit.hoisted.contains(&Hoisted::Class(*id)) {
+                    quote!(declare_once)
+                } else {
+                    quote!(declare)
+                };
                 return self.located(Form::Null, line, [], |[]| quote!(class::#declare(&#decl))).discard();
             }
             StmtKind::DeclareConstant { name, value, annotations } => {
-                let (name, annotations, value) = (self.module.pool.literal(name), self.module.annotations_value(annotations), self.expr(value));
+                let (name, annotations, value) =
+                    (self.module.pool.literal(name), self.module.annotations_value(annotations), self.expr(value));
                 let define = |[value]: [Code; 1]| {
                     let value = value.value();
                     quote!(constants::define(&#name, #value, const { #annotations }))
@@ -94,7 +107,15 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// A loop that runs `start`, its body and `step` on each round.
-    fn repeat(&mut self, id: LoopId, head: TokenStream, start: TokenStream, body: &'a [Stmt], step: TokenStream, line: Line) -> TokenStream {
+    fn repeat(
+        &mut self,
+        id: LoopId,
+        head: TokenStream,
+        start: TokenStream,
+        body: &'a [Stmt],
+        step: TokenStream,
+        line: Line,
+    ) -> TokenStream {
         let (label, next) = (self.label("loop"), (!step.is_empty()).then(|| (self.label("next"), false)));
         self.loops.push(Loop { id, label: label.clone(), next });
         let body = self.block(body);
@@ -111,11 +132,17 @@ impl<'a> Body<'_, 'a> {
         let (made, value) = match &foreach.subject {
             Subject::ByValue(subject) => {
                 let subject = self.expr(subject).value();
-                (self.operation(Form::Other, quote!(Iter::new), line, subject), self.assign_code(&foreach.value, &Code::new(Form::Value, &element), line))
+                (
+                    self.operation(Form::Other, quote!(Iter::new), line, subject),
+                    self.assign_code(&foreach.value, &Code::new(Form::Value, &element), line),
+                )
             }
             Subject::ByReference(subject) => {
                 let subject = self.place_reference(subject, line).tokens;
-                (self.operation(Form::Other, quote!(RefIter::new), line, subject), self.bind_place(&foreach.value, &Code::new(Form::Other, &element), line))
+                (
+                    self.operation(Form::Other, quote!(RefIter::new), line, subject),
+                    self.bind_place(&foreach.value, &Code::new(Form::Other, &element), line),
+                )
             }
         };
         let mut start = TokenStream::new();
@@ -125,7 +152,14 @@ impl<'a> Body<'_, 'a> {
             self.assign_code(target, &key, line)
         });
         let next = self.operation(Form::Other, quote!(#iter.next), line, quote!());
-        let repeat = self.repeat(foreach.id, quote!(while let Some(#element) = #next), quote!(#start #value #key), &foreach.body, quote!(), line);
+        let repeat = self.repeat(
+            foreach.id,
+            quote!(while let Some(#element) = #next),
+            quote!(#start #value #key),
+            &foreach.body,
+            quote!(),
+            line,
+        );
         quote!({ let mut #iter = #made; #repeat })
     }
 
@@ -133,7 +167,9 @@ impl<'a> Body<'_, 'a> {
     fn switch(&mut self, id: LoopId, cases: &'a [Case]) -> TokenStream {
         let (label, case) = (self.label("switch"), self.names.lower(b"case"));
         let mut tests = Vec::new();
-        for (index, condition) in cases.iter().enumerate().filter_map(|(index, case)| Some((number(index), case.condition.as_ref()?))) {
+        for (index, condition) in
+            cases.iter().enumerate().filter_map(|(index, case)| Some((number(index), case.condition.as_ref()?)))
+        {
             let condition = self.condition(condition);
             tests.push(quote!(if #condition { #index } else));
         }
@@ -160,20 +196,34 @@ impl<'a> Body<'_, 'a> {
         let form = if is_plain { Form::returning(self.version.returns) } else { Form::Value };
         let Some(value) = value else {
             if declared.is_some_and(|ty| ty.0 != [TypeAtom::Void]) {
-                let (at, fail) = (self.at(line), self.handlers.last().map_or(quote!(return), |handler| quote!(break #handler)));
+                let (at, fail) =
+                    (self.at(line), self.handlers.last().map_or(quote!(return), |handler| quote!(break #handler)));
                 return quote!(#fail Err(at!(#at, call::missing_return())););
+            }
+            if !is_plain && !self.function.is_generator {
+                let reference = self.located(Form::Other, line, [], |[]| {
+                    quote!(place::expect_reference(Value::NULL, place::NOT_RETURNABLE))
+                });
+                return self.exit_with(quote!(Value::from(#reference)));
             }
             return self.exit_with(Code::new(Form::Null, quote!(())).to(form));
         };
         let (mut code, ty) = (self.expr(value), self.version.ty(value));
         // Nothing can see a variable of this function again, so it gives up its value.
         let is_last_use = |variable| self.storage(variable) == Storage::Value && self.global_name(variable).is_none();
-        if code.form == Form::Variable && self.handlers.is_empty() && !self.world.has_destructors && value.as_variable().is_some_and(is_last_use) {
+        if code.form == Form::Variable
+            && self.handlers.is_empty()
+            && !self.world.has_destructors
+            && value.as_variable().is_some_and(is_last_use)
+        {
             code = Code::new(Form::Value, quote!(#code.take()));
         }
         let is_this = code.form == Form::Object && declared.is_some_and(|ty| ty.0.contains(&TypeAtom::Static));
         let name = self.names.lower(b"result");
-        let code = match (Self::widened(&code, ty, declared), self.type_test(&quote!(#name), ty, declared, self.id).filter(|_| !is_this)) {
+        let code = match (
+            Self::widened(&code, ty, declared),
+            self.type_test(&quote!(#name), ty, declared, self.id).filter(|_| !is_this),
+        ) {
             (Some(widened), _) => widened,
             (None, None) => code,
             (None, Some(test)) => {

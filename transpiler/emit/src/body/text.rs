@@ -30,13 +30,15 @@ impl<'a> Body<'_, 'a> {
         };
         // The first two operands of `.` are both evaluated before either is converted.
         let pair: Vec<_> = parts[..paired].iter().collect();
-        let converts_loudly = paired == 2 && self.version.ty(pair[0]).may_be(Kinds::ARRAY | Kinds::OBJECT) && !is_simple(pair[1]);
+        let converts_loudly =
+            paired == 2 && self.version.ty(pair[0]).may_be(Kinds::ARRAY | Kinds::OBJECT) && !is_simple(pair[1]);
         let mut codes = self.operands(&pair, converts_loudly, before).into_iter();
         let mut pieces = Vec::new();
         for (index, part) in parts.iter().enumerate() {
             let code = codes.next().unwrap_or_else(|| self.expr(part));
             let later = &parts[(index + 1).max(paired)..parts.len().min(index + MAX_PIECES + 1)];
-            let is_changed = part.as_variable().is_some_and(|variable| later.iter().any(|other| self.changes(other, variable)));
+            let is_changed =
+                part.as_variable().is_some_and(|variable| later.iter().any(|other| self.changes(other, variable)));
             pieces.push(self.piece(&if is_changed { code.owned() } else { code }, expr.line));
             if pieces.len() == MAX_PIECES && index + 1 < parts.len() {
                 let joined = self.names.lower(b"joined");

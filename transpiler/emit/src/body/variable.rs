@@ -80,7 +80,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn load_quietly(&self, variable: VarId, ty: Ty) -> Code {
         match self.local(variable) {
-            local if local.form == Form::Other || ty.may_be(Kinds::UNDEFINED) => Code::new(Form::Value, quote!(#local.get())),
+            local if local.form == Form::Other || ty.may_be(Kinds::UNDEFINED) => {
+                Code::new(Form::Value, quote!(#local.get()))
+            }
             local => local,
         }
     }
@@ -92,9 +94,13 @@ impl<'a> Body<'_, 'a> {
             let value = value.value();
             return quote!(#local.replace(#value););
         }
-        let (value, index) = (value.to_known(if local.form == Form::Variable { Form::Value } else { local.form }), number(variable.index()));
+        let (value, index) = (
+            value.to_known(if local.form == Form::Variable { Form::Value } else { local.form }),
+            number(variable.index()),
+        );
         // Backtraces show a parameter as it is now.
-        let mirror = (variable.index() < self.function.parameters.len()).then(|| quote!(arguments[#index].replace(#local.into());));
+        let mirror = (variable.index() < self.function.parameters.len())
+            .then(|| quote!(arguments[#index].replace(#local.into());));
         quote!(#local = #value; #mirror)
     }
 
@@ -108,6 +114,10 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn unset(&self, variable: VarId) -> TokenStream {
-        if self.storage(variable).is_unboxed() { quote!() } else { self.overwrite(variable, &Code::new(Form::Value, quote!(Value::UNDEF))) }
+        if self.storage(variable).is_unboxed() {
+            quote!()
+        } else {
+            self.overwrite(variable, &Code::new(Form::Value, quote!(Value::UNDEF)))
+        }
     }
 }
