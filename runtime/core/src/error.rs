@@ -103,10 +103,7 @@ impl Suspended {
     /// Lets `newer`, which the `finally` block threw, take over, with this exception as its previous one.
     pub fn supersede(self, newer: Throw) -> Throw {
         let newer = newer.take();
-        // A generator that is destroyed within a `finally` block still throws what that block interrupted.
-        if matches!((&newer, &self.0), (Unwind::Destroy, Unwind::Exception(_))) {
-            return self.resume();
-        }
+        
         if let (Unwind::Exception(newer), Unwind::Exception(older)) = (&newer, self.0) {
             exception::chain(newer, older);
         }

@@ -70,3 +70,6 @@ fn open(subject: Value, by_reference: bool) -> Result<Option<Box<dyn Source>>> {
             .map(|()| None),
     }
 }
+
+/// PHP's walk of a `Traversable` takes an object id, which shows in those of the objects that are made meanwhile.
+pub fn reserve_handle() -> crate::Object { crate::Object::allocate(<crate::classes::StdClass as crate::BuiltinClass>::class(), &[]) }

@@ -6,9 +6,11 @@
 mod general_read;
 mod general_write;
 mod path;
+mod property_site;
 mod string_offset;
 
 pub use path::{Append, Field, Named, Path, Step, named};
+pub use property_site::{PropertySite, Sited};
 
 use crate::ops::Operator;
 use crate::property::{Fetch, Probe};

@@ -5,6 +5,7 @@
 //! on a stack whose depth is known at each instruction.
 
 use php2rs::ops::BinaryOp;
+use php2rs::place::PropertySite;
 use php2rs::script::IncludeKind;
 use php2rs::{Annotations, ClassDecl, ClassSite, Fetch, FunctionDecl, FunctionSite, Literal, Memo, Probe, TypeMask};
 use php2rs_ir::{CaptureMode, CastType, CompareOp};
@@ -21,6 +22,8 @@ pub(crate) struct Code {
     pub(crate) captures: Vec<Register>,
     /// The variables live in a table, where they can be reached by name.
     pub(crate) has_table: bool,
+/// It is a method that only one class has.
+pub(crate) has_fixed_scope: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -105,7 +108,8 @@ pub(crate) enum Step {
     Index(Operand),
     Append,
     Property(Operand),
-}
+/// A property whose name is a literal.
+Field(&'static PropertySite, Literal), }
 
 #[derive(Clone)]
 pub(crate) struct Place {
@@ -176,10 +180,13 @@ pub(crate) enum Op {
 
     Index(Operand, Operand, Fetch),
     Property(Operand, Operand, Fetch),
+Field(Operand, &'static PropertySite, Fetch),
     ListElement(Register, Operand),
     Probe(Operand, Option<Step>, Probe),
     ReadRoot(Box<Root>, Fetch),
     ChangeVariable(Register, Change),
+/// `++` or `--` as a statement.
+Step(Register, i64),
     Change(Box<Place>, Change),
     Release(Register),
 

@@ -106,6 +106,14 @@ pub(crate) struct SourceFlags {
     pub(crate) defer_errors: bool,
 }
 
+impl SourceFlags {
+/// The flags in force that ask for what PHP does not do.
+pub(crate) fn departures(&self) -> Vec<&'static str> {
+let ticks = matches!(self.ticks, Ticks::Php5).then_some("--ticks=php5");
+ticks.into_iter().chain(matches!(self.foreach_ref, ForeachRef::Unwrap).then_some("--foreach-ref=unwrap")).collect()
+}
+}
+
 #[derive(Args, Hash)]
 pub(crate) struct BuildFlags {
     /// Build quickly, without optimising the program
@@ -117,9 +125,8 @@ pub(crate) struct BuildFlags {
 
 #[derive(Args)]
 pub(crate) struct CompareFlags {
-    /// The PHP to compare with
-    #[arg(long, value_name = "PATH", default_value = "php")]
-    pub(crate) php: PathBuf,
+    /// The PHP to compare with [default: php, or else the interpreter of php2rs]
+#[arg(long, value_name = "PATH")] pub(crate) php: Option<PathBuf>,
     /// How many runs each median is taken from
     #[arg(long, value_name = "N", default_value_t = 3, value_parser = value_parser!(u16).range(3..))]
     pub(crate) runs: u16,

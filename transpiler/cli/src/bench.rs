@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use serde::Serialize;
 
 use crate::arguments::CompareFlags;
-use crate::compare::{Comparison, compare};
+use crate::compare::{Comparison, Verdict, compare};
 use crate::failure::{self, Fault, Refusal};
 use crate::measure::Input;
 use crate::report::{self, print, print_json};
@@ -70,7 +70,8 @@ fn table(summary: &Summary, speedups: &[(&str, f64)]) -> String {
     if let (Some(mean), Some(Lowest { script, speedup: lowest })) = (summary.geometric_mean, &summary.lowest) {
         let width = speedups.iter().map(|(script, _)| script.chars().count()).max().unwrap_or(0);
         let highest = speedups.iter().map(|(_, speedup)| *speedup).fold(0.0, f64::max);
-        text += "Speed-up over the faster PHP\n";
+        let is_interpreted = |it: &Comparison| matches!(it.verdict, Verdict::Equal { interpreted: Some(_), .. });
+text += if summary.scripts.iter().any(is_interpreted) { "Speed-up over the interpreter\n" } else { "Speed-up over the faster PHP\n" };
         for (script, speedup) in speedups {
             text += &format!("  {script:width$} {speedup:7.2}x  {}\n", report::bar(speedup / highest));
         }

@@ -1,6 +1,7 @@
-//! Runs one script natively and under PHP, in turn.
+//! Runs one script natively and under PHP or the interpreter, in turn.
 
 use std::ffi::OsString;
+use std::io::ErrorKind;
 use std::path::Path;
 use std::process::Command;
 use std::slice;
@@ -22,8 +23,11 @@ const JIT_FLAGS: [&str; 4] = [
     "-dopcache.file_update_protection=0",
 ];
 
-/// The names of the three ways to run a script, in the order in which they take turns.
-pub(crate) const ENGINES: [&str; 3] = ["php", "php + JIT", "php2rs"];
+/// The names of the ways to run a script.
+pub(crate) const PHP: &str = "php";
+pub(crate) const PHP_JIT: &str = "php + JIT";
+pub(crate) const INTERPRETER: &str = "interpreted";
+pub(crate) const NATIVE: &str = "php2rs";
 
 #[derive(Serialize)]
 pub(crate) struct Comparison {
@@ -40,10 +44,12 @@ pub(crate) enum Verdict {
         /// Absent when a signal ended the script.
         exit_code: Option<i32>,
         runs: u16,
-        php: Usage,
-        php_jit: Usage,
+        /// Either these two are there, or `interpreted` is.
+php: Option<Usage>,
+        php_jit: Option<Usage>,
+interpreted: Option<Usage>,
         native: Usage,
-        /// The CPU time of the faster PHP over the native one.
+        /// The CPU time of the faster PHP, or of the interpreter, over the native one.
         speedup: f64,
     },
     Different {
@@ -71,57 +77,81 @@ pub(crate) fn compare(
 ) -> Result<Comparison> {
     let source = Script::read(script)?;
     // Finding out before the build spares the user a wait.
-    Command::new(&flags.php)
-        .args(["-n", "-v"])
-        .output()
-        .with_context(|| format!("cannot run {} (name a PHP with --php)", flags.php.display()))?;
+    let php = find_php(flags)?;
     let executable = Executable::build(&flags.build, slice::from_ref(&source))?;
-
-    let php = |extra_flags: &[&str]| {
-        let mut php = Command::new(&flags.php);
+    let reference = |program: &Path, leading: &[&str]| {
+        let mut command = Command::new(program);
         let ini = flags.build.source.ini.iter().map(|(name, value)| format!("-d{name}={value}"));
-        php.arg("-n").args(extra_flags).args(ini).arg(script).args(args);
-        php
+        command.args(leading).args(ini).arg(script).args(args);
+        command
+    };
+    let mut engines = match php {
+        Some(php) => vec![(PHP, reference(php, &["-n"])), (PHP_JIT, reference(php, &[&["-n"], &JIT_FLAGS[..]].concat()))],
+        None => {
+            let leading = [&["run", "--interpret"], &flags.build.source.departures()[..]].concat();
+            vec![(INTERPRETER, reference(&std::env::current_exe()?, &leading))]
+        }
     };
     let mut native = Command::new(&executable.path);
     native.args(args).env(ARGV0_VARIABLE, script);
-    let verdict = race(&[php(&[]), php(&JIT_FLAGS), native], flags.runs, input, expected)?;
+    engines.push((NATIVE, native));
+let verdict = race(&engines, flags.runs, input, expected)?;
     Ok(Comparison { script: script.display().to_string(), build_seconds: executable.build_seconds, verdict })
 }
 
-fn race(commands: &[Command; 3], runs: u16, mut input: Input, expected: Option<&Path>) -> Result<Verdict> {
-    let reference = measure(&commands[0], &mut input)?;
+/// The PHP to compare with, unless none is installed or a flag asks for what no PHP does.
+fn find_php(flags: &CompareFlags) -> Result<Option<&Path>> {
+    let php = flags.php.as_deref().unwrap_or(Path::new("php"));
+    if flags.php.is_none() && !flags.build.source.departures().is_empty() {
+        return Ok(None);
+    }
+    match Command::new(php).args(["-n", "-v"]).output() {
+        Err(error) if flags.php.is_none() && error.kind() == ErrorKind::NotFound => Ok(None),
+        outcome => outcome.map(|_| Some(php)).with_context(|| format!("cannot run {} (name a PHP with --php)", php.display())),
+    }
+}
+
+/// The first engine is the reference, and the last is the native executable.
+fn race(engines: &[(&str, Command)], runs: u16, mut input: Input, expected: Option<&Path>) -> Result<Verdict> {
+    let (first, reference) = (engines[0].0, measure(&engines[0].1, &mut input)?);
     if let Some(path) = expected
         && let content = fs_err::read(path)?
         && content != reference.stdout
     {
-        return Ok(Verdict::Different { diff: diff(&path.to_string_lossy(), &content, "php", &reference.stdout) });
+        return Ok(Verdict::Different { diff: diff(&path.to_string_lossy(), &content, first, &reference.stdout) });
     }
-    let mut usages = [vec![reference.usage], Vec::new(), Vec::new()];
-    for engine in (0..3).cycle().take(3 * usize::from(runs)).skip(1) {
-        let run = measure(&commands[engine], &mut input)?;
+    let mut usages = vec![Vec::new(); engines.len()];
+    usages[0].push(reference.usage);
+    for (index, (name, command)) in engines.iter().enumerate().cycle().take(engines.len() * usize::from(runs)).skip(1) {
+        let run = measure(command, &mut input)?;
         if (&run.stdout, run.status) != (&reference.stdout, reference.status) {
-            let name = if engine == 0 { "php, run again" } else { ENGINES[engine] };
-            return Ok(Verdict::Different { diff: difference(&reference, name, &run) });
+            let name = format!("{name}{}", if index == 0 { ", run again" } else { "" });
+            return Ok(Verdict::Different { diff: difference(first, &reference, &name, &run) });
         }
-        usages[engine].push(run.usage);
+        usages[index].push(run.usage);
     }
-    let [php, php_jit, native] = usages.map(|usages| Usage {
+    let usage_of = |name: &str| Some(summarise(&usages[engines.iter().position(|engine| engine.0 == name)?]));
+    let [php, php_jit, interpreted] = [PHP, PHP_JIT, INTERPRETER].map(usage_of);
+    let native = summarise(&usages[engines.len() - 1]);
+    let fastest = [php, php_jit, interpreted].into_iter().flatten().map(|usage| usage.cpu_seconds).fold(f64::INFINITY, f64::min);
+    Ok(Verdict::Equal { exit_code: reference.status.code(), runs, php, php_jit, interpreted, native, speedup: fastest / native.cpu_seconds })
+}
+
+fn summarise(usages: &[Usage]) -> Usage {
+    Usage {
         cpu_seconds: median(usages.iter().map(|usage| usage.cpu_seconds)),
         wall_seconds: median(usages.iter().map(|usage| usage.wall_seconds)),
         peak_memory_bytes: usages.iter().map(|usage| usage.peak_memory_bytes).max().unwrap_or(0),
-    });
-    let speedup = php.cpu_seconds.min(php_jit.cpu_seconds) / native.cpu_seconds;
-    Ok(Verdict::Equal { exit_code: reference.status.code(), runs, php, php_jit, native, speedup })
+    }
 }
 
-fn difference(reference: &Run, name: &str, run: &Run) -> String {
-    let mut text = diff("php", &reference.stdout, name, &run.stdout);
+fn difference(first: &str, reference: &Run, name: &str, run: &Run) -> String {
+    let mut text = diff(first, &reference.stdout, name, &run.stdout);
     if run.status != reference.status {
-        text += &format!("php ended with {}, and {name} with {}\n", reference.status, run.status);
+        text += &format!("{first} ended with {}, and {name} with {}\n", reference.status, run.status);
     }
     if run.stderr != reference.stderr {
-        text += &diff("php (stderr)", &reference.stderr, &format!("{name} (stderr)"), &run.stderr);
+        text += &diff(&format!("{first} (stderr)"), &reference.stderr, &format!("{name} (stderr)"), &run.stderr);
     }
     text
 }

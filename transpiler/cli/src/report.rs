@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 use similar::TextDiff;
 
-use crate::compare::{Comparison, ENGINES, Verdict};
+use crate::compare::{Comparison, INTERPRETER, NATIVE, PHP, PHP_JIT, Verdict};
 
 const BAR_WIDTH: f64 = 30.0;
 
@@ -26,17 +26,18 @@ pub(crate) fn print_json(value: &impl Serialize) -> Result<()> {
 pub(crate) fn comparison(Comparison { script, build_seconds, verdict }: &Comparison) -> String {
     match verdict {
         Verdict::Different { diff } => format!("{script}: the results differ\n{diff}"),
-        Verdict::Equal { exit_code, runs, php, php_jit, native, speedup: _ } => {
+        Verdict::Equal { exit_code, runs, php, php_jit, interpreted, native, speedup } => {
             let ending = exit_code.map_or("signal".to_owned(), |code| format!("exit code ({code})"));
             let mut text = format!("{script}: same output and {ending}, median of {runs} runs\n");
-            text += "               CPU time  speed-up  peak memory\n";
-            let faster_php = php.cpu_seconds.min(php_jit.cpu_seconds);
-            let slowest = php.cpu_seconds.max(php_jit.cpu_seconds).max(native.cpu_seconds);
-            for (engine, usage) in ENGINES.iter().zip([php, php_jit, native]) {
+            text += "                 CPU time  speed-up  peak memory\n";
+            let rows = [(PHP, *php), (PHP_JIT, *php_jit), (INTERPRETER, *interpreted), (NATIVE, Some(*native))];
+let rows = rows.into_iter().filter_map(|(engine, usage)| Some((engine, usage?)));
+let slowest = rows.clone().map(|(_, usage)| usage.cpu_seconds).fold(0.0, f64::max);
+for (engine, usage) in rows {
                 text += &format!(
-                    "  {engine:9} {:8.1} ms {:8.2}x {:9.1} MB  {}\n",
+                    "  {engine:11} {:8.1} ms {:8.2}x {:9.1} MB  {}\n",
                     usage.cpu_seconds * 1e3,
-                    faster_php / usage.cpu_seconds,
+                    speedup * native.cpu_seconds / usage.cpu_seconds,
                     usage.peak_memory_bytes as f64 / f64::from(1 << 20),
                     bar(usage.cpu_seconds / slowest),
                 );

@@ -122,9 +122,7 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
 }
 
 /// Where the callee, which is the top frame, was called from, unless that was a builtin.
-fn call_site() -> Option<(Str, u32)> {
-    frame::with_top(|frame| frame.parent().and_then(|caller| Some((caller.decl().file?.path.to_str(), caller.line()))))
-}
+fn call_site() -> Option<(crate::Literal, u32)> { frame::with_top(crate::backtrace::call_site) }
 
 fn missing(callee: &Callee, index: usize, passed: usize) -> Throw {
     let (decl, name) = (callee.decl, callee.describe());

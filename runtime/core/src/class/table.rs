@@ -105,11 +105,11 @@ pub fn parent_of(scope: Option<Class>) -> Result<Class> {
 /// `self::class` or `static::class`.
 pub fn name_of(class: Option<Class>, keyword: &str) -> Result<Str> {
     class.map(|class| class.name.to_str()).ok_or_else(|| {
-        let is_constant = crate::frame::is_in_constant();
+        let is_global = crate::frame::with_top(|frame| Some(frame.decl().kind)) == Some(crate::FunctionKind::Main);
         throw!(
             Error,
             "Cannot use \"{keyword}\" {}",
-            if is_constant { "when no class scope is active" } else { "in the global scope" }
+            if is_global { "in the global scope" } else { "when no class scope is active" }
         )
     })
 }

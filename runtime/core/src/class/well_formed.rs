@@ -25,16 +25,15 @@ const BARRED_FROM_ENUMS: [&str; 14] = [
 
 pub(super) fn check(class: Class) -> Result<()> {
     check_builtin_interfaces(class)?;
-    check_completeness(class)?;
+    warn_of_deprecations(class)?;
+check_completeness(class)?;
     if class.kind() == ClassKind::Enum {
         check_enum(class)?;
     }
     check_properties(class)?;
     if class.kind() != ClassKind::Trait {
         check_overrides(class)?;
-    }
-    warn_of_deprecations(class)
-}
+    } Ok(()) }
 
 fn fail(class: Class, message: Str) -> Throw {
     refuse(class.decl, class.decl.line, message)
@@ -119,8 +118,7 @@ fn warn_of_deprecations(class: Class) -> Result<()> {
     }
     let is_modern =
         [literal!("__serialize"), literal!("__unserialize")].iter().all(|key| class.methods.contains_key(key));
-    if class.kind() != ClassKind::Class
-        || class.decl.flags.contains(Flags::ABSTRACT)
+    if class.kind() == ClassKind::Interface || class.decl.flags.contains(Flags::ABSTRACT)
         || is_modern
         || !class.is::<classes::Serializable>()
     {

@@ -19,8 +19,7 @@ enum State {
     New,
     Suspended,
     Running,
-    /// It has started or resumed another fiber.
-    Waiting,
+    
     Returned,
     Threw,
     Crashed,
@@ -58,11 +57,11 @@ impl Fiber {
     fn switch(&self, this: &Object, input: Result<Value>) -> Result<Value> {
         let Some(mut stack) = self.stack.take() else { return input };
         let (previous, reporting) = (CURRENT.with(|current| current.replace(this.clone())), diagnostic::reporting());
-        previous.as_ref().inspect(|previous| state_of(previous).state.set(State::Waiting));
+        
         self.state.set(State::Running);
         let stop = stack.resume(input);
         diagnostic::set_reporting(Some(reporting));
-        previous.as_ref().inspect(|previous| state_of(previous).state.set(State::Running));
+        
         CURRENT.with(|current| std::mem::replace(current, previous));
         match stop {
             Stop::Yield(value) => {
@@ -112,6 +111,7 @@ impl Fiber {
         let arguments = Array::clone(args);
         self.stack.set(Some(Stack::new(self.link.clone(), move || {
             diagnostic::set_reporting(None);
+crate::frame!(&crate::backtrace::UNLISTED, (), &[] as &[Value]);
             callback.apply(&arguments)
         })?));
         self.switch(this, Ok(Value::NULL))
@@ -147,7 +147,7 @@ impl Fiber {
         let reason = match self.state.get() {
             State::Returned => return Ok(self.result.get()),
             State::New => "has not been started",
-            State::Suspended | State::Running | State::Waiting => "has not returned",
+            State::Suspended | State::Running  => "has not returned",
             State::Threw => "threw an exception",
             State::Crashed => "exited with a fatal error",
         };

@@ -301,7 +301,7 @@ impl Native for Generator {
                 "You can only iterate a generator by-reference if it declared that it yields by-reference"
             ))
         } else {
-            Ok(Box::new(Walk { generator: this.clone(), has_started: false }))
+            Ok(Box::new(Walk { generator: this.clone(), has_started: false, _handle: crate::iterate::reserve_handle() }))
         })
     }
 }
@@ -309,6 +309,7 @@ impl Native for Generator {
 struct Walk {
     generator: Object,
     has_started: bool,
+_handle: Object,
 }
 
 impl Source for Walk {

@@ -10,6 +10,24 @@ const OBJECT: Literal = literal!("object");
 const TYPE: Literal = literal!("type");
 const ARGS: Literal = literal!("args");
 
+/// A frame that backtraces leave out, above which a call shows as made by PHP itself.
+pub(crate) static UNLISTED: crate::FunctionDecl = crate::FunctionDecl { kind: FunctionKind::Builtin, ..crate::FunctionDecl::DEFAULT };
+
+/// Outside namespaces, PHP compiles `call_user_func` and `call_user_func_array` to the call that they make.
+fn is_compiled_away(frame: &Frame<'_>) -> bool {
+let is_global = |caller: &Frame<'_>| {
+let outermost = std::iter::successors(Some(caller.decl()), |decl| decl.enclosing).last().unwrap_or(caller.decl());
+!outermost.is_builtin() && !outermost.class.map_or(outermost.name, |class| class.name).contains(&b'\\')
+};
+frame.decl().is_builtin() && frame.decl().name.starts_with(b"call_user_func") && frame.parent().is_some_and(is_global)
+}
+
+/// The file and line that called `frame`, unless a builtin did.
+pub(crate) fn call_site(frame: &Frame<'_>) -> Option<(Literal, u32)> {
+let caller = frame.parent()?.ancestry().find(|caller| !is_compiled_away(caller))?;
+Some((caller.decl().file?.path, caller.line()))
+}
+
 /// What a backtrace holds.
 #[derive(Clone, Copy)]
 pub struct Options {
@@ -28,7 +46,7 @@ impl Options {
 
 /// The calls under way, innermost first.
 pub fn capture(options: Options) -> Array {
-    let is_call = |frame: &&Frame<'_>| !matches!(frame.decl().kind, FunctionKind::Main | FunctionKind::Initializer);
+    let is_call = |frame: &&Frame<'_>| !matches!(frame.decl().kind, FunctionKind::Main | FunctionKind::Initializer) && !std::ptr::eq(frame.decl(), &UNLISTED) && !is_compiled_away(frame);
     frame::with_top(|top| {
         let calls = top.ancestry().skip(options.skip).filter(is_call).take(options.limit);
         let mut trace = Array::with_capacity(4);
@@ -47,9 +65,7 @@ pub fn capture(options: Options) -> Array {
 fn entry(frame: &Frame<'_>, options: Options) -> Array {
     let scope = frame.scope();
     let mut entry = Array::with_hash_capacity(if scope.is_some() { 8 } else { 4 });
-    if let Some((caller, file)) = frame.parent().and_then(|caller| Some((caller, caller.decl().file?))) {
-        entry.insert_new(FILE, file.path);
-        entry.insert_new(LINE, i64::from(caller.line()));
+    if let Some((file, line)) = call_site(frame) { entry.insert_new(FILE, file); entry.insert_new(LINE, i64::from(line));
     }
     entry.insert_new(FUNCTION, frame.callee().map_or_else(|| frame.decl().display_name(), |callee| callee.name()));
     if let Some(scope) = scope {

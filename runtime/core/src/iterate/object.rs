@@ -30,7 +30,7 @@ pub fn source_of(object: &Object, by_reference: bool) -> Result<Box<dyn Source>>
     } else if by_reference {
         return Err(throw!(Error, "An iterator cannot be used with foreach by reference"));
     }
-    Ok(Box::new(Methods { iterator: object.clone(), has_started: false }))
+    Ok(Box::new(Methods { iterator: object.clone(), has_started: false, _handle: super::reserve_handle() }))
 }
 
 fn call(object: &Object, key: Literal) -> Result<Value> {
@@ -40,6 +40,7 @@ fn call(object: &Object, key: Literal) -> Result<Value> {
 struct Methods {
     iterator: Object,
     has_started: bool,
+_handle: Object,
 }
 
 impl Source for Methods {
@@ -90,6 +91,8 @@ impl Source for Properties {
             self.name = property.name.to_str();
         } else {
             let dynamic = self.object.dynamic_properties().unwrap_or_default();
+// The table closes its gaps when it grows.
+if self.position > 0 && let Some(moved) = dynamic.position(crate::Key::Str(&self.name)).filter(|&at| at < self.position) { self.position = moved + 1; }
             let Some((position, (name, value))) =
                 dynamic.seek(self.position).and_then(|at| Some((at, dynamic.entry_at(at)?)))
             else {

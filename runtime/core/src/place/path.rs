@@ -120,7 +120,7 @@ pub trait Path: Copy {
 /// # Safety
 /// As for [`Path::find`].
 #[inline(always)]
-unsafe fn plain<'v>(value: &Value) -> Arg<'v> {
+pub(super) unsafe fn plain<'v>(value: &Value) -> Arg<'v> {
     // SAFETY: The caller lets no PHP code run.
     unsafe {
         match value.as_reference() {
@@ -135,7 +135,7 @@ unsafe fn plain<'v>(value: &Value) -> Arg<'v> {
 /// # Safety
 /// As for [`Path::reach`].
 #[inline(always)]
-unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> {
+pub(super) unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> {
     // SAFETY: The caller lets no PHP code run.
     match (unsafe { &*cell }.as_reference(), goal) {
         (None, _) | (_, Goal::Reference) => Some(cell),

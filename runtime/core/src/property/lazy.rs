@@ -133,8 +133,7 @@ impl Object {
             LazyKind::Ghost => self.initialise_ghost(&initializer.callable),
             LazyKind::Proxy => self.initialise_proxy(&initializer.callable),
         };
-        if outcome.is_err() {
-            for (slot, value) in saved.into_iter().enumerate() {
+        if outcome.is_err() && initializer.kind == LazyKind::Ghost { for (slot, value) in saved.into_iter().enumerate() {
                 let property = self.class().slots[slot];
                 value
                     .as_reference()
@@ -143,9 +142,7 @@ impl Object {
                 self.overwrite(slot, value);
             }
             self.ensure_extra().properties.replace(dynamic);
-            self.set_laziness(Laziness::Waiting(initializer));
-        }
-        outcome
+            } outcome.inspect_err(|_| self.set_laziness(Laziness::Waiting(initializer)))
     }
 
     fn overwrite(&self, slot: usize, value: Value) {
@@ -220,7 +217,8 @@ impl Object {
                 return Err(throw!(Error, "Can not reset an object while it is being initialized"));
             }
             Laziness::None if runs_destructor => self.destruct()?,
-            _ => {}
+            Laziness::Forwarding(_) => { self.set_laziness(Laziness::None); poll(Here)?; }
+_ => {}
         }
         self.rearm_destructor();
         self.ensure_extra().properties.unset();

@@ -97,7 +97,13 @@ impl Object {
             listed =
                 class.properties.values().copied().filter(|property| !property.flags.contains(Flags::STATIC)).collect();
         }
-        listed.retain(|&property| {
+        // The scope's own private property may have lost its name to a descendant's.
+if class.properties.values().any(|property| property.is_hooked()) {
+for property in &mut listed {
+if let Lookup::Declared(found) = class.lookup_property(&property.name, scope) { *property = found; }
+}
+}
+listed.retain(|&property| {
             matches!(class.lookup_property(&property.name, scope), Lookup::Declared(found) if std::ptr::eq(found, property))
                 && (property.slot.is_some() || property.get.is_some())
         });

@@ -238,8 +238,7 @@ impl Object {
                 Ok(())
             }
             Home::Overloaded => {
-                if !holder.class().properties.get(name).is_some_and(|property| property.is_hooked()) {
-                    holder.fetch_for_change(name, scope, Intent::Reference)?;
+                if !holder.class().properties.get(name).is_some_and(|property| property.is_hooked() && !property.get.is_some_and(|get| get.flags.contains(Flags::BY_REFERENCE))) { holder.fetch_for_change(name, scope, Intent::Reference)?;
                 }
                 Err(throw!(Error, "Cannot assign by reference to overloaded object"))
             }

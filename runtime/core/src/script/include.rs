@@ -119,7 +119,9 @@ fn locate(name: &[u8]) -> io::Result<PathBuf> {
 fn refuse(kind: IncludeKind, name: &[u8], error: &io::Error) -> Result<Value> {
     let (construct, search) = (CONSTRUCTS[kind as usize].name, ini::get("include_path").unwrap_or_default());
     let name = Text(name.split(|&byte| byte == 0).next().unwrap_or_default());
-    if error.raw_os_error().is_some() {
+    let frame = Frame::new(&CONSTRUCTS[kind as usize], (), &[] as &[Value]).as_passed();
+let pushed = frame.push();
+if error.raw_os_error().is_some() {
         let reason = error.to_string();
         diagnose!(
             WARNING,
@@ -130,6 +132,7 @@ fn refuse(kind: IncludeKind, name: &[u8], error: &io::Error) -> Result<Value> {
         diagnose!(WARNING, "{construct}(): Filename cannot contain null bytes")?;
     }
     if matches!(kind, IncludeKind::Require | IncludeKind::RequireOnce) {
+drop(pushed);
         return Err(throw!(Error, "Failed opening required '{name}' (include_path='{search}')"));
     }
     diagnose!(WARNING, "{construct}(): Failed opening '{name}' for inclusion (include_path='{search}')")

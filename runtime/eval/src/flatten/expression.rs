@@ -121,6 +121,7 @@ impl Flattener {
             }
             ExprKind::Increment { target, direction, result } => {
                 let delta = if *direction == ir::Direction::Up { 1 } else { -1 };
+if let Some(variable) = target.as_variable().filter(|_| to == Register::DISCARD) { return Some(Op::Step(self.home(variable), delta)); }
                 self.place(target, true).change(match result {
                     ir::Fixity::Prefix => Change::Increment(delta),
                     ir::Fixity::Postfix => Change::PostIncrement(delta),

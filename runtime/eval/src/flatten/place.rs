@@ -1,10 +1,12 @@
 //! Places and references.
 
+use php2rs::place::PropertySite;
 use php2rs::{Fetch, Probe};
 use php2rs_ir::{self as ir, Expr, ExprKind};
 
 use super::Flattener;
 use crate::code::{Call, Change, Op, Operand, Place, Rare, Register, Root, Step};
+use crate::declare::leak;
 
 impl Place {
     pub(super) fn change(self, change: Change) -> Op {
@@ -30,7 +32,10 @@ impl Flattener {
         let steps = place.steps.iter().map(|step| match step {
             ir::Step::Index(key) => Step::Index(self.operand(key)),
             ir::Step::Append => Step::Append,
-            ir::Step::Property(name) => Step::Property(self.operand(name)),
+            ir::Step::Property(name) => match self.operand(name) {
+Operand::Str(name) => Step::Field(leak(PropertySite::new(name)), name),
+name => Step::Property(name),
+},
         });
         Place { root, steps: steps.collect() }
     }
@@ -58,7 +63,8 @@ impl Flattener {
         place.steps.iter().fold(root, |container, step| match *step {
             Step::Index(key) => Op::Index(self.operand_of(container), key, fetch),
             Step::Property(name) => Op::Property(self.operand_of(container), name, fetch),
-            Step::Append => Rare::ReadAppend.into(),
+            Step::Field(site, _) => Op::Field(self.operand_of(container), site, fetch),
+Step::Append => Rare::ReadAppend.into(),
         })
     }
 

@@ -43,7 +43,8 @@ impl Machine<'_> {
 
                 Op::Index(container, key, fetch) => Some(self.index(container, key, *fetch)?),
                 Op::Property(object, name, fetch) => Some(self.property(object, name, *fetch)?),
-                Op::ListElement(source, key) => {
+                Op::Field(object, site, fetch) => Some(self.field(object, site, *fetch)?),
+Op::ListElement(source, key) => {
                     Some(place::list_element(Here, &self.slot(*source).get(), &self.load(key)?)?)
                 }
                 Op::Probe(container, step, probe) => Some(self.probe(container, step.as_ref(), *probe)?.into()),
@@ -51,7 +52,8 @@ impl Machine<'_> {
                 Op::ChangeVariable(variable, change) => {
                     Some(self.change_variable(*variable, change, instruction.to)?)
                 }
-                Op::Change(place, change) => Some(self.change(place, change, instruction.to)?),
+                Op::Step(variable, delta) => self.step(*variable, *delta).map(|()| None)?,
+Op::Change(place, change) => Some(self.change(place, change, instruction.to)?),
                 Op::Release(register) => {
                     self.slot(*register).unset();
                     None
@@ -122,8 +124,7 @@ impl Machine<'_> {
         None
     }
 
-    #[inline]
-    fn compare(&self, op: CompareOp, left: &Operand, right: &Operand) -> Result<bool> {
+    #[inline(always)] fn compare(&self, op: CompareOp, left: &Operand, right: &Operand) -> Result<bool> {
         let (left, right) = (&self.load(left)?, &self.load(right)?);
         match op {
             CompareOp::Equal => ops::equal(Here, left, right),

@@ -1,7 +1,7 @@
 //! Reading and changing places.
 
 use php2rs::ops::BinaryOp;
-use php2rs::place::{self, Path};
+use php2rs::place::{self, Path, PropertySite, Sited};
 use php2rs::{Fetch, Here, Intent, Probe, Result, Slot, Symbols, Tag, Value, convert, symbols};
 use smallvec::SmallVec;
 
@@ -20,8 +20,13 @@ impl Change {
 }
 
 #[inline(always)]
-fn read(container: &Value, path: impl Path, fetch: Fetch) -> Result<Value> {
+fn read(container: impl place::Root, path: impl Path, fetch: Fetch) -> Result<Value> {
     if fetch == Fetch::Loud { place::read(Here, container, path) } else { place::read_quietly(Here, container, path) }
+}
+
+#[inline(always)]
+fn test(container: &Value, path: impl Path, probe: Probe) -> Result<bool> {
+match probe { Probe::NotNull => place::isset(Here, container, path), Probe::Truthy => place::is_filled(Here, container, path) }
 }
 
 /// Makes `change`, whose operand is `value`. It gives the expression's value unless that goes to no register.
@@ -45,32 +50,52 @@ fn apply(slot: &Slot, path: impl Path, change: &Change, value: Value, to: Regist
 }
 
 impl Machine<'_> {
-    #[inline]
-    pub(super) fn index(&self, container: &Operand, key: &Operand, fetch: Fetch) -> Result<Value> {
-        read(&self.load(container)?, &self.load(key)?, fetch)
-    }
+    #[inline(never)]
+pub(super) fn index(&self, container: &Operand, key: &Operand, fetch: Fetch) -> Result<Value> {
+match *container {
+Operand::Variable(variable) | Operand::Quiet(variable) if !self.slot(variable).is_undef() => read(self.slot(variable), &self.load(key)?, fetch),
+_ => read(&self.load(container)?, &self.load(key)?, fetch),
+}
+}
+
+#[inline(always)]
+fn sited(&self, site: &'static PropertySite) -> Sited<'static> { site.step(self.callee.scope.filter(|_| self.code.has_fixed_scope)) }
+
+#[inline(never)]
+pub(super) fn field(&self, object: &Operand, site: &'static PropertySite, fetch: Fetch) -> Result<Value> {
+match object {
+Operand::This => read(self.callee.object()?, self.sited(site), fetch),
+_ => read(&self.load(object)?, self.sited(site), fetch),
+}
+}
+
+#[inline(always)]
+pub(super) fn step(&self, variable: Register, delta: i64) -> Result<()> {
+match self.slot(variable) {
+slot if slot.is_undef() => self.change_variable(variable, &Change::Increment(delta), Register::DISCARD),
+slot => place::increment(Here, slot, (), delta),
+}.map(drop)
+}
 
     #[inline(never)]
     pub(super) fn property(&self, object: &Operand, name: &Operand, fetch: Fetch) -> Result<Value> {
-        read(&self.load(object)?.dereferenced(), place::named(&self.load(name)?), fetch)
+        read(&self.load(object)?, place::named(&self.load(name)?), fetch)
     }
 
     #[inline(never)]
     pub(super) fn probe(&self, container: &Operand, step: Option<&Step>, probe: Probe) -> Result<bool> {
         let container = self.load(container)?;
-        let key = step.map(|step| self.key(step)).transpose()?.unwrap_or_default();
+if let Some(Step::Field(site, _)) = step { return test(&container, self.sited(site), probe); }
+let key = step.map(|step| self.key(step)).transpose()?.unwrap_or_default();
         let step = step.map(|step| step.with(&key));
-        match probe {
-            Probe::NotNull => place::isset(Here, &container, step.as_slice()),
-            Probe::Truthy => place::is_filled(Here, &container, step.as_slice()),
-        }
+        test(&container, step.as_slice(), probe)
     }
 
     #[inline(always)]
     fn key(&self, step: &Step) -> Result<Value> {
         match step {
             Step::Index(key) | Step::Property(key) => self.load(key),
-            Step::Append => Ok(Value::NULL),
+            Step::Append | Step::Field(..) => Ok(Value::NULL),
         }
     }
 
@@ -172,20 +197,26 @@ impl Machine<'_> {
                 }
             }
         };
-        if let [step] = &steps[..] {
-            let key = self.key(step)?;
-            return apply_along(slot, &[step.with(&key)], change, self.operand_of(change)?, to);
-        }
+        // The common shapes get walks of their own.
+match &steps[..] {
+[Step::Index(key)] => return apply_along(slot, &self.load(key)?, change, self.operand_of(change)?, to),
+[Step::Append] => return apply_along(slot, place::Append, change, self.operand_of(change)?, to),
+[Step::Field(site, _)] => return apply_along(slot, self.sited(site), change, self.operand_of(change)?, to),
+[Step::Field(site, _), Step::Index(key)] => return apply_along(slot, (self.sited(site), &self.load(key)?), change, self.operand_of(change)?, to),
+[Step::Field(site, _), Step::Append] => return apply_along(slot, (self.sited(site), place::Append), change, self.operand_of(change)?, to),
+_ => {}
+}
         let mut keys = SmallVec::<[Value; 4]>::new();
         for step in steps {
             keys.push(self.key(step)?);
         }
         let path: SmallVec<[_; 4]> = steps.iter().zip(&keys).map(|(step, key)| step.with(key)).collect();
-        apply_along(slot, &path, change, self.operand_of(change)?, to)
+        apply_along(slot, &path[..], change, self.operand_of(change)?, to)
     }
 }
 
-fn apply_along(slot: &Slot, path: &[place::Step<'_>], change: &Change, value: Value, to: Register) -> Result<Value> {
+#[inline(never)]
+fn apply_along(slot: &Slot, path: impl Path, change: &Change, value: Value, to: Register) -> Result<Value> {
     apply(slot, path, change, value, to)
 }
 
@@ -195,6 +226,7 @@ impl Step {
         match self {
             Self::Index(_) => place::Step::Index(key.into()),
             Self::Append => place::Step::Append,
+Self::Field(_, name) => place::Step::Property((*name).into()),
             Self::Property(_) => place::Step::Property(key.into()),
         }
     }

@@ -3,6 +3,7 @@
 mod calls;
 mod collector;
 mod errors;
+mod included;
 mod inventory;
 mod objects;
 mod platform;
@@ -14,6 +15,7 @@ php2rs::modules! {
     calls,
     collector,
     errors,
+    included,
     inventory,
     objects,
     platform,

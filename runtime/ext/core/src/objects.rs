@@ -97,7 +97,9 @@ fn get_class_vars(class: &Str) -> Result<Array> {
     let class = class::load(class)?.ok_or_else(|| type_error!(1, "must be a valid class name, {class} given"))?;
     let (scope, mut variables) = (frame::scope(), Array::new());
     for kind in [Flags::empty(), Flags::STATIC] {
-        for property in class.properties.values() {
+        let mut properties: Vec<_> = class.properties.values().collect();
+properties.sort_by_key(|property| class.lineage().position(|ancestor| ancestor == property.class()));
+for property in properties {
             if property.flags & (Flags::STATIC | Flags::VIRTUAL) == kind && property.is_visible_from(scope) {
                 variables.insert(Key::Str(&property.name), property.initial_value()?.get());
             }

@@ -20,6 +20,8 @@ impl Lowerer {
             return Ok(assignments);
         }
         let mut effect = self.expr(expr)?;
+// PHP emits no code for a lone variable, and so no warning either.
+if effect.as_variable().is_some() { effect.kind = ExprKind::Literal(Literal::Null); }
         if !matches!(expr.kind, Ast::Unary { op: UnaryOp::VoidCast, .. }) {
             discard(&mut effect);
         }
