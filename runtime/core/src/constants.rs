@@ -73,9 +73,7 @@ pub fn get_through(memo: &crate::Memo, name: &Str, fallback: Option<&Str>) -> Re
     if let Some(value) = memo.get() {
         return Ok(value);
     }
-    let is_annotated = |name: &Str| {
-        DEFINED.with(|defined| defined.get(&key(name)).is_some_and(|it| !it.annotations.attributes.is_empty()))
-    };
+    let is_annotated = |name: &Str| { DEFINED.with(|defined| defined.get(&key(name)).is_some_and(|it| !it.annotations.attributes.is_empty())) || extension::constant(name).is_some_and(|it| it.deprecation.is_some()) };
     let value = get(name, fallback)?;
     if !is_annotated(name) && !fallback.is_some_and(is_annotated) {
         memo.set(value.clone());

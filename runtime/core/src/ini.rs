@@ -57,7 +57,7 @@ crate::export! {
         Setting::new("fatal_error_backtraces", "1"),
         Setting::new("disable_functions", "").system(),
         Setting::new("zend.assertions", "1").on_change(check_assertions),
-        Setting::new("include_path", ".:/usr/share/php").on_change(|value| Ok(!value.is_empty())),
+        Setting::new("include_path", ".:").on_change(|value| Ok(!value.is_empty())),
         Setting::new("zend.enable_gc", "1"),
         Setting::new("zend.exception_ignore_args", "0"),
         Setting::new("zend.exception_string_param_max_len", "15")

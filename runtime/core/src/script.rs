@@ -3,7 +3,7 @@
 mod include;
 
 pub(crate) use include::is_construct;
-pub use include::{IncludeKind, Loader, Origin, eval, include, included_files, install_loader, note_included};
+pub use include::{IncludeKind, Loader, Origin, eval, include, included_files, install_loader, locate, note_included};
 
 use crate::{
     Callee, ClassDecl, File, FunctionDecl, Level, Literal, Location, Result, Value, class, diagnostic, functions, text,
@@ -19,7 +19,8 @@ pub struct Script {
 }
 
 pub struct Notice {
-    pub level: Level,
+/// `COMPILE_ERROR | PARSE` is a compile error of the parser, which `include` and `eval` throw.
+pub level: Level,
     pub message: Literal,
     pub line: u32,
     /// The closure whose name starts the message.
@@ -36,8 +37,7 @@ impl Script {
     pub fn load(&self) -> Result<()> {
         for notice in self.notices {
             let name = notice.closure.map(FunctionDecl::display_name).unwrap_or_default();
-            diagnostic::raise_at(
-                notice.level,
+            diagnostic::raise_at(if notice.level.contains(Level::COMPILE_ERROR) { Level::COMPILE_ERROR } else { notice.level },
                 text!("{name}{}", *notice.message),
                 Location::of(Some(self.file), notice.line),
             )?;

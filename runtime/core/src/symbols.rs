@@ -79,6 +79,7 @@ impl Symbols {
 
     /// The defined variables, as `get_defined_vars` and `$GLOBALS` give them.
     pub fn to_array(&self) -> Array {
+if self.is_global() { self.slot(&crate::literal!("_SERVER")); }
         let mut variables = Array::new();
         for (name, slot) in self.slots().iter().filter(|(_, slot)| !slot.is_undef()) {
             variables.insert(name, slot.with(|value| value.copy_element()));

@@ -88,7 +88,7 @@ fn notice(notice: &ir::Notice) -> Notice {
 }
 
 fn refused(path: Literal, error: &ir::Diagnostic) -> &'static Script {
-    let level = if error.kind == ir::DiagnosticKind::Parse { Level::PARSE } else { Level::COMPILE_ERROR };
+    let level = match error.kind { ir::DiagnosticKind::Parse => Level::PARSE, _ if error.is_thrown => Level::COMPILE_ERROR | Level::PARSE, _ => Level::COMPILE_ERROR };
     let fatal = Notice { level, message: Literal::intern(error.message.as_bytes()), line: error.line, closure: None };
     let notices = list(error.notices.iter().map(notice).chain([fatal]), |notice| notice);
     leak(Script { file: leak(File { path, strict_types: false }), notices, hoisted: &[], main: None })

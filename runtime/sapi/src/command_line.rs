@@ -65,6 +65,7 @@ pub fn run(
             *start = (argv, SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64())
         });
         symbols::provide_superglobals(superglobal);
+Symbols::globals().reserve(&[literal!("_GET"), literal!("_POST"), literal!("_COOKIE"), literal!("_FILES")]);
         lifecycle::execute_script(script);
         let exit_code = lifecycle::request_shutdown(Memory::Leave);
         lifecycle::module_shutdown();

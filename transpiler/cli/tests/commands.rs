@@ -161,3 +161,25 @@ fn bench_sums_up_and_checks_expected_output() {
     let ran = folder.php2rs("bench --php ./php .");
     assert!(ran.code == 1 && ran.stdout.contains("x (./a.php)\nFailed: ./b.php\n"), "{ran:?}");
 }
+
+#[test]
+fn interpreting_needs_no_rustc_and_honours_the_flags() {
+    let main = "<?php $list = [1]; include 'part.php'; $item = 2; echo $list[0], ini_get('precision'), $argv[1]; exit(3);";
+    let folder = Folder::with(&[("main.php", main), ("part.php", "<?php eval('foreach ($list as &$item);');")]);
+    let ran = run(folder.command("run --interpret main.php x").env("PATH", ""));
+    assert_eq!((ran.code, ran.stdout.as_str()), (3, "214x"), "{ran:?}");
+
+    let mut command = folder.command("run --interpret --foreach-ref=unwrap -dprecision=9 main.php x");
+    let ran = run(command.env("PHP2RS_TRACE", "interpreted"));
+    assert_eq!(ran.stdout, "19x");
+    let path = |name| folder.path(name).canonicalize().unwrap().display().to_string();
+    let loaded = [path("main.php"), path("part.php"), "eval()".into()].map(|it| format!("php2rs: interpreted {it}\n"));
+    assert_eq!(ran.stderr, loaded.concat());
+}
+
+#[test]
+fn compare_takes_the_interpreter_for_what_php_lacks() {
+    let ran = Folder::with(&[("a.php", HELLO)]).php2rs("compare --dev --ticks=php5 a.php --json");
+    let json: Value = serde_json::from_str(&ran.stdout).unwrap();
+    assert!(json["result"] == "equal" && json["php"].is_null() && json["interpreted"].is_object(), "{ran:?}");
+}

@@ -17,6 +17,8 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// What PHP reports before it meets this error.
     pub notices: Vec<Notice>,
+/// The parser found it, so `include` and `eval` throw it.
+pub is_thrown: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,7 +35,7 @@ const CONTEXT: usize = 100;
 
 impl Diagnostic {
     pub(crate) fn new(kind: DiagnosticKind, at: Location, message: String) -> Self {
-        Self { kind, message, line: at.line, span: at.start as usize..at.end as usize, hint: None, notices: Vec::new() }
+        Self { kind, message, line: at.line, span: at.start as usize..at.end as usize, hint: None, notices: Vec::new(), is_thrown: false }
     }
 
     /// The message, the file and line, and the source line with a caret. It ends in a newline.
@@ -71,6 +73,6 @@ impl From<php2rs_syntax::Error> for Diagnostic {
             ErrorKind::Parse => DiagnosticKind::Parse,
             ErrorKind::Compile => DiagnosticKind::Compile,
         };
-        Self::new(kind, error.at, error.message)
+        Self { is_thrown: true, ..Self::new(kind, error.at, error.message) }
     }
 }

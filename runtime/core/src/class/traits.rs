@@ -104,8 +104,8 @@ None => text!("The modifiers of the trait method {method}() are changed, but thi
                     {
                         let replaced =
                             if flags.intersects(Flags::VISIBILITY) { Flags::VISIBILITY } else { Flags::empty() };
-                        let flags = (method.flags - replaced) | *flags;
-if flags.contains(Flags::PRIVATE | Flags::FINAL) && !method.flags.contains(Flags::PRIVATE | Flags::FINAL) && **key != *"__construct" {
+                        let (adds_final, flags) = (flags.contains(Flags::FINAL), (method.flags - replaced) | *flags);
+if adds_final && flags.contains(Flags::PRIVATE) && **key != *"__construct" {
 crate::diagnose!(COMPILE_WARNING, "Private methods cannot be final as they are never overridden by other classes")?;
 }
                         match *alias {

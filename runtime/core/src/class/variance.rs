@@ -19,6 +19,8 @@ pub(super) type Scoped = (TypeDecl, Class);
 pub(super) struct Subtyping {
     /// The class that is being checked.
     pub(super) class: Class,
+/// The waiting classes whose ancestry is being followed, which a faulty program may make circular.
+pub(super) following: Vec<Literal>,
     pub(super) unresolved: Unresolved,
     /// The first class that could not be found. A "no" then means "unknown".
     pub(super) missing: Option<Literal>,
@@ -67,10 +69,11 @@ impl Subtyping {
         }
         // A class that waits for its parent to load is known by its declaration alone.
         if let Some(decl) = super::table::waiting(&child) {
-            return any(decl.parent.iter().chain(decl.interfaces), |site| {
-                crate::check_stack(crate::Here)?;
-                self.extends(site.name, parent)
-            });
+            if self.following.contains(&decl.site.name) { return Ok(false); }
+self.following.push(decl.site.name);
+let verdict = any(decl.parent.iter().chain(decl.interfaces), |site| self.extends(site.name, parent));
+self.following.pop();
+return verdict;
         } else if super::table::waiting(&parent).is_some() {
             return self.resolve(child).map(|_| false);
         }

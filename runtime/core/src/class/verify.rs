@@ -57,7 +57,7 @@ impl Verifier {
     }
 
     fn subtyping(&self) -> Subtyping {
-        Subtyping { class: self.class, unresolved: self.unresolved, missing: None }
+        Subtyping { class: self.class, following: Vec::new(), unresolved: self.unresolved, missing: None }
     }
 
     /// Whether a failed check is final, and not just short of a class that may come later.

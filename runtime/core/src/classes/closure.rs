@@ -196,7 +196,8 @@ impl Native for Closure {
             let name = text!("{}${}", if parameter.is_by_reference() { "&" } else { "" }, parameter.name);
             parameters.insert(&name, if index < callee.decl.required() { "<required>" } else { "<optional>" });
         }
-        let parts = [
+        if callee.magic_name.is_some() { parameters.insert_new(literal!("$arguments"), "<optional>"); }
+let parts = [
             (literal!("static"), Self::variables(callee).into()),
             (literal!("this"), callee.this_value()),
             (literal!("parameter"), parameters.into()),

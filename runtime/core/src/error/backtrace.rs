@@ -13,13 +13,16 @@ const ARGS: Literal = literal!("args");
 /// A frame that backtraces leave out, above which a call shows as made by PHP itself.
 pub(crate) static UNLISTED: crate::FunctionDecl = crate::FunctionDecl { kind: FunctionKind::Builtin, ..crate::FunctionDecl::DEFAULT };
 
-/// Outside namespaces, PHP compiles `call_user_func` and `call_user_func_array` to the call that they make.
+/// Outside namespaces, PHP compiles a call of these functions to an operation, which has no frame.
+const COMPILED_AWAY: [&str; 6] = ["call_user_func", "call_user_func_array", "strlen", "count", "sizeof", "array_key_exists"];
+
 fn is_compiled_away(frame: &Frame<'_>) -> bool {
 let is_global = |caller: &Frame<'_>| {
 let outermost = std::iter::successors(Some(caller.decl()), |decl| decl.enclosing).last().unwrap_or(caller.decl());
 !outermost.is_builtin() && !outermost.class.map_or(outermost.name, |class| class.name).contains(&b'\\')
 };
-frame.decl().is_builtin() && frame.decl().name.starts_with(b"call_user_func") && frame.parent().is_some_and(is_global)
+let decl = frame.decl();
+decl.is_builtin() && decl.class.is_none() && COMPILED_AWAY.iter().any(|name| *decl.name == **name) && decl.required() <= frame.arguments().len() && frame.parent().is_some_and(is_global)
 }
 
 /// The file and line that called `frame`, unless a builtin did.

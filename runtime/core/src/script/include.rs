@@ -105,7 +105,7 @@ fn load(path: &Str, source: &[u8], origin: Origin) -> Result<&'static Script> {
 }
 
 /// The real path of the file that `name` means.
-fn locate(name: &[u8]) -> io::Result<PathBuf> {
+pub fn locate(name: &[u8]) -> io::Result<PathBuf> {
     let as_path = |bytes: &[u8]| PathBuf::from(OsStr::from_bytes(bytes));
     let path = as_path(name.strip_prefix(b"file://").unwrap_or(name));
     if path.is_absolute() || path.starts_with(".") || path.starts_with("..") {
@@ -140,8 +140,9 @@ drop(pushed);
 }
 
 fn run(construct: &'static FunctionDecl, script: &Script, arguments: &[Value], symbols: &Symbols) -> Result<Value> {
-    if let Some(notice) = script.notices.iter().find(|notice| notice.level == Level::PARSE) {
-        let error = exception::create(classes::ParseError::class(), notice.message.to_str())?;
+    if let Some(notice) = script.notices.iter().find(|notice| notice.level.contains(Level::PARSE)) {
+let class = if notice.level == Level::PARSE { classes::ParseError::class() } else { classes::CompileError::class() };
+let error = exception::create(class, notice.message.to_str())?;
         exception::relocate(&error, Location::of(Some(script.file), notice.line));
         return Err(error.into());
     }

@@ -3,7 +3,7 @@
 use php2rs::ops::BinaryOp;
 use php2rs::script::IncludeKind;
 use php2rs::{Fetch, Literal, Memo, Probe};
-use php2rs_ir::{self as ir, ArrayItem, Expr, ExprKind};
+use php2rs_ir::{self as ir, ArrayItem, CompareOp, Expr, ExprKind};
 
 use super::Flattener;
 use crate::code::{Change, ClassOperand, Label, Op, Operand, Rare, Register};
@@ -128,7 +128,7 @@ if let Some(variable) = target.as_variable().filter(|_| to == Register::DISCARD)
                 })
             }
             ExprKind::Binary { op, left, right } => Op::Binary(binary_op(*op), self.operand(left), self.operand(right)),
-            ExprKind::Compare { op, left, right } => Op::Compare(*op, self.operand(left), self.operand(right)),
+            ExprKind::Compare { op, left, right } => { let (op, left, right) = self.comparison(*op, left, right); Op::Compare(op, left, right) }
             ExprKind::Concat(parts) => self.join(parts, 2),
             ExprKind::Interpolate(parts) => self.join(parts, 0),
             ExprKind::Not(value) => Op::Not(self.operand(value)),
@@ -233,7 +233,16 @@ if let Some(variable) = target.as_variable().filter(|_| to == Register::DISCARD)
         })
     }
 
-    fn bind(&mut self, variable: ir::VarId, binding: &ir::Binding) {
+    /// `>` is `<` with the operands swapped, down to the order of their warnings.
+fn comparison(&mut self, op: CompareOp, left: &Expr, right: &Expr) -> (CompareOp, Operand, Operand) {
+match (op, self.operand(left), self.operand(right)) {
+(CompareOp::Greater, left, right) => (CompareOp::Less, right, left),
+(CompareOp::GreaterOrEqual, left, right) => (CompareOp::LessOrEqual, right, left),
+same => same,
+}
+}
+
+fn bind(&mut self, variable: ir::VarId, binding: &ir::Binding) {
         let home = self.temporary();
         self.homes[variable.index()] = home;
         match binding {
@@ -299,7 +308,7 @@ if let Some(variable) = target.as_variable().filter(|_| to == Register::DISCARD)
             kind => {
                 let jump = self.scoped(|this| match kind {
                     ExprKind::Compare { op, left, right } => {
-                        Op::JumpIfCompare(wanted, *op, this.operand(left), this.operand(right), target)
+                        let (op, left, right) = this.comparison(*op, left, right); Op::JumpIfCompare(wanted, op, left, right, target)
                     }
                     _ => Op::JumpIf(wanted, this.operand(condition), target),
                 });

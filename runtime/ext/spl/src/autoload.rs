@@ -1,10 +1,37 @@
 //! The autoloaders.
 
 use php2rs::class::{self, AUTOLOADERS};
-use php2rs::{Array, Callable, Here, Param, Result, Str, Value, complain, literal, php_function, value_error};
+use php2rs::script::{self, IncludeKind};
+use php2rs::{Array, Symbols, Text, request_local, text, Callable, Here, Param, Result, Str, Value, complain, literal, php_function, value_error};
 
 php2rs::export! {
-    functions: [spl_autoload_call, spl_autoload_functions, spl_autoload_register, spl_autoload_unregister],
+    functions: [spl_autoload, spl_autoload_extensions, spl_autoload_call, spl_autoload_functions, spl_autoload_register, spl_autoload_unregister],
+}
+
+request_local! {
+    static EXTENSIONS: Option<Str>;
+}
+
+fn extensions() -> Str { EXTENSIONS.with(|extensions| extensions.clone()).unwrap_or_else(|| ".inc,.php".into()) }
+
+#[php_function]
+fn spl_autoload(class: &Str, #[default(null)] file_extensions: Option<&Str>) -> Result<()> {
+let stem: Vec<u8> = class.iter().map(|&byte| if byte == b'\\' { b'/' } else { byte.to_ascii_lowercase() }).collect();
+for extension in file_extensions.cloned().unwrap_or_else(extensions).split(|&byte| byte == b',') {
+let name = text!("{}{}", Text(&stem), Text(extension));
+if script::locate(&name).is_ok_and(|path| path.is_file()) {
+script::include(IncludeKind::IncludeOnce, &name.into(), &Symbols::default())?;
+if class::find(class).is_some() { break; }
+}
+}
+Ok(())
+}
+
+#[php_function(returns = "")]
+fn spl_autoload_extensions(#[default(null)] file_extensions: Option<&Str>) -> Option<Str> {
+let Some(chosen) = file_extensions else { return Some(extensions()) };
+EXTENSIONS.with(|extensions| *extensions = Some(chosen.clone()));
+None
 }
 
 #[php_function]

@@ -19,9 +19,9 @@ impl Lowerer {
         {
             return Ok(assignments);
         }
-        let mut effect = self.expr(expr)?;
+        let (was_after_tick, mut effect) = (self.body.is_after_tick, self.expr(expr)?);
 // PHP emits no code for a lone variable, and so no warning either.
-if effect.as_variable().is_some() { effect.kind = ExprKind::Literal(Literal::Null); }
+if effect.as_variable().is_some() { (effect.kind, self.body.is_after_tick) = (ExprKind::Literal(Literal::Null), was_after_tick); }
         if !matches!(expr.kind, Ast::Unary { op: UnaryOp::VoidCast, .. }) {
             discard(&mut effect);
         }

@@ -4,7 +4,7 @@ use php2rs::ini::{self, Setting};
 use php2rs::{Array, Key, OrFalse, Result, Str, Tag, Value, complain, extension, literal, php_function, type_error};
 
 php2rs::export! {
-    functions: [ini_get, ini_get_all, ini_set, ini_alter, ini_restore, get_cfg_var],
+    functions: [ini_get, ini_get_all, ini_set, ini_alter, ini_restore, get_cfg_var, get_include_path, set_include_path],
     constants: [INI_USER, INI_PERDIR, INI_SYSTEM, INI_ALL],
 }
 
@@ -68,4 +68,15 @@ fn ini_restore(option: &Str) -> Result<()> {
 #[php_function(returns = "array|string|false")]
 fn get_cfg_var(option: &Str) -> OrFalse<&'static str> {
     OrFalse(str::from_utf8(option).ok().and_then(ini::configured))
+}
+
+#[php_function]
+fn get_include_path() -> OrFalse<Str> { OrFalse(ini::get("include_path")) }
+
+#[php_function]
+fn set_include_path(include_path: &Str) -> Result<OrFalse<Str>> {
+if include_path.contains(&0) { return Err(php2rs::value_error!(1, "must not contain any null bytes")); }
+let before = ini::get("include_path");
+let is_set = ini::setting(b"include_path").map_or(Ok(false), |setting| ini::set(setting, include_path.clone()))?;
+Ok(OrFalse(before.filter(|_| is_set)))
 }

@@ -1,0 +1,4 @@
+<b><?= $name ?></b>
+<?php
+$greeting = "Hello, $name";
+return __LINE__;
