@@ -47,6 +47,12 @@ impl Compiler {
         command
     }
 
+    pub fn interpret(&self, flags: &[&str], script: &Path) -> Command {
+        let mut command = self.command();
+        command.args(["run", "--interpret"]).args(flags).arg(script);
+        command
+    }
+
     /// Builds an empty script in plain sight, which shows the runtime's progress and spares bisecting every batch
     /// when nothing builds at all.
     pub fn warm_up(&self) -> Result<()> {

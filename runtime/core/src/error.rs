@@ -103,7 +103,7 @@ impl Suspended {
     /// Lets `newer`, which the `finally` block threw, take over, with this exception as its previous one.
     pub fn supersede(self, newer: Throw) -> Throw {
         let newer = newer.take();
-        
+
         if let (Unwind::Exception(newer), Unwind::Exception(older)) = (&newer, self.0) {
             exception::chain(newer, older);
         }

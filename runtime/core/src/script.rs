@@ -19,8 +19,8 @@ pub struct Script {
 }
 
 pub struct Notice {
-/// `COMPILE_ERROR | PARSE` is a compile error of the parser, which `include` and `eval` throw.
-pub level: Level,
+    /// `COMPILE_ERROR | PARSE` is a compile error of the parser, which `include` and `eval` throw.
+    pub level: Level,
     pub message: Literal,
     pub line: u32,
     /// The closure whose name starts the message.
@@ -37,7 +37,8 @@ impl Script {
     pub fn load(&self) -> Result<()> {
         for notice in self.notices {
             let name = notice.closure.map(FunctionDecl::display_name).unwrap_or_default();
-            diagnostic::raise_at(if notice.level.contains(Level::COMPILE_ERROR) { Level::COMPILE_ERROR } else { notice.level },
+            diagnostic::raise_at(
+                if notice.level.contains(Level::COMPILE_ERROR) { Level::COMPILE_ERROR } else { notice.level },
                 text!("{name}{}", *notice.message),
                 Location::of(Some(self.file), notice.line),
             )?;

@@ -71,7 +71,11 @@ fn table(summary: &Summary, speedups: &[(&str, f64)]) -> String {
         let width = speedups.iter().map(|(script, _)| script.chars().count()).max().unwrap_or(0);
         let highest = speedups.iter().map(|(_, speedup)| *speedup).fold(0.0, f64::max);
         let is_interpreted = |it: &Comparison| matches!(it.verdict, Verdict::Equal { interpreted: Some(_), .. });
-text += if summary.scripts.iter().any(is_interpreted) { "Speed-up over the interpreter\n" } else { "Speed-up over the faster PHP\n" };
+        text += if summary.scripts.iter().any(is_interpreted) {
+            "Speed-up over the interpreter\n"
+        } else {
+            "Speed-up over the faster PHP\n"
+        };
         for (script, speedup) in speedups {
             text += &format!("  {script:width$} {speedup:7.2}x  {}\n", report::bar(speedup / highest));
         }

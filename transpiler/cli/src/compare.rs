@@ -45,9 +45,9 @@ pub(crate) enum Verdict {
         exit_code: Option<i32>,
         runs: u16,
         /// Either these two are there, or `interpreted` is.
-php: Option<Usage>,
+        php: Option<Usage>,
         php_jit: Option<Usage>,
-interpreted: Option<Usage>,
+        interpreted: Option<Usage>,
         native: Usage,
         /// The CPU time of the faster PHP, or of the interpreter, over the native one.
         speedup: f64,
@@ -86,7 +86,9 @@ pub(crate) fn compare(
         command
     };
     let mut engines = match php {
-        Some(php) => vec![(PHP, reference(php, &["-n"])), (PHP_JIT, reference(php, &[&["-n"], &JIT_FLAGS[..]].concat()))],
+        Some(php) => {
+            vec![(PHP, reference(php, &["-n"])), (PHP_JIT, reference(php, &[&["-n"], &JIT_FLAGS[..]].concat()))]
+        }
         None => {
             let leading = [&["run", "--interpret"], &flags.build.source.departures()[..]].concat();
             vec![(INTERPRETER, reference(&std::env::current_exe()?, &leading))]
@@ -95,7 +97,7 @@ pub(crate) fn compare(
     let mut native = Command::new(&executable.path);
     native.args(args).env(ARGV0_VARIABLE, script);
     engines.push((NATIVE, native));
-let verdict = race(&engines, flags.runs, input, expected)?;
+    let verdict = race(&engines, flags.runs, input, expected)?;
     Ok(Comparison { script: script.display().to_string(), build_seconds: executable.build_seconds, verdict })
 }
 
@@ -107,7 +109,9 @@ fn find_php(flags: &CompareFlags) -> Result<Option<&Path>> {
     }
     match Command::new(php).args(["-n", "-v"]).output() {
         Err(error) if flags.php.is_none() && error.kind() == ErrorKind::NotFound => Ok(None),
-        outcome => outcome.map(|_| Some(php)).with_context(|| format!("cannot run {} (name a PHP with --php)", php.display())),
+        outcome => {
+            outcome.map(|_| Some(php)).with_context(|| format!("cannot run {} (name a PHP with --php)", php.display()))
+        }
     }
 }
 
@@ -133,8 +137,17 @@ fn race(engines: &[(&str, Command)], runs: u16, mut input: Input, expected: Opti
     let usage_of = |name: &str| Some(summarise(&usages[engines.iter().position(|engine| engine.0 == name)?]));
     let [php, php_jit, interpreted] = [PHP, PHP_JIT, INTERPRETER].map(usage_of);
     let native = summarise(&usages[engines.len() - 1]);
-    let fastest = [php, php_jit, interpreted].into_iter().flatten().map(|usage| usage.cpu_seconds).fold(f64::INFINITY, f64::min);
-    Ok(Verdict::Equal { exit_code: reference.status.code(), runs, php, php_jit, interpreted, native, speedup: fastest / native.cpu_seconds })
+    let fastest =
+        [php, php_jit, interpreted].into_iter().flatten().map(|usage| usage.cpu_seconds).fold(f64::INFINITY, f64::min);
+    Ok(Verdict::Equal {
+        exit_code: reference.status.code(),
+        runs,
+        php,
+        php_jit,
+        interpreted,
+        native,
+        speedup: fastest / native.cpu_seconds,
+    })
 }
 
 fn summarise(usages: &[Usage]) -> Usage {

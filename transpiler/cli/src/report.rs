@@ -31,9 +31,9 @@ pub(crate) fn comparison(Comparison { script, build_seconds, verdict }: &Compari
             let mut text = format!("{script}: same output and {ending}, median of {runs} runs\n");
             text += "                 CPU time  speed-up  peak memory\n";
             let rows = [(PHP, *php), (PHP_JIT, *php_jit), (INTERPRETER, *interpreted), (NATIVE, Some(*native))];
-let rows = rows.into_iter().filter_map(|(engine, usage)| Some((engine, usage?)));
-let slowest = rows.clone().map(|(_, usage)| usage.cpu_seconds).fold(0.0, f64::max);
-for (engine, usage) in rows {
+            let rows = rows.into_iter().filter_map(|(engine, usage)| Some((engine, usage?)));
+            let slowest = rows.clone().map(|(_, usage)| usage.cpu_seconds).fold(0.0, f64::max);
+            for (engine, usage) in rows {
                 text += &format!(
                     "  {engine:11} {:8.1} ms {:8.2}x {:9.1} MB  {}\n",
                     usage.cpu_seconds * 1e3,

@@ -164,7 +164,8 @@ fn bench_sums_up_and_checks_expected_output() {
 
 #[test]
 fn interpreting_needs_no_rustc_and_honours_the_flags() {
-    let main = "<?php $list = [1]; include 'part.php'; $item = 2; echo $list[0], ini_get('precision'), $argv[1]; exit(3);";
+    let main =
+        "<?php $list = [1]; include 'part.php'; $item = 2; echo $list[0], ini_get('precision'), $argv[1]; exit(3);";
     let folder = Folder::with(&[("main.php", main), ("part.php", "<?php eval('foreach ($list as &$item);');")]);
     let ran = run(folder.command("run --interpret main.php x").env("PATH", ""));
     assert_eq!((ran.code, ran.stdout.as_str()), (3, "214x"), "{ran:?}");

@@ -17,8 +17,8 @@ pub struct Diagnostic {
     pub hint: Option<String>,
     /// What PHP reports before it meets this error.
     pub notices: Vec<Notice>,
-/// The parser found it, so `include` and `eval` throw it.
-pub is_thrown: bool,
+    /// The parser found it, so `include` and `eval` throw it.
+    pub is_thrown: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,7 +35,15 @@ const CONTEXT: usize = 100;
 
 impl Diagnostic {
     pub(crate) fn new(kind: DiagnosticKind, at: Location, message: String) -> Self {
-        Self { kind, message, line: at.line, span: at.start as usize..at.end as usize, hint: None, notices: Vec::new(), is_thrown: false }
+        Self {
+            kind,
+            message,
+            line: at.line,
+            span: at.start as usize..at.end as usize,
+            hint: None,
+            notices: Vec::new(),
+            is_thrown: false,
+        }
     }
 
     /// The message, the file and line, and the source line with a caret. It ends in a newline.

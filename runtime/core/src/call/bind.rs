@@ -122,7 +122,9 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
 }
 
 /// Where the callee, which is the top frame, was called from, unless that was a builtin.
-fn call_site() -> Option<(crate::Literal, u32)> { frame::with_top(crate::backtrace::call_site) }
+fn call_site() -> Option<(crate::Literal, u32)> {
+    frame::with_top(crate::backtrace::call_site)
+}
 
 fn missing(callee: &Callee, index: usize, passed: usize) -> Throw {
     let (decl, name) = (callee.decl, callee.describe());
@@ -145,12 +147,14 @@ fn check(callee: &Callee, arguments: &[Value], index: usize, value: Value, typin
     // A builtin resolves its callbacks itself, and has its own message for them.
     if ty.mask.has(plain.tag())
         || has_class(callee, parameter, &plain)
+        || is_builtin && plain.tag() == crate::Tag::Int && ty.mask == TypeMask::FLOAT
         || parameter.flags.contains(Flags::UNCHECKED)
         || is_builtin && ty.mask.contains(TypeMask::CALLABLE)
     {
         return Ok(value);
     }
     within(callee, arguments, parameter.line, || {
+        let typing = if parameter.flags.contains(Flags::UNCOERCED) { Typing::Strict } else { typing };
         let may_convert = !value.as_reference().is_some_and(crate::Ref::is_typed);
         let coerced = match plain.is_null() && is_builtin && typing == Typing::Weak {
             true => null_as_scalar(callee, parameter, index)?,

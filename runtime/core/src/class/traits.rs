@@ -105,9 +105,12 @@ None => text!("The modifiers of the trait method {method}() are changed, but thi
                         let replaced =
                             if flags.intersects(Flags::VISIBILITY) { Flags::VISIBILITY } else { Flags::empty() };
                         let (adds_final, flags) = (flags.contains(Flags::FINAL), (method.flags - replaced) | *flags);
-if adds_final && flags.contains(Flags::PRIVATE) && **key != *"__construct" {
-crate::diagnose!(COMPILE_WARNING, "Private methods cannot be final as they are never overridden by other classes")?;
-}
+                        if adds_final && flags.contains(Flags::PRIVATE) && **key != *"__construct" {
+                            crate::diagnose!(
+                                COMPILE_WARNING,
+                                "Private methods cannot be final as they are never overridden by other classes"
+                            )?;
+                        }
                         match *alias {
                             Some(name) => {
                                 self.add(source, method.name, OwnMethod { decl: method.decl, name, flags }, members)?

@@ -40,7 +40,7 @@ fn call(object: &Object, key: Literal) -> Result<Value> {
 struct Methods {
     iterator: Object,
     has_started: bool,
-_handle: Object,
+    _handle: Object,
 }
 
 impl Source for Methods {
@@ -91,8 +91,12 @@ impl Source for Properties {
             self.name = property.name.to_str();
         } else {
             let dynamic = self.object.dynamic_properties().unwrap_or_default();
-// The table closes its gaps when it grows.
-if self.position > 0 && let Some(moved) = dynamic.position(crate::Key::Str(&self.name)).filter(|&at| at < self.position) { self.position = moved + 1; }
+            // The table closes its gaps when it grows.
+            if self.position > 0
+                && let Some(moved) = dynamic.position(crate::Key::Str(&self.name)).filter(|&at| at < self.position)
+            {
+                self.position = moved + 1;
+            }
             let Some((position, (name, value))) =
                 dynamic.seek(self.position).and_then(|at| Some((at, dynamic.entry_at(at)?)))
             else {

@@ -82,10 +82,14 @@ impl Path for Sited<'_> {
         unsafe {
             let container = plain(&*root);
             let object = container.as_object()?;
-            let Some((slot, is_writable)) = self.entry(object) else { return Named(self.0.name.into()).reach(root, goal) };
+            let Some((slot, is_writable)) = self.entry(object) else {
+                return Named(self.0.name.into()).reach(root, goal);
+            };
             let cell = object.slots()[slot].as_ptr();
             let is_ready = match goal {
-                Goal::Assign(tag) => object.class().slots[slot].decl.ty.mask.has(tag) && (!(*cell).is_undef() || (*cell).is_pristine()),
+                Goal::Assign(tag) => {
+                    object.class().slots[slot].decl.ty.mask.has(tag) && (!(*cell).is_undef() || (*cell).is_pristine())
+                }
                 Goal::Update => !(*cell).is_undef(),
                 Goal::Reference => false,
             };

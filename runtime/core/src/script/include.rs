@@ -120,8 +120,8 @@ fn refuse(kind: IncludeKind, name: &[u8], error: &io::Error) -> Result<Value> {
     let (construct, search) = (CONSTRUCTS[kind as usize].name, ini::get("include_path").unwrap_or_default());
     let name = Text(name.split(|&byte| byte == 0).next().unwrap_or_default());
     let frame = Frame::new(&CONSTRUCTS[kind as usize], (), &[] as &[Value]).as_passed();
-let pushed = frame.push();
-if error.raw_os_error().is_some() {
+    let pushed = frame.push();
+    if error.raw_os_error().is_some() {
         let reason = error.to_string();
         diagnose!(
             WARNING,
@@ -132,7 +132,7 @@ if error.raw_os_error().is_some() {
         diagnose!(WARNING, "{construct}(): Filename cannot contain null bytes")?;
     }
     if matches!(kind, IncludeKind::Require | IncludeKind::RequireOnce) {
-drop(pushed);
+        drop(pushed);
         return Err(throw!(Error, "Failed opening required '{name}' (include_path='{search}')"));
     }
     diagnose!(WARNING, "{construct}(): Failed opening '{name}' for inclusion (include_path='{search}')")
@@ -141,8 +141,9 @@ drop(pushed);
 
 fn run(construct: &'static FunctionDecl, script: &Script, arguments: &[Value], symbols: &Symbols) -> Result<Value> {
     if let Some(notice) = script.notices.iter().find(|notice| notice.level.contains(Level::PARSE)) {
-let class = if notice.level == Level::PARSE { classes::ParseError::class() } else { classes::CompileError::class() };
-let error = exception::create(class, notice.message.to_str())?;
+        let class =
+            if notice.level == Level::PARSE { classes::ParseError::class() } else { classes::CompileError::class() };
+        let error = exception::create(class, notice.message.to_str())?;
         exception::relocate(&error, Location::of(Some(script.file), notice.line));
         return Err(error.into());
     }

@@ -121,14 +121,19 @@ impl Flattener {
             }
             ExprKind::Increment { target, direction, result } => {
                 let delta = if *direction == ir::Direction::Up { 1 } else { -1 };
-if let Some(variable) = target.as_variable().filter(|_| to == Register::DISCARD) { return Some(Op::Step(self.home(variable), delta)); }
+                if let Some(variable) = target.as_variable().filter(|_| to == Register::DISCARD) {
+                    return Some(Op::Step(self.home(variable), delta));
+                }
                 self.place(target, true).change(match result {
                     ir::Fixity::Prefix => Change::Increment(delta),
                     ir::Fixity::Postfix => Change::PostIncrement(delta),
                 })
             }
             ExprKind::Binary { op, left, right } => Op::Binary(binary_op(*op), self.operand(left), self.operand(right)),
-            ExprKind::Compare { op, left, right } => { let (op, left, right) = self.comparison(*op, left, right); Op::Compare(op, left, right) }
+            ExprKind::Compare { op, left, right } => {
+                let (op, left, right) = self.comparison(*op, left, right);
+                Op::Compare(op, left, right)
+            }
             ExprKind::Concat(parts) => self.join(parts, 2),
             ExprKind::Interpolate(parts) => self.join(parts, 0),
             ExprKind::Not(value) => Op::Not(self.operand(value)),
@@ -234,15 +239,15 @@ if let Some(variable) = target.as_variable().filter(|_| to == Register::DISCARD)
     }
 
     /// `>` is `<` with the operands swapped, down to the order of their warnings.
-fn comparison(&mut self, op: CompareOp, left: &Expr, right: &Expr) -> (CompareOp, Operand, Operand) {
-match (op, self.operand(left), self.operand(right)) {
-(CompareOp::Greater, left, right) => (CompareOp::Less, right, left),
-(CompareOp::GreaterOrEqual, left, right) => (CompareOp::LessOrEqual, right, left),
-same => same,
-}
-}
+    fn comparison(&mut self, op: CompareOp, left: &Expr, right: &Expr) -> (CompareOp, Operand, Operand) {
+        match (op, self.operand(left), self.operand(right)) {
+            (CompareOp::Greater, left, right) => (CompareOp::Less, right, left),
+            (CompareOp::GreaterOrEqual, left, right) => (CompareOp::LessOrEqual, right, left),
+            same => same,
+        }
+    }
 
-fn bind(&mut self, variable: ir::VarId, binding: &ir::Binding) {
+    fn bind(&mut self, variable: ir::VarId, binding: &ir::Binding) {
         let home = self.temporary();
         self.homes[variable.index()] = home;
         match binding {
@@ -308,7 +313,8 @@ fn bind(&mut self, variable: ir::VarId, binding: &ir::Binding) {
             kind => {
                 let jump = self.scoped(|this| match kind {
                     ExprKind::Compare { op, left, right } => {
-                        let (op, left, right) = this.comparison(*op, left, right); Op::JumpIfCompare(wanted, op, left, right, target)
+                        let (op, left, right) = this.comparison(*op, left, right);
+                        Op::JumpIfCompare(wanted, op, left, right, target)
                     }
                     _ => Op::JumpIf(wanted, this.operand(condition), target),
                 });

@@ -33,9 +33,9 @@ impl Flattener {
             ir::Step::Index(key) => Step::Index(self.operand(key)),
             ir::Step::Append => Step::Append,
             ir::Step::Property(name) => match self.operand(name) {
-Operand::Str(name) => Step::Field(leak(PropertySite::new(name)), name),
-name => Step::Property(name),
-},
+                Operand::Str(name) => Step::Field(leak(PropertySite::new(name)), name),
+                name => Step::Property(name),
+            },
         });
         Place { root, steps: steps.collect() }
     }
@@ -64,7 +64,7 @@ name => Step::Property(name),
             Step::Index(key) => Op::Index(self.operand_of(container), key, fetch),
             Step::Property(name) => Op::Property(self.operand_of(container), name, fetch),
             Step::Field(site, _) => Op::Field(self.operand_of(container), site, fetch),
-Step::Append => Rare::ReadAppend.into(),
+            Step::Append => Rare::ReadAppend.into(),
         })
     }
 

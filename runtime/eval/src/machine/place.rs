@@ -26,7 +26,10 @@ fn read(container: impl place::Root, path: impl Path, fetch: Fetch) -> Result<Va
 
 #[inline(always)]
 fn test(container: &Value, path: impl Path, probe: Probe) -> Result<bool> {
-match probe { Probe::NotNull => place::isset(Here, container, path), Probe::Truthy => place::is_filled(Here, container, path) }
+    match probe {
+        Probe::NotNull => place::isset(Here, container, path),
+        Probe::Truthy => place::is_filled(Here, container, path),
+    }
 }
 
 /// Makes `change`, whose operand is `value`. It gives the expression's value unless that goes to no register.
@@ -51,31 +54,36 @@ fn apply(slot: &Slot, path: impl Path, change: &Change, value: Value, to: Regist
 
 impl Machine<'_> {
     #[inline(never)]
-pub(super) fn index(&self, container: &Operand, key: &Operand, fetch: Fetch) -> Result<Value> {
-match *container {
-Operand::Variable(variable) | Operand::Quiet(variable) if !self.slot(variable).is_undef() => read(self.slot(variable), &self.load(key)?, fetch),
-_ => read(&self.load(container)?, &self.load(key)?, fetch),
-}
-}
+    pub(super) fn index(&self, container: &Operand, key: &Operand, fetch: Fetch) -> Result<Value> {
+        match *container {
+            Operand::Variable(variable) | Operand::Quiet(variable) if !self.slot(variable).is_undef() => {
+                read(self.slot(variable), &self.load(key)?, fetch)
+            }
+            _ => read(&self.load(container)?, &self.load(key)?, fetch),
+        }
+    }
 
-#[inline(always)]
-fn sited(&self, site: &'static PropertySite) -> Sited<'static> { site.step(self.callee.scope.filter(|_| self.code.has_fixed_scope)) }
+    #[inline(always)]
+    fn sited(&self, site: &'static PropertySite) -> Sited<'static> {
+        site.step(self.callee.scope.filter(|_| self.code.has_fixed_scope))
+    }
 
-#[inline(never)]
-pub(super) fn field(&self, object: &Operand, site: &'static PropertySite, fetch: Fetch) -> Result<Value> {
-match object {
-Operand::This => read(self.callee.object()?, self.sited(site), fetch),
-_ => read(&self.load(object)?, self.sited(site), fetch),
-}
-}
+    #[inline(never)]
+    pub(super) fn field(&self, object: &Operand, site: &'static PropertySite, fetch: Fetch) -> Result<Value> {
+        match object {
+            Operand::This => read(self.callee.object()?, self.sited(site), fetch),
+            _ => read(&self.load(object)?, self.sited(site), fetch),
+        }
+    }
 
-#[inline(always)]
-pub(super) fn step(&self, variable: Register, delta: i64) -> Result<()> {
-match self.slot(variable) {
-slot if slot.is_undef() => self.change_variable(variable, &Change::Increment(delta), Register::DISCARD),
-slot => place::increment(Here, slot, (), delta),
-}.map(drop)
-}
+    #[inline(always)]
+    pub(super) fn step(&self, variable: Register, delta: i64) -> Result<()> {
+        match self.slot(variable) {
+            slot if slot.is_undef() => self.change_variable(variable, &Change::Increment(delta), Register::DISCARD),
+            slot => place::increment(Here, slot, (), delta),
+        }
+        .map(drop)
+    }
 
     #[inline(never)]
     pub(super) fn property(&self, object: &Operand, name: &Operand, fetch: Fetch) -> Result<Value> {
@@ -85,8 +93,10 @@ slot => place::increment(Here, slot, (), delta),
     #[inline(never)]
     pub(super) fn probe(&self, container: &Operand, step: Option<&Step>, probe: Probe) -> Result<bool> {
         let container = self.load(container)?;
-if let Some(Step::Field(site, _)) = step { return test(&container, self.sited(site), probe); }
-let key = step.map(|step| self.key(step)).transpose()?.unwrap_or_default();
+        if let Some(Step::Field(site, _)) = step {
+            return test(&container, self.sited(site), probe);
+        }
+        let key = step.map(|step| self.key(step)).transpose()?.unwrap_or_default();
         let step = step.map(|step| step.with(&key));
         test(&container, step.as_slice(), probe)
     }
@@ -198,14 +208,18 @@ let key = step.map(|step| self.key(step)).transpose()?.unwrap_or_default();
             }
         };
         // The common shapes get walks of their own.
-match &steps[..] {
-[Step::Index(key)] => return apply_along(slot, &self.load(key)?, change, self.operand_of(change)?, to),
-[Step::Append] => return apply_along(slot, place::Append, change, self.operand_of(change)?, to),
-[Step::Field(site, _)] => return apply_along(slot, self.sited(site), change, self.operand_of(change)?, to),
-[Step::Field(site, _), Step::Index(key)] => return apply_along(slot, (self.sited(site), &self.load(key)?), change, self.operand_of(change)?, to),
-[Step::Field(site, _), Step::Append] => return apply_along(slot, (self.sited(site), place::Append), change, self.operand_of(change)?, to),
-_ => {}
-}
+        match &steps[..] {
+            [Step::Index(key)] => return apply_along(slot, &self.load(key)?, change, self.operand_of(change)?, to),
+            [Step::Append] => return apply_along(slot, place::Append, change, self.operand_of(change)?, to),
+            [Step::Field(site, _)] => return apply_along(slot, self.sited(site), change, self.operand_of(change)?, to),
+            [Step::Field(site, _), Step::Index(key)] => {
+                return apply_along(slot, (self.sited(site), &self.load(key)?), change, self.operand_of(change)?, to);
+            }
+            [Step::Field(site, _), Step::Append] => {
+                return apply_along(slot, (self.sited(site), place::Append), change, self.operand_of(change)?, to);
+            }
+            _ => {}
+        }
         let mut keys = SmallVec::<[Value; 4]>::new();
         for step in steps {
             keys.push(self.key(step)?);
@@ -226,7 +240,7 @@ impl Step {
         match self {
             Self::Index(_) => place::Step::Index(key.into()),
             Self::Append => place::Step::Append,
-Self::Field(_, name) => place::Step::Property((*name).into()),
+            Self::Field(_, name) => place::Step::Property((*name).into()),
             Self::Property(_) => place::Step::Property(key.into()),
         }
     }
