@@ -33,7 +33,10 @@ fn convert_key(key: &Value) -> Result<Value> {
 pub fn spread(array: &mut Array, source: Value) -> Result<()> {
     let mut add = |key: Key<'_>, value: Value| match key {
         Key::Int(_) => push(Here, array, value),
-        Key::Str(_) => Ok(array.insert(key, value)),
+        Key::Str(_) => {
+            array.insert(key, value);
+            Ok(())
+        }
     };
     if let Some(source) = source.as_array() {
         return source.entries().try_for_each(|(key, value)| add(key, value.copy_element()));

@@ -220,6 +220,10 @@ impl<'a> Frame<'a> {
         (0..(self.count & !AS_PASSED) as usize).map(|index| unsafe { (*self.arguments.get().add(index)).get() })
     }
 
+    pub(crate) fn has_arguments(&self) -> bool {
+        self.count & !AS_PASSED > 0
+    }
+
     /// How many of the parameters the caller passed.
     pub(crate) fn passed(&self) -> usize {
         let omitted = self.raw_parent().map_or(0, |parent| parent.position.get().0 >> Position::LINE_BITS);
@@ -306,7 +310,13 @@ pub(crate) fn is_in_constant() -> bool {
 
 /// How the running code treats scalars that it passes or assigns. A builtin is always weak.
 pub fn typing() -> Typing {
-    with_top(|frame| Some(frame.typing())).unwrap_or(Typing::Weak)
+    with_top(|frame| {
+        Some(
+            if frame.decl.is_builtin() && crate::backtrace::is_compiled_away(frame) { frame.parent()? } else { frame }
+                .typing(),
+        )
+    })
+    .unwrap_or(Typing::Weak)
 }
 
 /// Pushes a frame until the end of the enclosing block.

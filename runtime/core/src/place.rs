@@ -34,6 +34,7 @@ pub trait Root: Sized {
     /// Lends the root as a slot. One that cannot be overwritten lends a copy.
     #[doc(hidden)]
     #[inline(always)]
+    #[expect(clippy::wrong_self_convention, reason = "a root is a borrow")]
     fn as_slot<R>(self, action: impl FnOnce(&Slot) -> R) -> R {
         action(&Slot::new(self.contents().into()))
     }
@@ -194,7 +195,10 @@ fn general(at: impl At, root: impl Root, path: impl Path, change: Change<'_>) ->
 #[inline(always)]
 pub fn assign(at: impl At, mut root: impl Root, path: impl Path, value: impl Into<Value>) -> Result<()> {
     let mut value = value.into();
-    match in_place(&mut root, path, Goal::Assign(value.tag()), |cell| Some(std::mem::swap(cell, &mut value))) {
+    match in_place(&mut root, path, Goal::Assign(value.tag()), |cell| {
+        std::mem::swap(cell, &mut value);
+        Some(())
+    }) {
         Some(()) => Ok(()),
         None => general(at, root, path, Change::Assign(value)).map(drop),
     }

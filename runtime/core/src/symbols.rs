@@ -80,7 +80,15 @@ impl Symbols {
     /// The defined variables, as `get_defined_vars` and `$GLOBALS` give them.
     pub fn to_array(&self) -> Array {
         if self.is_global() {
-            self.slot(&crate::literal!("_SERVER"));
+            // PHP makes it at start, after `$_FILES`. Here it waits for its first use.
+            let [server, files] = [crate::literal!("_SERVER"), crate::literal!("_FILES")];
+            self.slot(&server);
+            let mut table = self.0.borrow_mut();
+            if let Some((from, before)) =
+                table.get_index_of(&*server).zip(table.get_index_of(&*files)).filter(|(from, before)| from > before)
+            {
+                table.move_index(from, before + 1);
+            }
         }
         let mut variables = Array::new();
         for (name, slot) in self.slots().iter().filter(|(_, slot)| !slot.is_undef()) {

@@ -453,7 +453,7 @@ impl<'a> Arg<'a> {
     }
 
     #[inline(always)]
-    pub fn as_values<'s>(args: &'s [Self]) -> &'s [Value] {
+    pub fn as_values(args: &[Self]) -> &[Value] {
         // SAFETY: The layouts are equal, and a shared slice never drops its elements.
         unsafe { &*(ptr::from_ref(args) as *const [Value]) }
     }

@@ -29,9 +29,10 @@ struct Loaded {
     has_identity: bool,
 }
 
+type PathAndSource = (Literal, Box<[u8]>);
+
 thread_local! {
-    /// By path and source.
-    static LOADED: RefCell<HashMap<(Literal, Box<[u8]>), Vec<Loaded>>> = RefCell::default();
+    static LOADED: RefCell<HashMap<PathAndSource, Vec<Loaded>>> = RefCell::default();
 }
 
 request_local! {

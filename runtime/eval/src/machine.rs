@@ -118,6 +118,14 @@ impl<'a> Machine<'a> {
         self.symbols = Some(symbols);
     }
 
+    /// Shows the frame what the parameters hold now, where they live in a table. It is done only before calls that
+    /// look, since a second holder would make each change to an array copy it.
+    fn mirror_parameters(&self) {
+        for (register, slot) in self.registers.iter().zip(&self.table).take(self.callee.decl.parameters.len()) {
+            register.replace(slot.raw().dereferenced());
+        }
+    }
+
     /// Runs from the position, after unwinding if `input` says so.
     #[inline(always)]
     fn run(&mut self, frame: &Frame<'_>, mut input: Result<()>) -> Result<Stop> {
@@ -172,7 +180,10 @@ impl<'a> Machine<'a> {
 
     #[inline(always)]
     fn slot(&self, register: Register) -> &Slot {
-        self.table.get(register.index()).map_or_else(|| &self.registers[register.index()], |slot| slot)
+        match self.table.get(register.index()) {
+            Some(slot) => slot,
+            None => &self.registers[register.index()],
+        }
     }
 
     fn name(&self, register: Register) -> Literal {

@@ -73,7 +73,7 @@ pub(crate) fn lower(file: &ast::File, options: Options) -> Result<Compiled> {
     let result = (options.start == Start::File).then(|| lowerer.literal(Literal::Int(1)));
     lowerer.push(&mut statements, StmtKind::Return(result));
     let main = std::mem::take(&mut lowerer.body).finish(FunctionKind::Main, statements, 1, file.end.line);
-    lowerer.functions[MAIN.index()] = Some(main);
+    lowerer.functions[MAIN.index()] = Some(Function { name: std::mem::take(&mut lowerer.names.last_prefix), ..main });
     let Lowerer { functions, classes, hoisted, strict_types, notices, lints, .. } = lowerer;
     let (functions, classes) = (functions.into_iter().flatten().collect(), classes.into_iter().flatten().collect());
     Ok(Compiled { unit: Unit { main: MAIN, functions, classes, hoisted, strict_types, notices }, lints })

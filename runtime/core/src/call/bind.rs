@@ -101,7 +101,12 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
         if parameter.is_by_reference() {
             value.make_reference();
         }
-        bound.push(check(callee, arguments, index, value, typing)?);
+        let value = check(callee, arguments, index, value, typing)?;
+        // The backtrace of a later argument's error shows this one converted.
+        if let Some(argument) = arguments.get_mut(index).filter(|argument| argument.tag() != value.tag()) {
+            *argument = value.clone();
+        }
+        bound.push(value);
     }
     let omitted = fixed.len().saturating_sub(arguments.len());
     let extra = arguments.get(fixed.len()..).unwrap_or_default();

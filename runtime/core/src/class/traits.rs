@@ -95,9 +95,13 @@ None => text!("The modifiers of the trait method {method}() are changed, but thi
                         if method.eq_ignore_ascii_case(key)
                             && excluded.iter().any(|site| site.loaded() == Some(source)) =>
                     {
-                        if own.take().is_none() {
-                            return Err(self.refuse(text!("Failed to evaluate a trait precedence ({method}). Method of trait {} was defined to be excluded multiple times", source.name)));
-                        }
+                        let complaint = "was defined to be excluded multiple times";
+                        own.take().ok_or_else(|| {
+                            self.refuse(text!(
+                                "Failed to evaluate a trait precedence ({method}). Method of trait {} {complaint}",
+                                source.name
+                            ))
+                        })?;
                     }
                     TraitRule::Alias { method: name, alias, flags, .. }
                         if name.eq_ignore_ascii_case(key) && rule_source == source =>

@@ -235,7 +235,6 @@ impl Verifier {
 
     fn check_signature(&mut self, new: &Method, old: &Method) -> Result<()> {
         let location = Location::of(new.decl.file, new.decl.line);
-        let fail = |message| Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, location.clone()));
         let is_from_trait = old.class().kind() == ClassKind::Trait;
         let (child, parent) = ((new, new.class()), (old, if is_from_trait { self.class } else { old.class() }));
         let mut subtyping = self.subtyping();
@@ -244,6 +243,12 @@ impl Verifier {
             return Ok(());
         }
         let (is, was) = (signature(child), signature(parent));
+        let mut fail = |message| {
+            self.deprecations
+                .drain(..)
+                .try_for_each(|(message, location)| diagnostic::raise_at(Level::DEPRECATED, message, location))?;
+            Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, location.clone()))
+        };
         if let Some(missing) = subtyping.missing {
             return fail(text!(
                 "Could not check compatibility between {is} and {was}, because class {missing} is not available"

@@ -18,7 +18,7 @@ pub(crate) static UNLISTED: crate::FunctionDecl =
 const COMPILED_AWAY: [&str; 6] =
     ["call_user_func", "call_user_func_array", "strlen", "count", "sizeof", "array_key_exists"];
 
-fn is_compiled_away(frame: &Frame<'_>) -> bool {
+pub(crate) fn is_compiled_away(frame: &Frame<'_>) -> bool {
     let is_global = |caller: &Frame<'_>| {
         let outermost =
             std::iter::successors(Some(caller.decl()), |decl| decl.enclosing).last().unwrap_or(caller.decl());
@@ -28,13 +28,16 @@ fn is_compiled_away(frame: &Frame<'_>) -> bool {
     decl.is_builtin()
         && decl.class.is_none()
         && COMPILED_AWAY.iter().any(|name| *decl.name == **name)
-        && decl.required() <= frame.arguments().len()
+        && frame.has_arguments()
         && frame.parent().is_some_and(is_global)
 }
 
 /// The file and line that called `frame`, unless a builtin did.
 pub(crate) fn call_site(frame: &Frame<'_>) -> Option<(Literal, u32)> {
-    let caller = frame.parent()?.ancestry().find(|caller| !is_compiled_away(caller))?;
+    let caller = frame
+        .parent()?
+        .ancestry()
+        .find(|caller| !is_compiled_away(caller) && !crate::script::is_construct(caller.decl()))?;
     Some((caller.decl().file?.path, caller.line()))
 }
 

@@ -208,7 +208,7 @@ pub(crate) fn uncaught(exception: Object) -> Result<()> {
         .with(|handlers| handlers.current.take().inspect(|handler| handlers.previous.push(Some(handler.clone()))))
     else {
         let (level, message, location) = crate::classes::exception::describe_uncaught(&exception)?;
-        lifecycle::abandon_destructors();
+        // Unlike other fatal errors, this one leaves the destructors to run.
         return Err(end_with(Diagnostic { level, message, location, trace: None }));
     };
     match handler.callable.call(Here, &mut [exception.into()]) {

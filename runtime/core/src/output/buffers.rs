@@ -137,6 +137,7 @@ fn pass_on(depth: usize, reason: Mode) -> Result<()> {
     })
 }
 
+#[expect(clippy::manual_try_fold, reason = "every buffer is ended, whatever the one before threw")]
 pub(crate) fn end_all() -> Result<()> {
     (0..depth()).fold(Ok(()), |outcome, _| finally(outcome, || pass_on(depth(), Mode::FINAL)))
 }

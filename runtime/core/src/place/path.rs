@@ -155,8 +155,8 @@ unsafe fn find_key<'v>(root: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
     // SAFETY: The caller lets no PHP code run.
     let container = unsafe { plain(&root) };
     match (container.as_array(), key) {
-        // SAFETY: As above.
         (Some(array), Some(key)) => {
+            // SAFETY: As above.
             array.get(key).map_or(Found::Missing, |value| Found::Value(unsafe { plain(value) }))
         }
         (None, Some(Key::Int(index))) => match container.as_str().and_then(|string| string.get(index as usize)) {

@@ -86,6 +86,12 @@ impl Flattener {
 
     /// Evaluates an expression, keeping the reference that it may give.
     pub(super) fn result(&mut self, expr: &Expr) -> Operand {
+        if let ExprKind::AssignReference { target, .. } = &expr.kind
+            && target.as_variable().is_some()
+        {
+            self.evaluate(expr, Register::DISCARD);
+            return self.place_reference(target);
+        }
         let ExprKind::Call(call) = &expr.kind else { return self.operand(expr) };
         let to = self.temporary();
         let call = self.scoped(|this| this.call(call, expr.line));

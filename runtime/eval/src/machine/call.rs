@@ -104,6 +104,9 @@ impl Machine<'_> {
     pub(super) fn call(&mut self, call: &Call) -> Result<Value> {
         let result = {
             let Pending { callable, mut instance, gathered } = self.take_pending();
+            if !self.table.is_empty() && callable.decl.name.starts_with(b"func_get_arg") {
+                self.mirror_parameters();
+            }
             if call.is_discarded {
                 callable.warn_if_discarded(Here)?;
             }

@@ -49,7 +49,9 @@ fn without_references(value: &Value, ancestors: &mut Vec<usize>) -> Result<Value
 #[php_function]
 fn defined(constant_name: &Str) -> Result<bool> {
     let Some((class, name)) = class_constant(constant_name) else { return Ok(constants::is_defined(constant_name)) };
-    let constant = class::load_in_scope(&class)?.and_then(|class| class.constants.get(&name).copied());
+    let constant = class::load_in_scope(&class)?
+        .filter(|class| class.kind() != php2rs::ClassKind::Trait)
+        .and_then(|class| class.constants.get(&name).copied());
     constant
         .filter(|constant| constant.is_visible_from(php2rs::frame::scope()))
         .map_or(Ok(false), |constant| constant.value().map(|_| true))

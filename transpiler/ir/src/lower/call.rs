@@ -64,7 +64,7 @@ impl Lowerer {
         Ok(self.make(ExprKind::Conditional { arms, otherwise }))
     }
 
-    fn make_call(&mut self, callee: Callee, arguments: Vec<Argument>) -> Expr {
+    pub(super) fn make_call(&mut self, callee: Callee, arguments: Vec<Argument>) -> Expr {
         let sees_variables = may_be(&callee, &["compact", "extract", "get_defined_vars"]);
         self.body.names_variables |= sees_variables;
         self.make(ExprKind::Call(Box::new(Call { callee, arguments, sees_variables, is_discarded: false })))

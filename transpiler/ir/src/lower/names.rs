@@ -17,6 +17,8 @@ const TYPE_WORDS: &[&str] = &[
 #[derive(Default)]
 pub(super) struct Names {
     pub(super) namespace: Bytes,
+    /// The last namespace that had a name, with a trailing `\`.
+    pub(super) last_prefix: Bytes,
     imports: HashMap<Key, Bytes>,
     declared: HashSet<Key>,
 }
@@ -36,6 +38,9 @@ impl Key {
 
 impl Names {
     pub(super) fn enter(&mut self, namespace: Bytes) {
+        if !namespace.is_empty() {
+            self.last_prefix = [&namespace, b"\\".as_slice()].concat().into();
+        }
         self.namespace = namespace;
         self.imports.clear();
         self.declared.clear();

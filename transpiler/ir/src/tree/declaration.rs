@@ -4,7 +4,8 @@ use super::{Bytes, ClassId, FunctionId, Line, Literal, Stmt, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// With its namespace for a function, bare for a method, `$name::get` for a hook, and empty otherwise.
+    /// With its namespace for a function, bare for a method, `$name::get` for a hook, `Namespace\` for
+    /// top-level code that has one, and empty otherwise.
     pub name: Bytes,
     pub kind: FunctionKind,
     /// The class whose text encloses this body, through any closures.

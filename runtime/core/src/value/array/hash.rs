@@ -123,11 +123,12 @@ impl Array {
         }
         match key {
             Key::Int(int) => self.search(position, hash, move |found| found == Key::Int(int)),
-            // A copy of the handle keeps the caller's key in a register.
-            // SAFETY: The copy is never dropped, and the caller's borrow outlives it.
-            Key::Str(string) => match ManuallyDrop::new(unsafe { std::ptr::read(string) }) {
-                string => self.search(position, hash, move |found| found == Key::Str(&string)),
-            },
+            Key::Str(string) => {
+                // A copy of the handle keeps the caller's key in a register.
+                // SAFETY: The copy is never dropped, and the caller's borrow outlives it.
+                let string = ManuallyDrop::new(unsafe { std::ptr::read(string) });
+                self.search(position, hash, move |found| found == Key::Str(&string))
+            }
         }
     }
 
