@@ -124,6 +124,8 @@ pub struct FunctionDecl {
     pub variables: &'static [Literal],
     /// How many of `variables` are captured.
     pub captures: usize,
+    /// What reflection shows for each `static` variable until it is bound.
+    pub static_defaults: &'static [Initializer],
     pub entry: Entry,
     pub builtin_entry: BuiltinEntry,
     /// What an entry that serves many functions needs to tell them apart.
@@ -145,6 +147,7 @@ impl FunctionDecl {
         return_type: TypeDecl::NONE,
         variables: &[],
         captures: 0,
+        static_defaults: &[],
         entry: crate::call::abstract_entry,
         builtin_entry: |callee, _| crate::call::abstract_entry(callee, &mut []),
         code: None,

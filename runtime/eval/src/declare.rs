@@ -94,6 +94,7 @@ impl Unit {
             return_type: type_decl(function.return_type.as_ref()),
             variables: list(variables, |id| variable_name(&function.variables[id.index()]).unwrap_or(Literal::EMPTY)),
             captures: function.captures.len(),
+            static_defaults: list(&function.static_defaults, |default| self.initializer(default)),
             entry: match function {
                 _ if function.modifiers.is_abstract => php2rs::call::abstract_entry,
                 _ if function.is_generator => machine::enter_generator,

@@ -90,8 +90,10 @@ impl Closure {
         let slots = callee.variables.clone().unwrap_or_else(|| call::static_variables(callee.decl, callee.scope));
         let mut variables = Array::new();
         for (index, (name, slot)) in callee.decl.variables.iter().zip(&*slots).enumerate() {
-            if !slot.is_undef() || index >= callee.decl.captures {
-                variables.insert(name, Some(slot.with(|value| value.copy_element())).filter(|value| !value.is_undef()));
+            if !slot.is_undef() {
+                variables.insert(name, slot.with(|value| value.copy_element()));
+            } else if let Some(index) = index.checked_sub(callee.decl.captures) {
+                variables.insert(name, callee.decl.static_defaults.get(index).and_then(|default| default.literal()));
             }
         }
         variables

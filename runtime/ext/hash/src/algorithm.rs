@@ -5,7 +5,11 @@ use digest::core_api::BlockSizeUser;
 use php2rs::{Array, Result, Str, StrBuf, value_error};
 use smallvec::SmallVec;
 
+use crate::blocks::Compressor;
 use crate::checksums;
+use crate::haval::Haval;
+use crate::snefru::Snefru;
+use crate::tiger::Tiger;
 
 pub(crate) type Output = SmallVec<[u8; 64]>;
 
@@ -55,20 +59,21 @@ pub(crate) struct Algorithm {
     pub(crate) start: fn(&Array) -> Result<Box<dyn State>>,
 }
 
-/// An algorithm that gives at most `BITS` of `D`'s digest.
-const fn truncated<D: Digest + BlockSizeUser + Clone + 'static, const BITS: usize>(name: &'static str) -> Algorithm {
-    let start = |_: &Array| {
-        adapt(
-            D::new(),
-            |hasher, data| hasher.update(data),
-            |hasher| Output::from_slice(&hasher.finalize()[..<D as Digest>::output_size().min(BITS / 8)]),
-        )
-    };
+const fn library<D: Digest + BlockSizeUser + Clone + 'static>(name: &'static str) -> Algorithm {
+    let start = |_: &Array| adapt(D::new(), |hasher, data| hasher.update(data), |hasher| Output::from_slice(&hasher.finalize()));
     Algorithm { name, block_size: Some(D::block_size), start }
 }
 
-const fn whole<D: Digest + BlockSizeUser + Clone + 'static>(name: &'static str) -> Algorithm {
-    truncated::<D, 512>(name)
+const fn tiger<const BITS: usize, const PASSES: usize>(name: &'static str) -> Algorithm {
+    Algorithm { name, block_size: Some(|| 64), start: |_| Tiger::new(BITS, PASSES).start() }
+}
+
+const fn haval<const BITS: usize, const PASSES: usize>(name: &'static str) -> Algorithm {
+    Algorithm { name, block_size: Some(|| 128), start: |_| Haval::<PASSES>::new(BITS).start() }
+}
+
+const fn snefru(name: &'static str) -> Algorithm {
+    Algorithm { name, block_size: Some(|| 32), start: |_| Snefru::default().start() }
 }
 
 const fn checksum(name: &'static str, start: fn(&Array) -> Result<Box<dyn State>>) -> Algorithm {
@@ -76,30 +81,35 @@ const fn checksum(name: &'static str, start: fn(&Array) -> Result<Box<dyn State>
 }
 
 pub(crate) static ALGORITHMS: &[Algorithm] = &[
-    whole::<md2::Md2>("md2"),
-    whole::<md4::Md4>("md4"),
-    whole::<md5::Md5>("md5"),
-    whole::<sha1::Sha1>("sha1"),
-    whole::<sha2::Sha224>("sha224"),
-    whole::<sha2::Sha256>("sha256"),
-    whole::<sha2::Sha384>("sha384"),
-    whole::<sha2::Sha512_224>("sha512/224"),
-    whole::<sha2::Sha512_256>("sha512/256"),
-    whole::<sha2::Sha512>("sha512"),
-    whole::<sha3::Sha3_224>("sha3-224"),
-    whole::<sha3::Sha3_256>("sha3-256"),
-    whole::<sha3::Sha3_384>("sha3-384"),
-    whole::<sha3::Sha3_512>("sha3-512"),
-    whole::<ripemd::Ripemd128>("ripemd128"),
-    whole::<ripemd::Ripemd160>("ripemd160"),
-    whole::<ripemd::Ripemd256>("ripemd256"),
-    whole::<ripemd::Ripemd320>("ripemd320"),
-    whole::<whirlpool::Whirlpool>("whirlpool"),
-    truncated::<tiger::Tiger, 128>("tiger128,3"),
-    truncated::<tiger::Tiger, 160>("tiger160,3"),
-    whole::<tiger::Tiger>("tiger192,3"),
-    whole::<gost94::Gost94Test>("gost"),
-    whole::<gost94::Gost94CryptoPro>("gost-crypto"),
+    library::<md2::Md2>("md2"),
+    library::<md4::Md4>("md4"),
+    library::<md5::Md5>("md5"),
+    library::<sha1::Sha1>("sha1"),
+    library::<sha2::Sha224>("sha224"),
+    library::<sha2::Sha256>("sha256"),
+    library::<sha2::Sha384>("sha384"),
+    library::<sha2::Sha512_224>("sha512/224"),
+    library::<sha2::Sha512_256>("sha512/256"),
+    library::<sha2::Sha512>("sha512"),
+    library::<sha3::Sha3_224>("sha3-224"),
+    library::<sha3::Sha3_256>("sha3-256"),
+    library::<sha3::Sha3_384>("sha3-384"),
+    library::<sha3::Sha3_512>("sha3-512"),
+    library::<ripemd::Ripemd128>("ripemd128"),
+    library::<ripemd::Ripemd160>("ripemd160"),
+    library::<ripemd::Ripemd256>("ripemd256"),
+    library::<ripemd::Ripemd320>("ripemd320"),
+    library::<whirlpool::Whirlpool>("whirlpool"),
+    tiger::<128, 3>("tiger128,3"),
+    tiger::<160, 3>("tiger160,3"),
+    tiger::<192, 3>("tiger192,3"),
+    tiger::<128, 4>("tiger128,4"),
+    tiger::<160, 4>("tiger160,4"),
+    tiger::<192, 4>("tiger192,4"),
+    snefru("snefru"),
+    snefru("snefru256"),
+    library::<gost94::Gost94Test>("gost"),
+    library::<gost94::Gost94CryptoPro>("gost-crypto"),
     checksum("adler32", checksums::adler32),
     checksum("crc32", checksums::crc32),
     checksum("crc32b", checksums::crc32b),
@@ -116,6 +126,21 @@ pub(crate) static ALGORITHMS: &[Algorithm] = &[
     checksum("xxh64", checksums::xxh64),
     checksum("xxh3", checksums::xxh3),
     checksum("xxh128", checksums::xxh128),
+    haval::<128, 3>("haval128,3"),
+    haval::<160, 3>("haval160,3"),
+    haval::<192, 3>("haval192,3"),
+    haval::<224, 3>("haval224,3"),
+    haval::<256, 3>("haval256,3"),
+    haval::<128, 4>("haval128,4"),
+    haval::<160, 4>("haval160,4"),
+    haval::<192, 4>("haval192,4"),
+    haval::<224, 4>("haval224,4"),
+    haval::<256, 4>("haval256,4"),
+    haval::<128, 5>("haval128,5"),
+    haval::<160, 5>("haval160,5"),
+    haval::<192, 5>("haval192,5"),
+    haval::<224, 5>("haval224,5"),
+    haval::<256, 5>("haval256,5"),
 ];
 
 impl Algorithm {

@@ -1,10 +1,14 @@
 //! PHP's hash extension.
 
 mod algorithm;
+mod blocks;
 mod checksums;
 mod context;
 mod functions;
+mod haval;
 mod keyed;
+mod snefru;
+mod tiger;
 
 use php2rs::{Extension, Module};
 

@@ -111,6 +111,11 @@ impl Lowerer {
         let value = element.value.as_ref().map(|value| self.expr(value)).transpose()?;
         let variable = self.body.variable(&element.name);
         self.body.statics.push(variable);
+        self.body.static_defaults.push(match value.as_ref().map(|value| &value.kind) {
+            Some(ExprKind::Literal(literal)) => crate::Initializer::Literal(literal.clone()),
+            Some(ExprKind::Array(items)) if items.is_empty() => crate::Initializer::EmptyArray,
+            _ => crate::Initializer::Literal(crate::Literal::Null),
+        });
         self.body.leftovers.remove(&variable);
         Ok(StmtKind::BindStatic { index: self.body.statics.len() as u32 - 1, value })
     }

@@ -16,6 +16,8 @@ pub struct Function {
     pub captures: Vec<Capture>,
     /// The `static` variables, which [`super::StmtKind::BindStatic`] indexes.
     pub statics: Vec<VarId>,
+    /// What reflection shows for each of `statics` until it is bound: its initial value if that is a literal or `[]`.
+    pub static_defaults: Vec<Initializer>,
     pub return_type: Option<Type>,
     pub returns: Passing,
     /// Named variables in the order in which PHP's compiler meets them, which is the order of their release.

@@ -71,7 +71,8 @@ impl Charset {
                 return Ok((character.filter(|c| !c.is_control() || encoding.name().starts_with("ISO")), 1));
             }
             (Self::Big5 | Self::Big5Hkscs, [0x81..=0xfe, 0x40..=0x7e | 0xa1..=0xfe, ..]) => 2,
-            (Self::Big5, [0x80 | 0xff, ..]) => 1,
+            (Self::Big5 | Self::Big5Hkscs, [0x80 | 0xff, ..]) => 1,
+            (Self::Big5Hkscs, [_, 0x80 | 0xff, ..]) | (Self::ShiftJis, [0x81..=0x9f | 0xe0..=0xfc, 0xfd..=0xff, ..]) => return Err(2),
             (Self::Gb2312 | Self::EucJp, [0xa1..=0xfe, 0xa1..=0xfe, ..]) => 2,
             (Self::Gb2312, [0xa1..=0xfe, 0x8e | 0x8f | 0xa0 | 0xff, ..]) => return Err(2),
             (Self::Gb2312 | Self::EucJp, [0x80..=0x8d | 0x90..=0x9f, ..]) => 1,

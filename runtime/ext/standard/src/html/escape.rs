@@ -5,7 +5,8 @@ use php2rs::{Array, Result, Str, StrBuf, complain, php_function, text};
 
 use super::charset::Charset;
 use super::entities::{Characters, Doctype};
-use crate::string::escape::{leading_digits, rewrite};
+use crate::string::byte_set::ByteSet;
+use crate::string::escape::{escape_bytes, leading_digits, rewrite};
 
 php2rs::export! {
     functions: [htmlspecialchars, htmlentities, htmlspecialchars_decode, html_entity_decode, get_html_translation_table],
@@ -42,9 +43,10 @@ fn htmlspecialchars(
     #[default(null)] encoding: Option<&Str>,
     #[default(true)] double_encode: bool,
 ) -> Result<Str> {
-    // Every set agrees on ASCII, which saves reading the settings.
-    let is_plain = string.is_empty() || encoding.is_none() && flags & ENT_DISALLOWED == 0 && string.is_ascii();
-    let charset = if is_plain { Charset::Utf8 } else { Charset::choose(encoding)? };
+    if encoding.is_none_or(|name| name == "UTF-8") && double_encode && flags & ENT_DISALLOWED == 0 && string.is_ascii() {
+        return Ok(Rules::new(flags, Charset::Utf8, false).encode_ascii(string));
+    }
+    let charset = if string.is_empty() { Charset::Utf8 } else { Charset::choose(encoding)? };
     Ok(Rules::new(flags, charset, false).encode(string, double_encode))
 }
 
@@ -152,6 +154,15 @@ impl Rules {
         }
     }
 
+    /// The common case, which reads no setting and checks no character.
+    fn encode_ascii(&self, string: &Str) -> Str {
+        static BASIC: ByteSet = ByteSet::of(b"&<>\"'");
+        escape_bytes(string, |byte| BASIC.has(byte), |byte, out| match self.name((byte.into(), None)) {
+            Some(name) => push_entity(out, name),
+            None => out.push_byte(byte),
+        })
+    }
+
     fn encode(&self, string: &Str, double_encode: bool) -> Str {
         let replacement = if self.charset == Charset::Utf8 { "\u{fffd}" } else { "&#xFFFD;" }.as_bytes();
         let names_ascii = self.is_full && self.doctype == Doctype::Html5;
@@ -180,7 +191,7 @@ impl Rules {
                 (name, length) = (Some(pair), length + more);
             }
             match name {
-                Some(name) => [b"&", name.as_bytes(), b";"].into_iter().for_each(|part| out.push(part)),
+                Some(name) => push_entity(out, name),
                 None if self.has(ENT_DISALLOWED) && character.is_some_and(|c| self.forbids(c)) => out.push(replacement),
                 None => out.push(&rest[..length]),
             }
@@ -229,6 +240,13 @@ impl Rules {
             },
         )
     }
+}
+
+#[inline]
+fn push_entity(out: &mut StrBuf, name: &str) {
+ out.push_byte(b'&');
+ out.push(name.as_bytes());
+ out.push_byte(b';');
 }
 
 enum Entity<'a> {

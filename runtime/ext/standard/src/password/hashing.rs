@@ -3,8 +3,10 @@
 use argon2::password_hash::{PasswordHash, PasswordHasher, PasswordVerifier, SaltString};
 use argon2::{Argon2, Params, Version};
 use php2rs::{Array, Literal, Result, Str, Value, View, complain, literal, php_function, throw, value_error};
-use pwhash::bcrypt::{self, BcryptSetup, BcryptVariant};
+use base64::Engine;
 use subtle::ConstantTimeEq;
+
+use super::bcrypt;
 
 php2rs::export! {
     functions: [password_hash, password_verify, password_needs_rehash, password_get_info, password_algos],
@@ -97,23 +99,25 @@ fn password_hash(
         Algorithm::Bcrypt => hash_bcrypt(password, costs[0])?,
         Algorithm::Argon(variant) => hash_argon(password, variant, &costs)?,
     };
-    hash.map(|hash| hash.as_str().into()).ok_or_else(|| throw!(Error, "Password hashing failed for unknown reason"))
+    hash.map(|hash| Str::new(&hash)).ok_or_else(|| throw!(Error, "Password hashing failed for unknown reason"))
 }
 
-fn hash_bcrypt(password: &[u8], cost: i64) -> Result<Option<String>> {
+fn hash_bcrypt(password: &[u8], cost: i64) -> Result<Option<Vec<u8>>> {
     if password.contains(&0) {
         return Err(throw!(ValueError, "Bcrypt password must not contain null character"));
     } else if !(4..=31).contains(&cost) {
         return Err(throw!(ValueError, "Invalid bcrypt cost parameter specified: {cost}"));
     }
-    Ok(bcrypt::hash_with(
-        BcryptSetup { salt: None, cost: Some(cost as u32), variant: Some(BcryptVariant::V2y) },
-        password,
-    )
-    .ok())
+    let setting = format!("$2y${cost:02}${}", bcrypt::BASE64.encode(new_salt()?));
+    Ok(bcrypt::encrypt(password, setting.as_bytes()))
 }
 
-fn hash_argon(password: &[u8], variant: argon2::Algorithm, costs: &[i64]) -> Result<Option<String>> {
+fn new_salt() -> Result<[u8; 16]> {
+    let mut salt = [0; 16];
+    getrandom::fill(&mut salt).map(|()| salt).map_err(|_| throw!(ValueError, "Unable to generate salt"))
+}
+
+fn hash_argon(password: &[u8], variant: argon2::Algorithm, costs: &[i64]) -> Result<Option<Vec<u8>>> {
     let cost = |index: usize, range: std::ops::RangeInclusive<u32>, complaint: &str| {
         costs[index]
             .try_into()
@@ -126,14 +130,14 @@ fn hash_argon(password: &[u8], variant: argon2::Algorithm, costs: &[i64]) -> Res
     let threads = cost(2, Params::MIN_P_COST..=Params::MAX_P_COST, "Invalid number of threads")?;
     let params =
         Params::new(memory, time, threads, None).map_err(|_| throw!(ValueError, "Memory cost is too small"))?;
-    let salt = SaltString::generate(argon2::password_hash::rand_core::OsRng);
-    Ok(Argon2::new(variant, Version::V0x13, params).hash_password(password, &salt).ok().map(|hash| hash.to_string()))
+    let Ok(salt) = SaltString::encode_b64(&new_salt()?) else { return Ok(None) };
+    Ok(Argon2::new(variant, Version::V0x13, params).hash_password(password, &salt).ok().map(|hash| hash.to_string().into_bytes()))
 }
 
 #[php_function]
 fn password_verify(#[sensitive] password: &Str, hash: &Str) -> bool {
     if !hash.starts_with(b"$argon2i") {
-        return super::crypt::encrypt(password, hash).is_some_and(|computed| computed.as_bytes().ct_eq(hash).into());
+        return super::crypt::encrypt(password, hash).is_some_and(|computed| computed.ct_eq(hash).into());
     }
     let parsed = str::from_utf8(hash).ok().and_then(|hash| PasswordHash::new(hash).ok());
     // A hash that names no version has the first.
