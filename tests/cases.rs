@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -23,13 +23,20 @@ struct Group {
     folder: &'static str,
     /// The word in `NAME.WORD.out`, and the flag that gives that output.
     variant: Option<(&'static str, &'static str)>,
+    is_interpreted: bool,
 }
 
-const GROUPS: [Group; 4] = [
-    Group { folder: "cases", variant: None },
-    Group { folder: "cases", variant: Some(("php5", "--ticks=php5")) },
-    Group { folder: "cases", variant: Some(("unwrap", "--foreach-ref=unwrap")) },
-    Group { folder: "kernels", variant: None },
+const PHP5: Option<(&str, &str)> = Some(("php5", "--ticks=php5"));
+const UNWRAP: Option<(&str, &str)> = Some(("unwrap", "--foreach-ref=unwrap"));
+
+const GROUPS: [Group; 7] = [
+    Group { folder: "cases", variant: None, is_interpreted: false },
+    Group { folder: "cases", variant: PHP5, is_interpreted: false },
+    Group { folder: "cases", variant: UNWRAP, is_interpreted: false },
+    Group { folder: "kernels", variant: None, is_interpreted: false },
+    Group { folder: "cases", variant: None, is_interpreted: true },
+    Group { folder: "cases", variant: PHP5, is_interpreted: true },
+    Group { folder: "cases", variant: UNWRAP, is_interpreted: true },
 ];
 
 struct Case {
@@ -48,7 +55,7 @@ fn main() -> Result<ExitCode> {
     let mut known = KnownFailures::read(&root.join("known-failures.txt"))?;
     let outcomes = Arc::new(Mutex::new(BTreeMap::new()));
 
-    let mut trials = Vec::new();
+    let (mut trials, mut is_warm) = (Vec::new(), false);
     for group in &GROUPS {
         let stub = |case: &Case| Trial::test(&case.name, || Err("a listed test is never run".into()));
         let mut cases = group.cases(root)?;
@@ -57,15 +64,19 @@ fn main() -> Result<ExitCode> {
             trials.extend(cases.iter().map(stub));
             continue;
         }
-        if trials.is_empty() {
+        if !is_warm && !group.is_interpreted {
             compiler.warm_up()?;
+            is_warm = true;
         }
         let scripts: Vec<_> = cases.iter().map(|case| case.script.clone()).collect();
         let flag = group.variant.map(|(_, flag)| flag);
-        for (case, built) in cases.into_iter().zip(compiler.build(flag.as_slice(), &scripts)?) {
+        let built = if group.is_interpreted { Vec::new() } else { compiler.build(flag.as_slice(), &scripts)? };
+        let mut built = built.into_iter();
+        for case in cases {
+            let (built, interpreter) = (built.next(), compiler.interpret(flag.as_slice(), &case.script));
             let (is_known, outcomes) = (known.contains(&case.name), outcomes.clone());
             let trial = Trial::test(case.name.clone(), move || {
-                let outcome = check(&case, built)?;
+                let outcome = check(&case, built.as_ref(), interpreter)?;
                 outcomes.lock()?.insert(case.name, outcome.clone());
                 ratchet(outcome, is_known)
             });
@@ -85,7 +96,10 @@ impl Group {
         let mut cases = Vec::new();
         for script in scripts_in(&root.join(self.folder))? {
             let stem = script.file_stem().unwrap_or_default().to_string_lossy();
-            let (mut name, mut expected) = (format!("{}/{stem}", self.folder), script.with_extension("out"));
+            let (mut name, mut expected) = (
+                format!("{}/{stem}", if self.is_interpreted { "interpreted" } else { self.folder }),
+                script.with_extension("out"),
+            );
             ensure!(expected.exists(), "{} is missing", expected.display());
             if let Some((word, _)) = self.variant {
                 name = format!("{name}.{word}");
@@ -102,13 +116,14 @@ impl Group {
     }
 }
 
-fn check(case: &Case, built: Result<Built, Failure>) -> Result<Outcome> {
-    let built = match built {
-        Ok(built) => built,
-        Err(failure) => return Ok(Err(failure)),
+fn check(case: &Case, built: Option<&Result<Built, Failure>>, interpreter: Command) -> Result<Outcome> {
+    let command = match built {
+        Some(Ok(built)) => built.command(&case.script),
+        Some(Err(failure)) => return Ok(Err(failure.clone())),
+        None => interpreter,
     };
     let expected = fs::read(&case.expected)?;
-    let finished = run(built.command(&case.script), b"", Stderr::Apart, TIME_LIMIT)?;
+    let finished = run(command, b"", Stderr::Apart, TIME_LIMIT)?;
     Ok(finished.judge(finished.output == expected, || diff("expected", &expected, "actual", &finished.output)))
 }
 

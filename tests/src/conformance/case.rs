@@ -125,12 +125,7 @@ pub(crate) fn run_batch(arguments: &Arguments, compiler: &Compiler, batch: &[&Ca
     let scripts: Vec<PathBuf> = batch.iter().flat_map(|case| case.scripts.clone()).collect();
     let built;
     let commands: Vec<Result<Command, Failure>> = if arguments.interpret {
-        let interpret = |script| {
-            let mut command = compiler.command();
-            command.args(["run", "--interpret"]).arg(script);
-            Ok(command)
-        };
-        scripts.iter().map(interpret).collect()
+        scripts.iter().map(|script| Ok(compiler.interpret(&[], script))).collect()
     } else {
         built = compiler.build(arguments.dev.then_some("--dev").as_slice(), &scripts)?;
         let pairs = built.iter().zip(&scripts);

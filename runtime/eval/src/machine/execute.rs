@@ -43,6 +43,7 @@ impl Machine<'_> {
 
                 Op::Index(container, key, fetch) => Some(self.index(container, key, *fetch)?),
                 Op::Property(object, name, fetch) => Some(self.property(object, name, *fetch)?),
+                Op::Field(object, site, fetch) => Some(self.field(object, site, *fetch)?),
                 Op::ListElement(source, key) => {
                     Some(place::list_element(Here, &self.slot(*source).get(), &self.load(key)?)?)
                 }
@@ -51,6 +52,7 @@ impl Machine<'_> {
                 Op::ChangeVariable(variable, change) => {
                     Some(self.change_variable(*variable, change, instruction.to)?)
                 }
+                Op::Step(variable, delta) => self.step(*variable, *delta).map(|()| None)?,
                 Op::Change(place, change) => Some(self.change(place, change, instruction.to)?),
                 Op::Release(register) => {
                     self.slot(*register).unset();
@@ -122,7 +124,7 @@ impl Machine<'_> {
         None
     }
 
-    #[inline]
+    #[inline(always)]
     fn compare(&self, op: CompareOp, left: &Operand, right: &Operand) -> Result<bool> {
         let (left, right) = (&self.load(left)?, &self.load(right)?);
         match op {
