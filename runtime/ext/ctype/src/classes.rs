@@ -49,7 +49,7 @@ fn test_other(value: &Value, belongs: fn(&u8) -> bool) -> Result<bool> {
     complain!(DEPRECATED, "Argument of type {name} will be interpreted as string in the future")?;
     Ok(value.as_int().is_some_and(|int| match int {
         -128..=255 => belongs(&(int as u8)),
-        0.. => belongs(&b'0'),
+        256.. => belongs(&b'0'),
         _ => belongs(&b'-') && belongs(&b'0'),
     }))
 }

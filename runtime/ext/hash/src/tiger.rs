@@ -58,11 +58,11 @@ impl Tiger {
 
 fn schedule(words: &mut [u64; 8]) {
     for step in 0..16 {
-        let (word, previous) = (words[step % 8], words[(step + 7) % 8]);
+        let [word, previous, earlier] = [0, 7, 6].map(|offset| words[(step + offset) % 8]);
         let operand = match step {
             0 => previous ^ 0xa5a5_a5a5_a5a5_a5a5,
-            3 | 9 => previous ^ !previous << 19,
-            6 | 12 => previous ^ !previous >> 23,
+            3 | 9 => previous ^ !earlier << 19,
+            6 | 12 => previous ^ !earlier >> 23,
             15 => previous ^ 0x0123_4567_89ab_cdef,
             _ => previous,
         };

@@ -189,7 +189,6 @@ impl<const BUILDS: bool> Parser<'_, BUILDS> {
         }
         self.rest = &text[end..];
         Ok(match parse_numeric(&text[..end]).or_zero() {
-            _ if &text[..end] == b"-0" => (-0.0).into(),
             number if !number.is_int() && end == whole && self.flags & JSON_BIGINT_AS_STRING != 0 => text[..end].into(),
             number => number.into(),
         })

@@ -129,7 +129,9 @@ impl Replacer {
         let Some(subjects) = subject.as_array() else { return apply(subject).map(Value::from) };
         let mut results = Array::new();
         for (key, subject) in subjects.iter() {
-            apply(&subject)?.map(|result| results.insert(key, result));
+            if let Some(result) = apply(&subject)? {
+ results.insert(key, result);
+ }
         }
         Ok(results.into())
     }

@@ -431,7 +431,9 @@ impl ReflectionClass {
         let (class, mut values) = (class(this)?, Array::new());
         constant::evaluate_all(class)?;
         for property in property::all(class).into_iter().filter(|property| property.flags.contains(Flags::STATIC)) {
-            property::static_value(property)?.map(|value| values.insert(&property.name, value));
+            if let Some(value) = property::static_value(property)? {
+ values.insert(&property.name, value);
+ }
         }
         Ok(values)
     }

@@ -43,7 +43,7 @@ pub(crate) fn reset(this: &Object, kind: LazyKind, object: &Object, given: &Valu
 
 pub(crate) fn settle(member: &Member, method: &str, object: &Object, value: Option<Value>) -> Result<()> {
     check_instance(member.via, object)?;
-    let kind = match member.declared {
+    let kind = match member.effective(object).or(member.declared) {
         None => "dynamic",
         Some(property) if property.flags.contains(Flags::STATIC) => "static",
         Some(Property { slot: None, .. }) => "virtual",

@@ -96,7 +96,7 @@ impl Member {
     }
 
     /// The declaration that applies in `object`, which may override this one.
-    fn effective(&self, object: &Object) -> Option<&'static Property> {
+    pub(crate) fn effective(&self, object: &Object) -> Option<&'static Property> {
         match object.class().lookup_property(&self.name, Some(self.via)) {
             Lookup::Declared(property) => Some(property),
             Lookup::Dynamic | Lookup::Hidden(_) => None,

@@ -6,6 +6,7 @@ use php2rs::{
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::byte_set::ByteSet;
 use super::case::edited;
 use super::search::find_each;
 
@@ -136,13 +137,16 @@ fn replace_pairs(string: &Str, pairs: &Array) -> Result<Str> {
     let mut keys = SmallVec::<[(Str, &Value); FEW]>::new();
     // Bit `n` says that a key of `n + 1` bytes starts with the byte. The last bit stands for all longer keys too.
     let (mut lengths, mut longest) = ([0u32; 256], 0);
+    // A large table is mostly keys that cannot occur.
+    let present = (pairs.len() > FEW).then(|| ByteSet::of(string));
+    let may_occur = |key: &[u8]| key.len() <= string.len() && present.as_ref().is_none_or(|set| key.iter().all(|&byte| set.has(byte)));
     for (key, value) in pairs.entries() {
         let key = Key::to_str(key);
         if key.is_empty() {
             complain!(WARNING, "Ignoring replacement of empty string")?;
         } else if pairs.len() == 1 {
             return replace_all::<false>(string.clone(), &key, &value.get().to_str()?, &mut 0);
-        } else if key.len() <= string.len() {
+        } else if may_occur(&key) {
             lengths[usize::from(key[0])] |= 1 << (key.len().min(32) - 1);
             longest = longest.max(key.len());
             keys.push((key, value));
