@@ -210,6 +210,9 @@ fn bind_builtin(callee: &Callee, arguments: &mut [Value], named: &Array) -> Resu
                         text!("{subject} must be passed explicitly, because the default value is not known"),
                     );
                 }
+                Some(default) if decl.parameters[index].is_by_reference() => {
+                    crate::Ref::new(default.evaluate(callee.scope)?).into()
+                }
                 Some(default) => default.evaluate(callee.scope)?,
             };
         }

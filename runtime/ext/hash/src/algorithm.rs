@@ -60,7 +60,9 @@ pub(crate) struct Algorithm {
 }
 
 const fn library<D: Digest + BlockSizeUser + Clone + 'static>(name: &'static str) -> Algorithm {
-    let start = |_: &Array| adapt(D::new(), |hasher, data| hasher.update(data), |hasher| Output::from_slice(&hasher.finalize()));
+    let start = |_: &Array| {
+        adapt(D::new(), |hasher, data| hasher.update(data), |hasher| Output::from_slice(&hasher.finalize()))
+    };
     Algorithm { name, block_size: Some(D::block_size), start }
 }
 

@@ -42,7 +42,7 @@ impl HashContext {
 impl Native for HashContext {
     fn copy_to(&self, clone: &Object) -> Option<Result<()>> {
         let copied = self.state.borrow().as_ref().map(|state| Self::fill(clone, self.name.get(), state.duplicate()));
-        Some(copied.ok_or_else(|| throw!(Error, "Cannot clone a finalized HashContext")))
+        Some(copied.ok_or_else(|| throw!(ValueError, "Cannot clone a finalized HashContext")))
     }
 }
 

@@ -11,8 +11,9 @@ static BOXES: &[u8; 16 * 1024] = include_bytes!("snefru.bin");
 
 impl Compressor<32> for Snefru {
     fn compress(&mut self, block: &[u8; 32]) {
-        let mut words: [u32; 16] =
-            std::array::from_fn(|index| if index < 8 { self.0[index] } else { u32::from_be_bytes(block.as_chunks().0[index - 8]) });
+        let mut words: [u32; 16] = std::array::from_fn(|index| {
+            if index < 8 { self.0[index] } else { u32::from_be_bytes(block.as_chunks().0[index - 8]) }
+        });
         for pair in BOXES.as_chunks::<4>().0.as_chunks::<512>().0 {
             for rotation in [16, 8, 16, 24] {
                 for index in 0..16 {

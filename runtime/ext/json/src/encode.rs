@@ -196,9 +196,6 @@ impl Encoder {
     fn array(&mut self, array: &Array) -> Step {
         if self.has(JSON_FORCE_OBJECT) || !array.is_list() {
             self.nested(*b"{}", array.entries(), Self::member)
-        } else if array.is_empty() {
-            self.out.push(b"[]");
-            Ok(())
         } else {
             self.nested(*b"[]", array.entries(), |encoder, (_, value)| encoder.value(value))
         }

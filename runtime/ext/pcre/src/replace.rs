@@ -1,8 +1,6 @@
 //! `preg_replace` and its relatives.
 
-use php2rs::{
-    Array, Callable, Given, Here, Key, Ref, Result, Str, StrBuf, Value, heap, php_function, type_error, value_error,
-};
+use php2rs::{Array, Callable, Given, Here, Key, Ref, Result, Str, StrBuf, Value, heap, php_function, type_error};
 
 use crate::engine::Search;
 use crate::error::noted;
@@ -59,7 +57,7 @@ fn preg_replace_callback_array(
     let (mut replacer, mut subject) = (Replacer { limit, count: 0, drops_unmatched: false }, subject.clone());
     for (pattern, callback) in pattern.iter() {
         let Key::Str(pattern) = pattern else {
-            return Err(value_error!(1, "must contain only string patterns as keys"));
+            return Err(type_error!(1, "must contain only string patterns as keys"));
         };
         let callback =
             Callable::resolve(&callback)?.map_err(|_| type_error!(1, "must contain only valid callbacks"))?;
@@ -130,8 +128,8 @@ impl Replacer {
         let mut results = Array::new();
         for (key, subject) in subjects.iter() {
             if let Some(result) = apply(&subject)? {
- results.insert(key, result);
- }
+                results.insert(key, result);
+            }
         }
         Ok(results.into())
     }

@@ -172,7 +172,12 @@ impl ReflectionAttribute {
             Some(method) if method.flags.contains(Flags::PUBLIC) => {
                 attribute.call(&Callee::bound(method, &object), &arguments)
             }
-            Some(_) => Err(throw!(Error, "Attribute constructor of class {name} must be public")),
+            Some(method) => Err(throw!(
+                Error,
+                "Call to {} {}::__construct() from global scope",
+                method.flags.visibility(),
+                method.class().name
+            )),
             None if arguments.is_empty() => Ok(Value::NULL),
             None => Err(throw!(Error, "Attribute class {name} does not have a constructor, cannot pass arguments")),
         };

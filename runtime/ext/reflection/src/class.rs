@@ -70,8 +70,8 @@ pub(crate) fn class(this: &Object) -> Result<Class> {
 }
 
 /// The class that a reflector holds or a string names.
-fn named_or_reflected(value: &Value, noun: &str, code: i64) -> Result<Class> {
-    value.as_object().map_or_else(|| load(&value.to_str()?, noun, code), class)
+fn named_or_reflected(value: &Value, noun: &str) -> Result<Class> {
+    value.as_object().map_or_else(|| load(&value.to_str()?, noun, 0), class)
 }
 
 pub(crate) fn is_abstract(class: Class) -> bool {
@@ -205,7 +205,7 @@ impl ReflectionClass {
         let reflected = Reflected::of(this)?;
         let member = match split_member(name).filter(|_| !reflected.has_dynamic(name)) {
             None => Member::find(&reflected, name)?,
-            Some((base, name)) => match load(&php2rs::lowercase(&base), "Class", -1)? {
+            Some((base, name)) => match load(&base, "Class", -1)? {
                 class if reflected.class.is_a(class) => Member::find(&Reflected { class, object: None }, &name)?,
                 other => {
                     let (other, own) = (other.name, reflected.class.name);
@@ -423,7 +423,7 @@ impl ReflectionClass {
     }
 
     fn is_subclass_of(this: &Object, #[ty("ReflectionClass|string")] class: &Value) -> Result<bool> {
-        let (other, own) = (named_or_reflected(class, "Class", -1)?, self::class(this)?);
+        let (other, own) = (named_or_reflected(class, "Class")?, self::class(this)?);
         Ok(own != other && own.is_a(other))
     }
 
@@ -432,8 +432,8 @@ impl ReflectionClass {
         constant::evaluate_all(class)?;
         for property in property::all(class).into_iter().filter(|property| property.flags.contains(Flags::STATIC)) {
             if let Some(value) = property::static_value(property)? {
- values.insert(&property.name, value);
- }
+                values.insert(&property.name, value);
+            }
         }
         Ok(values)
     }
@@ -468,7 +468,7 @@ impl ReflectionClass {
     }
 
     fn implements_interface(this: &Object, #[ty("ReflectionClass|string")] interface: &Value) -> Result<bool> {
-        match named_or_reflected(interface, "Interface", 0)? {
+        match named_or_reflected(interface, "Interface")? {
             interface if interface.kind() == ClassKind::Interface => Ok(class(this)?.is_a(interface)),
             other => Err(refuse!("{} is not an interface", other.name)),
         }

@@ -1,6 +1,7 @@
 //! `ReflectionClassConstant` and `ReflectionConstant`.
 
 use php2rs::constants::{self, Defined};
+use php2rs::extension::BuiltinConstant;
 use php2rs::{
     Annotations, Array, Class, Constant, Flags, Literal, Object, OrFalse, Result, Str, Value, php_class, text,
 };
@@ -131,6 +132,14 @@ fn extension(constant: &Defined) -> Option<Loaded> {
     Loaded::find(|module| module.constants.iter().any(|builtin| constant.name == *builtin.name))
 }
 
+fn is_obsolete(constant: &Defined) -> bool {
+    is_deprecated(constant.annotations) || builtin(&constant.name).is_some_and(|builtin| builtin.deprecation.is_some())
+}
+
+fn builtin(name: &Str) -> Option<&'static BuiltinConstant> {
+    php2rs::extension::modules().flat_map(|module| module.constants).find(|builtin| name == builtin.name)
+}
+
 struct ReflectionConstant;
 
 #[php_class(implements = "Reflector", native = Held::<Defined>, not_serializable, sealed)]
@@ -141,8 +150,10 @@ impl ReflectionConstant {
         let constant = match constants::find_defined(name) {
             Some(constant) => constant,
             None => {
-                let value = constants::find(name)?.ok_or_else(|| refuse!("Constant \"{name}\" does not exist"))?;
                 let name = name.slice(usize::from(name.starts_with(b"\\"))..);
+                let value = builtin(&name)
+                    .map_or_else(|| constants::find(&name), |builtin| constants::value_of(builtin).map(Some))?;
+                let value = value.ok_or_else(|| refuse!("Constant \"{name}\" does not exist"))?;
                 Defined { name, value, annotations: &Annotations::NONE, file: None }
             }
         };
@@ -168,7 +179,7 @@ impl ReflectionConstant {
     }
 
     fn is_deprecated(this: &Object) -> Result<bool> {
-        Ok(is_deprecated(Defined::of(this)?.annotations))
+        Ok(is_obsolete(&Defined::of(this)?))
     }
 
     fn get_file_name(this: &Object) -> Result<OrFalse<Literal>> {
@@ -185,13 +196,14 @@ impl ReflectionConstant {
     }
 
     fn __to_string(this: &Object) -> Result<Str> {
-        let Defined { name, value, annotations, file } = Defined::of(this)?;
-        let note = match file {
-            None => "<persistent> ",
-            Some(_) if is_deprecated(annotations) => "<deprecated> ",
-            Some(_) => "",
+        let constant = Defined::of(this)?;
+        let note = match (constant.file, is_obsolete(&constant)) {
+            (None, true) => "<persistent, deprecated> ",
+            (None, false) => "<persistent> ",
+            (Some(_), true) => "<deprecated> ",
+            (Some(_), false) => "",
         };
-        Ok(text!("{}\n", describe::global_constant(note, &name, &value)?))
+        Ok(text!("{}\n", describe::global_constant(note, &constant.name, &constant.value)?))
     }
 
     fn get_attributes(this: &Object, #[default(null)] name: Option<&Str>, #[default(0)] flags: i64) -> Result<Array> {

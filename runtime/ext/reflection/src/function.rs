@@ -81,7 +81,11 @@ impl Function {
     }
 
     pub(crate) fn name(&self) -> Str {
-        if self.is_invoke() { "__invoke".into() } else { self.callee.name() }
+        if self.is_invoke() {
+            "__invoke".into()
+        } else {
+            self.callee.magic_name.clone().unwrap_or_else(|| self.callee.name())
+        }
     }
 
     pub(crate) fn scope(&self) -> Option<Class> {

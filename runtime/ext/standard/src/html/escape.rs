@@ -43,7 +43,8 @@ fn htmlspecialchars(
     #[default(null)] encoding: Option<&Str>,
     #[default(true)] double_encode: bool,
 ) -> Result<Str> {
-    if encoding.is_none_or(|name| name == "UTF-8") && double_encode && flags & ENT_DISALLOWED == 0 && string.is_ascii() {
+    if encoding.is_none_or(|name| name == "UTF-8") && double_encode && flags & ENT_DISALLOWED == 0 && string.is_ascii()
+    {
         return Ok(Rules::new(flags, Charset::Utf8, false).encode_ascii(string));
     }
     let charset = if string.is_empty() { Charset::Utf8 } else { Charset::choose(encoding)? };
@@ -157,10 +158,14 @@ impl Rules {
     /// The common case, which reads no setting and checks no character.
     fn encode_ascii(&self, string: &Str) -> Str {
         static BASIC: ByteSet = ByteSet::of(b"&<>\"'");
-        escape_bytes(string, |byte| BASIC.has(byte), |byte, out| match self.name((byte.into(), None)) {
-            Some(name) => push_entity(out, name),
-            None => out.push_byte(byte),
-        })
+        escape_bytes(
+            string,
+            |byte| BASIC.has(byte),
+            |byte, out| match self.name((byte.into(), None)) {
+                Some(name) => push_entity(out, name),
+                None => out.push_byte(byte),
+            },
+        )
     }
 
     fn encode(&self, string: &Str, double_encode: bool) -> Str {
@@ -244,9 +249,9 @@ impl Rules {
 
 #[inline]
 fn push_entity(out: &mut StrBuf, name: &str) {
- out.push_byte(b'&');
- out.push(name.as_bytes());
- out.push_byte(b';');
+    out.push_byte(b'&');
+    out.push(name.as_bytes());
+    out.push_byte(b';');
 }
 
 enum Entity<'a> {

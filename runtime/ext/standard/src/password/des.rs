@@ -4,9 +4,18 @@ use std::sync::LazyLock;
 
 use super::crypt::DIGITS;
 
-const KEY_CHOICE: [u8; 56] = [57,49,41,33,25,17,9,1,58,50,42,34,26,18,10,2,59,51,43,35,27,19,11,3,60,52,44,36,63,55,47,39,31,23,15,7,62,54,46,38,30,22,14,6,61,53,45,37,29,21,13,5,28,20,12,4];
-const ROUND_CHOICE: [u8; 48] = [14,17,11,24,1,5,3,28,15,6,21,10,23,19,12,4,26,8,16,7,27,20,13,2,41,52,31,37,47,55,30,40,51,45,33,48,44,49,39,56,34,53,46,42,50,36,29,32];
-const SCATTER: [u8; 32] = [16,7,20,21,29,12,28,17,1,15,23,26,5,18,31,10,2,8,24,14,32,27,3,9,19,13,30,6,22,11,4,25];
+const KEY_CHOICE: [u8; 56] = [
+    57, 49, 41, 33, 25, 17, 9, 1, 58, 50, 42, 34, 26, 18, 10, 2, 59, 51, 43, 35, 27, 19, 11, 3, 60, 52, 44, 36, 63, 55,
+    47, 39, 31, 23, 15, 7, 62, 54, 46, 38, 30, 22, 14, 6, 61, 53, 45, 37, 29, 21, 13, 5, 28, 20, 12, 4,
+];
+const ROUND_CHOICE: [u8; 48] = [
+    14, 17, 11, 24, 1, 5, 3, 28, 15, 6, 21, 10, 23, 19, 12, 4, 26, 8, 16, 7, 27, 20, 13, 2, 41, 52, 31, 37, 47, 55, 30,
+    40, 51, 45, 33, 48, 44, 49, 39, 56, 34, 53, 46, 42, 50, 36, 29, 32,
+];
+const SCATTER: [u8; 32] = [
+    16, 7, 20, 21, 29, 12, 28, 17, 1, 15, 23, 26, 5, 18, 31, 10, 2, 8, 24, 14, 32, 27, 3, 9, 19, 13, 30, 6, 22, 11, 4,
+    25,
+];
 
 /// Each word is one row of a box, a column to a digit.
 const BOXES: [[u64; 4]; 8] = [
@@ -49,7 +58,10 @@ fn encipher(block: u64, key: u64, salt: u32, times: u32) -> u64 {
             let wide = (0..8).fold(0, |wide, index| wide << 6 | u64::from(right.rotate_left(4 * index + 5) & 63));
             let difference = (wide ^ wide >> 24) & swapped;
             let input = wide ^ (difference << 24 | difference) ^ key;
-            (left, right) = (right, (0..8).fold(left, |sum, index| sum ^ outputs[index][(input >> (42 - 6 * index)) as usize % 64]));
+            (left, right) = (
+                right,
+                (0..8).fold(left, |sum, index| sum ^ outputs[index][(input >> (42 - 6 * index)) as usize % 64]),
+            );
         }
         (left, right) = (right, left);
     }
@@ -59,8 +71,12 @@ fn encipher(block: u64, key: u64, salt: u32, times: u32) -> u64 {
 
 /// `setting` is two digits of salt, or `_` with four digits each of count and salt.
 pub(super) fn encrypt(password: &[u8], setting: &[u8]) -> Option<Vec<u8>> {
-    let number = |digits: &[u8]| digits.iter().try_rfold(0, |number, &digit| Some(number << 6 | memchr::memchr(digit, DIGITS)? as u32));
-    let mut parts = password.chunks(8).map(|part| u64::from_be_bytes(std::array::from_fn(|index| part.get(index).map_or(0, |byte| byte << 1))));
+    let number = |digits: &[u8]| {
+        digits.iter().try_rfold(0, |number, &digit| Some(number << 6 | memchr::memchr(digit, DIGITS)? as u32))
+    };
+    let mut parts = password
+        .chunks(8)
+        .map(|part| u64::from_be_bytes(std::array::from_fn(|index| part.get(index).map_or(0, |byte| byte << 1))));
     let (key, is_extended) = (parts.next().unwrap_or(0), setting.starts_with(b"_"));
     let setting = setting.get(..if is_extended { 9 } else { 2 })?;
     let digest = if is_extended {

@@ -2,8 +2,8 @@
 
 use argon2::password_hash::{PasswordHash, PasswordHasher, PasswordVerifier, SaltString};
 use argon2::{Argon2, Params, Version};
-use php2rs::{Array, Literal, Result, Str, Value, View, complain, literal, php_function, throw, value_error};
 use base64::Engine;
+use php2rs::{Array, Literal, Result, Str, Value, View, complain, literal, php_function, throw, value_error};
 use subtle::ConstantTimeEq;
 
 use super::bcrypt;
@@ -131,7 +131,10 @@ fn hash_argon(password: &[u8], variant: argon2::Algorithm, costs: &[i64]) -> Res
     let params =
         Params::new(memory, time, threads, None).map_err(|_| throw!(ValueError, "Memory cost is too small"))?;
     let Ok(salt) = SaltString::encode_b64(&new_salt()?) else { return Ok(None) };
-    Ok(Argon2::new(variant, Version::V0x13, params).hash_password(password, &salt).ok().map(|hash| hash.to_string().into_bytes()))
+    Ok(Argon2::new(variant, Version::V0x13, params)
+        .hash_password(password, &salt)
+        .ok()
+        .map(|hash| hash.to_string().into_bytes()))
 }
 
 #[php_function]

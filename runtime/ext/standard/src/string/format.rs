@@ -240,12 +240,7 @@ impl Directive {
         if !float.is_finite() {
             out.push(if float.is_nan() { b"NaN" } else { b"INF" });
             // PHP's sign takes the place of the first letter.
-            if self.always_signs
-                && self.padding == b'0'
-                && !self.aligns_left
-                && float.is_infinite()
-                && start == unsigned_start
-            {
+            if self.always_signs && self.padding == b'0' && !self.aligns_left && start == unsigned_start {
                 out[start] = b'+';
             }
             self.width = 0;

@@ -139,7 +139,9 @@ fn replace_pairs(string: &Str, pairs: &Array) -> Result<Str> {
     let (mut lengths, mut longest) = ([0u32; 256], 0);
     // A large table is mostly keys that cannot occur.
     let present = (pairs.len() > FEW).then(|| ByteSet::of(string));
-    let may_occur = |key: &[u8]| key.len() <= string.len() && present.as_ref().is_none_or(|set| key.iter().all(|&byte| set.has(byte)));
+    let may_occur = |key: &[u8]| {
+        key.len() <= string.len() && present.as_ref().is_none_or(|set| key.iter().all(|&byte| set.has(byte)))
+    };
     for (key, value) in pairs.entries() {
         let key = Key::to_str(key);
         if key.is_empty() {
