@@ -6,9 +6,11 @@
 mod general_read;
 mod general_write;
 mod path;
+mod property_site;
 mod string_offset;
 
 pub use path::{Append, Field, Named, Path, Step, named};
+pub use property_site::{PropertySite, Sited};
 
 use crate::ops::Operator;
 use crate::property::{Fetch, Probe};
@@ -32,6 +34,7 @@ pub trait Root: Sized {
     /// Lends the root as a slot. One that cannot be overwritten lends a copy.
     #[doc(hidden)]
     #[inline(always)]
+    #[expect(clippy::wrong_self_convention, reason = "a root is a borrow")]
     fn as_slot<R>(self, action: impl FnOnce(&Slot) -> R) -> R {
         action(&Slot::new(self.contents().into()))
     }
@@ -192,7 +195,10 @@ fn general(at: impl At, root: impl Root, path: impl Path, change: Change<'_>) ->
 #[inline(always)]
 pub fn assign(at: impl At, mut root: impl Root, path: impl Path, value: impl Into<Value>) -> Result<()> {
     let mut value = value.into();
-    match in_place(&mut root, path, Goal::Assign(value.tag()), |cell| Some(std::mem::swap(cell, &mut value))) {
+    match in_place(&mut root, path, Goal::Assign(value.tag()), |cell| {
+        std::mem::swap(cell, &mut value);
+        Some(())
+    }) {
         Some(()) => Ok(()),
         None => general(at, root, path, Change::Assign(value)).map(drop),
     }

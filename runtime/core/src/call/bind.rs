@@ -102,7 +102,12 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
         if parameter.is_by_reference() {
             value.make_reference();
         }
-        bound.push(check(callee, arguments, index, value, typing)?);
+        let value = check(callee, arguments, index, value, typing)?;
+        // The backtrace of a later argument's error shows this one converted.
+        if let Some(argument) = arguments.get_mut(index).filter(|argument| argument.tag() != value.tag()) {
+            *argument = value.clone();
+        }
+        bound.push(value);
     }
     let omitted = fixed.len().saturating_sub(arguments.len());
     let extra = arguments.get(fixed.len()..).unwrap_or_default();
@@ -123,8 +128,8 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
 }
 
 /// Where the callee, which is the top frame, was called from, unless that was a builtin.
-fn call_site() -> Option<(Str, u32)> {
-    frame::with_top(|frame| frame.parent().and_then(|caller| Some((caller.decl().file?.path.to_str(), caller.line()))))
+fn call_site() -> Option<(crate::Literal, u32)> {
+    frame::with_top(crate::backtrace::call_site)
 }
 
 fn missing(callee: &Callee, index: usize, passed: usize) -> Throw {
@@ -210,6 +215,9 @@ fn bind_builtin(callee: &Callee, arguments: &mut [Value], named: &Array) -> Resu
                         arguments,
                         text!("{subject} must be passed explicitly, because the default value is not known"),
                     );
+                }
+                Some(default) if decl.parameters[index].is_by_reference() => {
+                    crate::Ref::new(default.evaluate(callee.scope)?).into()
                 }
                 Some(default) => default.evaluate(callee.scope)?,
             };

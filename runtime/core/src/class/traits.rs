@@ -95,16 +95,26 @@ None => text!("The modifiers of the trait method {method}() are changed, but thi
                         if method.eq_ignore_ascii_case(key)
                             && excluded.iter().any(|site| site.loaded() == Some(source)) =>
                     {
-                        if own.take().is_none() {
-                            return Err(self.refuse(text!("Failed to evaluate a trait precedence ({method}). Method of trait {} was defined to be excluded multiple times", source.name)));
-                        }
+                        let complaint = "was defined to be excluded multiple times";
+                        own.take().ok_or_else(|| {
+                            self.refuse(text!(
+                                "Failed to evaluate a trait precedence ({method}). Method of trait {} {complaint}",
+                                source.name
+                            ))
+                        })?;
                     }
                     TraitRule::Alias { method: name, alias, flags, .. }
                         if name.eq_ignore_ascii_case(key) && rule_source == source =>
                     {
                         let replaced =
                             if flags.intersects(Flags::VISIBILITY) { Flags::VISIBILITY } else { Flags::empty() };
-                        let flags = (method.flags - replaced) | *flags;
+                        let (adds_final, flags) = (flags.contains(Flags::FINAL), (method.flags - replaced) | *flags);
+                        if adds_final && flags.contains(Flags::PRIVATE) && **key != *"__construct" {
+                            crate::diagnose!(
+                                COMPILE_WARNING,
+                                "Private methods cannot be final as they are never overridden by other classes"
+                            )?;
+                        }
                         match *alias {
                             Some(name) => {
                                 self.add(source, method.name, OwnMethod { decl: method.decl, name, flags }, members)?

@@ -19,8 +19,7 @@ enum State {
     New,
     Suspended,
     Running,
-    /// It has started or resumed another fiber.
-    Waiting,
+
     Returned,
     Threw,
     Crashed,
@@ -74,9 +73,9 @@ impl Fiber {
     #[expect(unsafe_code, reason = "it reads another stack's frames")]
     fn inspect<R>(&self, look: impl FnOnce() -> R) -> Option<R> {
         let stack = self.stack.take();
-        let is_alive = stack.is_some() || matches!(self.state.get(), State::Running | State::Waiting);
+        let is_alive = stack.is_some() || self.is_running();
         self.stack.set(stack);
-        if self.is_running() {
+        if Self::get_current().is_some_and(|current| std::ptr::eq(state_of(&current), self)) {
             self.link.mark_top();
         }
         // SAFETY: The stack is alive, and each way of leaving it marks its top.
@@ -87,7 +86,7 @@ impl Fiber {
     fn switch(&self, this: &Object, input: Result<Value>) -> Result<Value> {
         let Some(mut stack) = self.stack.take() else { return input };
         let (previous, reporting) = (CURRENT.with(|current| current.replace(this.clone())), diagnostic::reporting());
-        previous.as_ref().inspect(|previous| state_of(previous).state.set(State::Waiting));
+
         previous.as_ref().inspect(|previous| state_of(previous).link.mark_top());
         self.state.set(State::Running);
         let stop = stack.resume(input);
@@ -95,7 +94,7 @@ impl Fiber {
             self.callable.unset();
         }
         diagnostic::set_reporting(Some(reporting));
-        previous.as_ref().inspect(|previous| state_of(previous).state.set(State::Running));
+
         CURRENT.with(|current| std::mem::replace(current, previous));
         match stop {
             Stop::Yield(value) => {
@@ -146,6 +145,7 @@ impl Fiber {
         let arguments = Array::clone(args);
         self.stack.set(Some(Stack::new(self.link.clone(), move || {
             diagnostic::set_reporting(None);
+            crate::frame!(&crate::backtrace::UNLISTED, (), &[] as &[Value]);
             callback.apply(&arguments)
         })?));
         self.switch(this, Ok(Value::NULL))
@@ -181,7 +181,7 @@ impl Fiber {
         let reason = match self.state.get() {
             State::Returned => return Ok(self.result.get()),
             State::New => "has not been started",
-            State::Suspended | State::Running | State::Waiting => "has not returned",
+            State::Suspended | State::Running => "has not returned",
             State::Threw => "threw an exception",
             State::Crashed => "exited with a fatal error",
         };

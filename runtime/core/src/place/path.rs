@@ -120,7 +120,7 @@ pub trait Path: Copy {
 /// # Safety
 /// As for [`Path::find`].
 #[inline(always)]
-unsafe fn plain<'v>(value: &Value) -> Arg<'v> {
+pub(super) unsafe fn plain<'v>(value: &Value) -> Arg<'v> {
     // SAFETY: The caller lets no PHP code run.
     unsafe {
         match value.as_reference() {
@@ -135,7 +135,7 @@ unsafe fn plain<'v>(value: &Value) -> Arg<'v> {
 /// # Safety
 /// As for [`Path::reach`].
 #[inline(always)]
-unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> {
+pub(super) unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> {
     // SAFETY: The caller lets no PHP code run.
     match (unsafe { &*cell }.as_reference(), goal) {
         (None, _) | (_, Goal::Reference) => Some(cell),
@@ -155,8 +155,8 @@ unsafe fn find_key<'v>(root: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
     // SAFETY: The caller lets no PHP code run.
     let container = unsafe { plain(&root) };
     match (container.as_array(), key) {
-        // SAFETY: As above.
         (Some(array), Some(key)) => {
+            // SAFETY: As above.
             array.get(key).map_or(Found::Missing, |value| Found::Value(unsafe { plain(value) }))
         }
         (None, Some(Key::Int(index))) => match container.as_str().and_then(|string| string.get(index as usize)) {

@@ -105,7 +105,7 @@ fn load(path: &Str, source: &[u8], origin: Origin) -> Result<&'static Script> {
 }
 
 /// The real path of the file that `name` means.
-fn locate(name: &[u8]) -> io::Result<PathBuf> {
+pub fn locate(name: &[u8]) -> io::Result<PathBuf> {
     let as_path = |bytes: &[u8]| PathBuf::from(OsStr::from_bytes(bytes));
     let path = as_path(name.strip_prefix(b"file://").unwrap_or(name));
     if path.is_absolute() || path.starts_with(".") || path.starts_with("..") {
@@ -119,6 +119,8 @@ fn locate(name: &[u8]) -> io::Result<PathBuf> {
 fn refuse(kind: IncludeKind, name: &[u8], error: &io::Error) -> Result<Value> {
     let (construct, search) = (CONSTRUCTS[kind as usize].name, ini::get("include_path").unwrap_or_default());
     let name = Text(name.split(|&byte| byte == 0).next().unwrap_or_default());
+    let frame = Frame::new(&CONSTRUCTS[kind as usize], (), &[] as &[Value]).as_passed();
+    let pushed = frame.push();
     if error.raw_os_error().is_some() {
         let reason = error.to_string();
         diagnose!(
@@ -130,6 +132,7 @@ fn refuse(kind: IncludeKind, name: &[u8], error: &io::Error) -> Result<Value> {
         diagnose!(WARNING, "{construct}(): Filename cannot contain null bytes")?;
     }
     if matches!(kind, IncludeKind::Require | IncludeKind::RequireOnce) {
+        drop(pushed);
         return Err(throw!(Error, "Failed opening required '{name}' (include_path='{search}')"));
     }
     diagnose!(WARNING, "{construct}(): Failed opening '{name}' for inclusion (include_path='{search}')")
@@ -137,8 +140,10 @@ fn refuse(kind: IncludeKind, name: &[u8], error: &io::Error) -> Result<Value> {
 }
 
 fn run(construct: &'static FunctionDecl, script: &Script, arguments: &[Value], symbols: &Symbols) -> Result<Value> {
-    if let Some(notice) = script.notices.iter().find(|notice| notice.level == Level::PARSE) {
-        let error = exception::create(classes::ParseError::class(), notice.message.to_str())?;
+    if let Some(notice) = script.notices.iter().find(|notice| notice.level.contains(Level::PARSE)) {
+        let class =
+            if notice.level == Level::PARSE { classes::ParseError::class() } else { classes::CompileError::class() };
+        let error = exception::create(class, notice.message.to_str())?;
         exception::relocate(&error, Location::of(Some(script.file), notice.line));
         return Err(error.into());
     }

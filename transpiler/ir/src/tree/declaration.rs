@@ -4,7 +4,8 @@ use super::{Bytes, ClassId, FunctionId, Line, Literal, Stmt, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Function {
-    /// With its namespace for a function, bare for a method, `$name::get` for a hook, and empty otherwise.
+    /// With its namespace for a function, bare for a method, `$name::get` for a hook, `Namespace\` for
+    /// top-level code that has one, and empty otherwise.
     pub name: Bytes,
     pub kind: FunctionKind,
     /// The class whose text encloses this body, through any closures.
@@ -16,6 +17,8 @@ pub struct Function {
     pub captures: Vec<Capture>,
     /// The `static` variables, which [`super::StmtKind::BindStatic`] indexes.
     pub statics: Vec<VarId>,
+    /// What reflection shows for each of `statics` until it is bound: its initial value if that is a literal or `[]`.
+    pub static_defaults: Vec<Initializer>,
     pub return_type: Option<Type>,
     pub returns: Passing,
     /// Named variables in the order in which PHP's compiler meets them, which is the order of their release.
