@@ -175,7 +175,7 @@ impl Code {
     /// A `&Value`, where Rust knows that it needs one.
     pub(crate) fn borrowed(&self) -> TokenStream {
         let boxed = self.boxed();
-        quote!(&#boxed)
+        if matches!(self.form, Form::Value | Form::Variable) { quote!(&#boxed) } else { quote!(&*#boxed) }
     }
 
     /// Something that has the methods of a `Value`.
