@@ -15,6 +15,7 @@ mod body;
 mod call;
 mod class;
 mod constant;
+mod constant_property;
 mod control;
 mod expression;
 mod foreach;

@@ -86,7 +86,7 @@ impl Flattener {
 
     /// Evaluates an expression, keeping the reference that it may give.
     pub(super) fn result(&mut self, expr: &Expr) -> Operand {
-        if let ExprKind::AssignReference { target, .. } = &expr.kind
+        if let ExprKind::AssignReference { target, source: ir::Reference::Place(_) } = &expr.kind
             && target.as_variable().is_some()
         {
             self.evaluate(expr, Register::DISCARD);

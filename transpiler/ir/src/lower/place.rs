@@ -4,7 +4,7 @@ use php2rs_syntax::ast::{self, ExprKind as Ast, UnaryOp};
 
 use super::body::Bindings;
 use super::{Lowerer, Result};
-use crate::{Argument, ArgumentKind, Callee, ClassName, Expr, ExprKind, GlobalName, Place, Reference, Root, Step};
+use crate::{ClassName, Expr, ExprKind, Place, Reference, Root, Step};
 
 const SUPERGLOBALS: [&[u8]; 9] =
     [b"GLOBALS", b"_GET", b"_POST", b"_COOKIE", b"_FILES", b"_SERVER", b"_ENV", b"_REQUEST", b"_SESSION"];
@@ -168,13 +168,7 @@ impl Lowerer {
             self.function.uses_backing_value = true;
         }
         let mut place = self.place(object, usage)?;
-        if self.body.is_constant {
-            let object = match place.root {
-                Root::Value(value) if place.steps.is_empty() => *value,
-                _ => self.make(ExprKind::Read(place)),
-            };
-            place = Place { root: Root::Value(Box::new(self.only_enums(object))), steps: Vec::new() };
-        }
+
         if is_nullsafe {
             let object = match place.root {
                 Root::Value(value) if place.steps.is_empty() => *value,
@@ -188,29 +182,18 @@ impl Lowerer {
             self.notice(crate::NoticeLevel::Warning, "Array to string conversion");
             name = self.string(b"Array");
         }
+        if self.body.is_constant {
+            let object = match place.root {
+                Root::Value(value) if place.steps.is_empty() => *value,
+                _ => self.make(ExprKind::Read(place)),
+            };
+            return Ok(Place {
+                root: Root::Value(Box::new(self.constant_property(object, name, usage))),
+                steps: Vec::new(),
+            });
+        }
         place.steps.push(Step::Property(name));
         Ok(place)
-    }
-
-    /// `value`, unless it is an object other than an enum case, whose properties a constant expression may not read.
-    fn only_enums(&mut self, value: Expr) -> Expr {
-        let mut bindings = Vec::new();
-        let object = self.bind(&mut bindings, value);
-        let argument = |value| vec![Argument { kind: ArgumentKind::Positional, value }];
-        let class = |name: &str| ClassName::Named(name.as_bytes().into());
-        let (value, arguments) = (Box::new(self.read(object)), argument(self.read(object)));
-        let is_case = self.make(ExprKind::InstanceOf { value, class: class("UnitEnum") });
-        let is_object = self.make_call(
-            Callee::Function(GlobalName { name: b"is_object".as_slice().into(), fallback: None }),
-            arguments,
-        );
-        let arguments =
-            argument(self.string(b"Fetching properties on non-enums in constant expressions is not allowed"));
-        let error = Box::new(self.make(ExprKind::New { class: class("Error"), arguments }));
-        let arms = vec![(is_case, self.read(object)), (is_object, self.make(ExprKind::Throw(error)))];
-        let otherwise = Box::new(self.read(object));
-        let result = self.make(ExprKind::Conditional { arms, otherwise });
-        self.scoped(bindings, Vec::new(), result)
     }
 
     fn temporary_base(&mut self, base: &ast::Expr, usage: Use) -> Result<Expr> {
