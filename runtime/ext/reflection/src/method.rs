@@ -29,8 +29,14 @@ impl Function {
         let method = self.callee.method.filter(|_| !self.is_invoke())?;
         // A class that inherits a method may make it implement an interface.
         let interfaces = self.via.map(|via| via.interfaces.clone()).unwrap_or_default();
-        let implemented = || interfaces.into_iter().find_map(|interface| interface.method(&method.name));
-        method.prototype.or_else(implemented).filter(|prototype| !std::ptr::eq(*prototype, method))
+        let implemented = || {
+            interfaces
+                .into_iter()
+                .rev()
+                .filter(|interface| !method.class().is_a(*interface))
+                .find_map(|interface| interface.method(&method.name))
+        };
+        implemented().or(method.prototype).filter(|prototype| !std::ptr::eq(*prototype, method))
     }
 
     /// The callee for a method that is not static.

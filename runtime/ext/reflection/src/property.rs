@@ -99,13 +99,14 @@ impl Member {
     pub(crate) fn effective(&self, object: &Object) -> Option<&'static Property> {
         match object.class().lookup_property(&self.name, Some(self.via)) {
             Lookup::Declared(property) => Some(property),
-            Lookup::Dynamic | Lookup::Hidden(_) => None,
+            Lookup::Dynamic => find(object.class(), &self.name).filter(|found| found.flags.contains(Flags::STATIC)),
+            Lookup::Hidden(_) => None,
         }
     }
 
     /// The property and its slot, if hooks stand in front of it.
     fn behind_hooks<'a>(&self, object: &'a Object, method: &str, verb: &str) -> Result<Option<(&Property, &'a Slot)>> {
-        if self.as_static().is_some() {
+        if self.effective(object).or(self.declared).is_some_and(|property| property.flags.contains(Flags::STATIC)) {
             return Err(refuse!("May not use {method} on static properties"));
         }
         let Some(property) = self.effective(self.check(Some(object))?).filter(|found| found.is_hooked()) else {
