@@ -156,6 +156,9 @@ impl Callee {
 
     /// Calls with the elements of `arguments`, whose string keys are names, as `call_user_func_array` does.
     pub fn apply(&self, arguments: &Array) -> Result<Value> {
+        if let Some(list) = arguments.as_list() {
+            return self.call(crate::Here, &mut list.iter().cloned().collect::<smallvec::SmallVec<[Value; 6]>>());
+        }
         let mut list = Arguments::new(self);
         for (key, value) in arguments.entries() {
             if key.as_int().is_some() && list.has_names {

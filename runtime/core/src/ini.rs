@@ -47,6 +47,7 @@ crate::export! {
         Setting::new("precision", "14").on_change(|value| Ok(convert::str_to_int(value) >= -1)),
         Setting::new("serialize_precision", "-1").on_change(|value| Ok(convert::str_to_int(value) >= -1)),
         Setting::new("memory_limit", "128M").on_change(check_memory_limit),
+        Setting::new("max_execution_time", "0").on_change(|value| Ok(crate::time_limit::restart(convert::str_to_int(value)))),
         Setting::new("display_errors", "1"),
         Setting::new("log_errors", "0"),
         Setting::unset("error_log"),
@@ -181,6 +182,9 @@ pub(crate) fn activate() {
         refresh();
         IS_STALE.set(false);
     }
+    crate::time_limit::restart(
+        configured("max_execution_time").map_or(0, |value| convert::str_to_int(value.as_bytes())),
+    );
     heap::set_limit(MEMORY_LIMIT.get());
 }
 

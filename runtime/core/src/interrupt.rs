@@ -18,6 +18,17 @@ pub(crate) fn request() {
     WORD.with(|word| word.store(POISON, Relaxed));
 }
 
+/// [`request`] for this thread, to call from another.
+///
+/// # Safety
+/// The result is not called once this thread has ended.
+#[expect(unsafe_code, reason = "it lends a thread-local word to another thread")]
+pub(crate) unsafe fn remote() -> impl Fn() + Send {
+    // SAFETY: The word is atomic and has no destructor, so it lasts as long as the thread.
+    let word: &'static AtomicUsize = WORD.with(|word| unsafe { &*std::ptr::from_ref(word) });
+    || word.store(POISON, Relaxed)
+}
+
 /// Sets the lowest address that the running stack may reach, and returns the previous one.
 pub fn swap_stack_limit(limit: usize) -> usize {
     request();
@@ -50,6 +61,7 @@ fn attend() -> Result<()> {
         // PHP keeps its frames on the heap, in pages of this size, so this is how its recursion ends.
         return Err(heap::exhausted(256 * 1024));
     }
+    crate::time_limit::check()?;
     release::run_destructors()?;
     let refusal = heap::take_refusal();
     if refusal.is_some() || collector::is_due() {

@@ -35,6 +35,8 @@ pub mod script;
 mod site;
 pub mod symbols;
 pub mod ticks;
+#[expect(unsafe_code, reason = "a watchdog thread interrupts the request's")]
+mod time_limit;
 mod types;
 #[expect(unsafe_code, reason = "values share allocations with their headers")]
 mod value;

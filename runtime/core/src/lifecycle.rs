@@ -91,6 +91,7 @@ pub fn request_shutdown(memory: Memory) -> i32 {
     settle(output::end_all());
     hooks("request shutdown", extension::loaded().iter().rev(), |extension| _ = settle(extension.request_shutdown()));
     output::flush();
+    crate::time_limit::restart(0);
     let exit_code = PROGRESS.with(|progress| progress.exit_code);
     abandon_destructors();
     hooks("post-deactivate", extension::loaded().iter().rev(), |extension| extension.post_deactivate());

@@ -243,7 +243,8 @@ impl Object {
 
     #[inline]
     fn intercept(&self, lookup: Lookup, name: &Str, access: Access<'_>) -> Option<Result<Value>> {
-        let native = self.any_native().filter(|_| !matches!(lookup, Lookup::Declared(_)))?;
+        let native =
+            self.any_native().filter(|_| !matches!(lookup, Lookup::Declared(property) if self.has_value(property)))?;
         native.has_virtual_property(self, name).then(|| native.access_property(self, name, access))
     }
 

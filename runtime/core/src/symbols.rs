@@ -24,6 +24,11 @@ pub fn provide_superglobals(build: Superglobals) {
     SUPERGLOBALS.with(|superglobals| *superglobals = Some(build));
 }
 
+/// A superglobal as the request started with it, whatever the program has done to the variable.
+pub fn initial_superglobal(name: &Str) -> Option<Value> {
+    SUPERGLOBALS.with(|build| *build)?(name)
+}
+
 impl Symbols {
     pub fn globals() -> Self {
         GLOBALS.with(|globals| globals.clone())

@@ -138,7 +138,7 @@ impl Param<'_> for Callable {
     fn extract(value: &Value, index: usize) -> Result<Self> {
         Self::resolve(value)?.map_err(|reason| {
             let is_nullable = frame::with_top(|frame| frame.decl().parameter_for(index))
-                .is_some_and(|parameter| parameter.ty.mask.has(Tag::Null));
+                .is_some_and(|parameter| parameter.ty.is_declared() && parameter.ty.mask.has(Tag::Null));
             type_error!(index + 1, "must be a valid callback{}, {reason}", if is_nullable { " or null" } else { "" })
         })
     }

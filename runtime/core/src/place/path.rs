@@ -279,7 +279,7 @@ impl Path for Field {
 fn public_cell(container: Arg<'_>, name: Arg<'_>, is_write: bool) -> Option<(*mut Value, TypeMask)> {
     let (object, name): (&Object, _) = (container.as_object()?, name.as_str()?);
     let Some(property) = object.class().properties.get(name).copied() else {
-        return object.extra()?.properties.with(|properties| {
+        return object.extra().filter(|_| object.class().native.is_none())?.properties.with(|properties| {
             let element = match is_write {
                 true => ptr::from_mut(properties.as_array_mut()?.get_mut(Key::Str(name))?),
                 false => ptr::from_ref(properties.as_array()?.get(Key::Str(name))?).cast_mut(),

@@ -79,7 +79,7 @@ pub trait Native: Any {
         None
     }
 
-    /// Whether [`Native::access_property`] stands in for this property, which the class does not declare.
+    /// Whether [`Native::access_property`] stands in for this property, which has no declared value.
     fn has_virtual_property(&self, _this: &Object, _name: &Str) -> bool {
         false
     }

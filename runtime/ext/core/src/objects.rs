@@ -144,6 +144,13 @@ fn method_exists(#[ty("")] object_or_class: &Value, method: &Str) -> Result<bool
 #[php_function]
 fn property_exists(#[ty("")] object_or_class: &Value, property: &Str) -> Result<bool> {
     let Some(class) = possible_class_of(object_or_class)? else { return Ok(false) };
+    let stands_in = |object: &Object| {
+        let native = object.any_native().filter(|native| native.has_virtual_property(object, property))?;
+        native.to_array(object).filter(|elements| elements.get(property).is_some())
+    };
+    if object_or_class.as_object().and_then(stands_in).is_some() {
+        return Ok(true);
+    }
     let dynamic = object_or_class.as_object().and_then(Object::dynamic_properties);
     Ok(class
         .properties

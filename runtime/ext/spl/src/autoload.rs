@@ -55,11 +55,12 @@ fn spl_autoload_call(class: &Str) -> Result<()> {
 
 #[php_function]
 fn spl_autoload_functions() -> Array {
+    let name = |loader: &Callable| loader.magic_name.clone().unwrap_or_else(|| loader.name());
     let describe = |(given, loader): &(Value, Callable)| match (&loader.this, loader.called) {
         _ if given.as_object().is_some() => given.clone(),
-        (Some(this), _) => Array::list([this.into(), loader.name().into()]).into(),
-        (None, Some(class)) => Array::list([class.name.into(), loader.name().into()]).into(),
-        (None, None) => loader.name().into(),
+        (Some(this), _) => Array::list([this.into(), name(loader).into()]).into(),
+        (None, Some(class)) => Array::list([class.name.into(), name(loader).into()]).into(),
+        (None, None) => name(loader).into(),
     };
     AUTOLOADERS.with(|loaders| loaders.iter().map(describe).collect())
 }
@@ -82,7 +83,7 @@ fn spl_autoload_register(
         complain!(NOTICE, "Argument #2 ($do_throw) has been ignored, spl_autoload_register() will always throw")?;
     }
     if is_dispatcher(&loader) {
-        return Err(value_error!(1, "must not be the spl_autoload_call function"));
+        return Err(value_error!(1, "must not be the spl_autoload_call() function"));
     }
     AUTOLOADERS.with(|loaders| {
         if !loaders.iter().any(|(_, known)| known.is_same(&loader)) {

@@ -52,3 +52,17 @@ pub(crate) fn read<T>(
 ) -> Result<Option<T>> {
     Ok(reader.value()?.and_then(|value| pick(value.dereferenced())))
 }
+
+/// The first argument as a parameter of type `ty` would take it, for a method that `ArrayAccess` keeps from declaring one.
+pub(crate) fn undeclared(ty: php2rs::TypeDecl, argument: &Value) -> Result<Value> {
+    let mut argument = argument.clone();
+    if argument.is_null() {
+        let name =
+            php2rs::frame::with_top(|frame| Some(frame.decl().parameters.first()?.name.to_str())).unwrap_or_default();
+        php2rs::complain!(DEPRECATED, "Passing null to parameter #1 (${name}) of type {ty} is deprecated")?;
+        argument = Value::FALSE;
+    }
+    let scope = <php2rs::classes::StdClass as php2rs::BuiltinClass>::class().into();
+    ty.coerce(&argument, php2rs::Typing::Weak, scope)?
+        .ok_or_else(|| php2rs::type_error!(1, "must be of type {ty}, {} given", argument.given_name()))
+}

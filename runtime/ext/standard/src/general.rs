@@ -4,6 +4,8 @@ pub(crate) mod assertion;
 pub(crate) mod callbacks;
 pub(crate) mod diagnostics;
 pub(crate) mod environment;
+pub(crate) mod ini_format;
+pub(crate) mod options;
 pub(crate) mod output;
 pub(crate) mod process;
 pub(crate) mod settings;

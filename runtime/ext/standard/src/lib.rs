@@ -31,6 +31,8 @@ php2rs::modules! {
     general::callbacks,
     general::diagnostics,
     general::environment,
+    general::ini_format,
+    general::options,
     general::output,
     general::process,
     general::settings,

@@ -167,6 +167,17 @@ impl<'a> This<'a> {
     pub(super) fn set(self, key: &Value, value: &Value) -> Result<()> {
         self.check_not_sorting()?;
         let key = if key.is_null() { self.next_key() } else { self.key(key, ACCESS)? };
+        // An insertion may close holes, so a finished iterator finds its place by the new key.
+        let is_past_end = self.state.anchor.borrow().is_null() && self.state.position.get() > 0;
+        if is_past_end
+            && self
+                .elements(|elements| {
+                    elements.seek(self.state.position.get()).or(elements.get(Key::exact(&key)).map(|_| 0))
+                })
+                .is_none()
+        {
+            self.state.anchor.replace(key.clone());
+        }
         self.elements(|elements| elements.insert(Key::exact(&key), value.clone()))
     }
 
@@ -205,6 +216,9 @@ impl<'a> This<'a> {
                 && array.entry_at(position.get()).is_none_or(|(found, _)| found != key)
             {
                 position.update(|position| array.position(key).unwrap_or(position));
+            }
+            if let Elements::Array(array) = elements {
+                position.update(|position| position.min(array.end()));
             }
             let start = elements.seek(position.get())? + steps;
             position.set(elements.seek(start).unwrap_or(start));

@@ -10,7 +10,7 @@ use php2rs::{
 use super::interfaces::RecursiveIterator;
 use super::outer::{IteratorIterator, Outer, Role, unconstructed};
 use crate::exceptions::{BadMethodCallException, InvalidArgumentException};
-use crate::support::send;
+use crate::support::{send, undeclared};
 
 php2rs::export! {
     classes: [CachingIterator, RecursiveCachingIterator],
@@ -79,14 +79,6 @@ fn construct(this: &Object, inner: &Object, flags: i64) -> Result<()> {
         Some(inner),
         Role::Caching(Lookahead { flags: checked_flags(flags, 2)?.into(), ..Lookahead::default() }),
     )
-}
-
-/// The cache's methods declare no type for the key, and take it as a `string` parameter would.
-fn cache_key(key: &Value) -> Result<Str> {
-    let coerced = php2rs::ty!(STRING).coerce(key, php2rs::Typing::Weak, CachingIterator::class().into())?;
-    coerced
-        .and_then(Value::into_str)
-        .ok_or_else(|| php2rs::type_error!(1, "must be of type string, {} given", key.given_name()))
 }
 
 pub(super) struct CachingIterator;
@@ -168,7 +160,8 @@ impl CachingIterator {
 
     fn set_flags(this: &Object, flags: i64) -> Result<()> {
         let ((_, lookahead), flags) = (Lookahead::of(this)?, checked_flags(flags, 1)?);
-        for (flag, name) in [(Self::CALL_TOSTRING, "CALL_TO_STRING"), (Self::TOSTRING_USE_INNER, "USE_INNER")] {
+        for (flag, name) in [(Self::CALL_TOSTRING, "CALL_TO_STRING"), (Self::TOSTRING_USE_INNER, "TOSTRING_USE_INNER")]
+        {
             if lookahead.has(flag) && flags & flag == 0 {
                 return Err(throw!(InvalidArgumentException, "Unsetting flag {name} is not possible"));
             }
@@ -181,23 +174,23 @@ impl CachingIterator {
     }
 
     fn offset_get(this: &Object, #[ty("")] key: &Value) -> Result<Value> {
-        let key = cache_key(key)?;
+        let key = undeclared(php2rs::ty!(STRING), key)?.to_str()?;
         with_cache(this, |cache| cache.value(&key))?
             .map_or_else(|| diagnose!(WARNING, "Undefined array key \"{key}\"").map(Value::from), Ok)
     }
 
     fn offset_set(this: &Object, #[ty("")] key: &Value, value: &Value) -> Result<()> {
-        let key = cache_key(key)?;
+        let key = undeclared(php2rs::ty!(STRING), key)?.to_str()?;
         with_cache(this, |cache| cache.insert(&key, value))
     }
 
     fn offset_unset(this: &Object, #[ty("")] key: &Value) -> Result<()> {
-        let key = cache_key(key)?;
+        let key = undeclared(php2rs::ty!(STRING), key)?.to_str()?;
         with_cache(this, |cache| _ = cache.remove(&key))
     }
 
     fn offset_exists(this: &Object, #[ty("")] key: &Value) -> Result<bool> {
-        let key = cache_key(key)?;
+        let key = undeclared(php2rs::ty!(STRING), key)?.to_str()?;
         with_cache(this, |cache| cache.value(&key).is_some_and(|value| !value.is_null()))
     }
 

@@ -33,7 +33,7 @@ impl MultipleIterator {
 
     fn gather(&self, method: Literal) -> Result<Array> {
         if self.count_iterators() == 0 {
-            return Err(throw!(RuntimeException, "Called {method}() on invalid iterator"));
+            return Err(throw!(RuntimeException, "Called {method}() on an invalid iterator"));
         }
         let mut row = Array::new();
         for (iterator, info) in self.each() {

@@ -189,10 +189,11 @@ impl RecursiveIteratorIterator {
                 if self.examine(this, &inner)? {
                     return self.forgive(notify(this, literal!("nextelement"))).map(drop);
                 }
-            } else if self.ascend() {
-                drop(inner);
-                php2rs::poll(php2rs::Here)?;
+            } else if self.get_depth() > 0 {
                 self.forgive(notify(this, literal!("endchildren")))?;
+                drop(inner);
+                self.ascend();
+                php2rs::poll(php2rs::Here)?;
             } else {
                 return Ok(());
             }

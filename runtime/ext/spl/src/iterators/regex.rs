@@ -98,7 +98,7 @@ impl RegexIterator {
                     if mode == Self::GET_MATCH { literal!("preg_match") } else { literal!("preg_match_all") };
                 let count = call_function(function, &mut [text, subject, (&output).into(), flags])?;
                 outer.current.replace(output.get());
-                count.is_truthy() || mode == Self::ALL_MATCHES
+                count.is_truthy()
             }
         };
         Ok(is_accepted != (pattern.flags.get() & Self::INVERT_MATCH != 0))

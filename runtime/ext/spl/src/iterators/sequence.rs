@@ -127,11 +127,15 @@ impl NoRewindIterator {
     }
 
     fn current(this: &Object) -> Result<Value> {
-        send!(Outer::of(this)?.inner()?, "current")
+        let outer = Outer::of(this)?;
+        if outer.current.is_undef() {
+            outer.current.replace(send!(outer.inner()?, "current")?);
+        }
+        Ok(outer.current.get())
     }
 
     fn next(this: &Object) -> Result<()> {
-        Outer::of(this)?.advance()
+        Outer::of(this)?.forget_and_advance()
     }
 }
 

@@ -40,11 +40,16 @@ impl RecursiveTreeIterator {
 
     fn __construct(
         this: &Object,
-        #[ty("RecursiveIterator|IteratorAggregate")] iterator: &Object,
+        #[ty("RecursiveIterator|IteratorAggregate")]
+        #[unchecked]
+        iterator: &Value,
         #[default(Self::BYPASS_KEY)] flags: i64,
         #[default(CachingIterator::CATCH_GET_CHILD)] cachingIteratorFlags: i64,
         #[default(RecursiveIteratorIterator::SELF_FIRST)] mode: i64,
     ) -> Result<()> {
+        let iterator = iterator
+            .as_object()
+            .ok_or_else(|| php2rs::type_error!(1, "must be of type object, {} given", iterator.given_name()))?;
         let root = RecursiveCachingIterator::class()
             .construct(&mut [unwrap_aggregate(iterator)?.into(), cachingIteratorFlags.into()])?;
         walk_of(this).decorations.replace(["", "| ", "  ", "|-", "\\-", "", ""].map(Str::from));

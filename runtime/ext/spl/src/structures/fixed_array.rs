@@ -29,7 +29,7 @@ fn integer(index: &Value) -> Result<i64> {
             php2rs::convert::Numeric::Whole(number) => number.as_int(),
             _ => None,
         },
-        View::Null => None,
+        View::Null => return Err(throw!(Error, "[] operator not supported for SplFixedArray")),
         _ => index.to_key()?.and_then(|key| key.as_int()),
     };
     key.ok_or_else(|| throw!(TypeError, "Cannot access offset of type {} on SplFixedArray", index.type_name()))
@@ -144,9 +144,6 @@ impl SplFixedArray {
     }
 
     fn offset_set(&self, #[ty("")] index: &Value, value: &Value) -> Result<()> {
-        if index.is_null() {
-            return Err(throw!(Error, "[] operator not supported for SplFixedArray"));
-        }
         self.replace(index, value.clone())
     }
 
@@ -187,9 +184,15 @@ impl Native for SplFixedArray {
         Some(self.with_properties(this))
     }
 
+    fn probe_element(&self, this: &Object, key: &Value, _probe: php2rs::Probe) -> Option<Result<bool>> {
+        let method = overridden(this.class(), literal!("offsetexists"))?;
+        Some(method.call(this, &mut [key.clone()]).map(|verdict| verdict.is_truthy()))
+    }
+
     fn iterate(&self, this: &Object, by_reference: bool) -> Option<Result<Box<dyn Source>>> {
-        (!by_reference && overridden(this.class(), literal!("getiterator")).is_none())
-            .then(|| Ok(Box::new(Walk { array: this.clone(), index: -1 }) as _))
+        let is_own = overridden(this.class(), literal!("getiterator")).is_none()
+            || php2rs::frame::with_top(|frame| frame.scope()).is_some_and(|scope| scope.is_builtin());
+        (!by_reference && is_own).then(|| Ok(Box::new(Walk { array: this.clone(), index: -1 }) as _))
     }
 }
 

@@ -4,14 +4,11 @@ use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
 
 use php2rs::iterate::Source;
-use php2rs::{
-    Array, BuiltinClass, Native, Object, Result, Str, StrBuf, Throw, Tracer, Typing, Value, heap, php_class, throw, ty,
-    type_error,
-};
+use php2rs::{Array, Native, Object, Result, Str, StrBuf, Throw, Tracer, Value, heap, php_class, throw, ty};
 use php2rs_ext_standard::serialize::{load_properties, reading, writing};
 
 use crate::exceptions::{OutOfRangeException, RuntimeException, UnexpectedValueException};
-use crate::support::{debug_info, members, overrides_iteration, read};
+use crate::support::{debug_info, members, overrides_iteration, read, undeclared};
 
 php2rs::export! {
     classes: [SplDoublyLinkedList, SplQueue, SplStack],
@@ -82,13 +79,9 @@ impl SplDoublyLinkedList {
     }
 }
 
-/// The offset methods declare no type, and take what an `int` parameter would.
+#[inline]
 fn integer(index: &Value) -> Result<i64> {
-    let coerce = || {
-        Ok(ty!(INT).coerce(index, Typing::Weak, SplDoublyLinkedList::class().into())?.and_then(|index| index.as_int()))
-    };
-    let index_or_none: Result<Option<i64>> = index.as_int().map_or_else(coerce, |index| Ok(Some(index)));
-    index_or_none?.ok_or_else(|| type_error!(1, "must be of type int, {} given", index.given_name()))
+    index.as_int().map_or_else(|| undeclared(ty!(INT), index)?.to_int(), Ok)
 }
 
 fn out_of_range() -> Throw {

@@ -73,27 +73,44 @@ fn max(value: &Value, values: Rest<'_>) -> Result<Value> {
 
 #[inline(always)]
 fn lesser_number(arguments: &[Value]) -> Option<Value> {
-    extreme_number(arguments, |candidate, best| candidate < best)
+    extreme_number(arguments, |left, right| left < right, |candidate, best| candidate < best)
 }
 
 #[inline(always)]
 fn greater_number(arguments: &[Value]) -> Option<Value> {
-    extreme_number(arguments, |candidate, best| candidate > best)
+    extreme_number(arguments, |left, right| left >= right, |candidate, best| candidate > best)
 }
 
+/// PHP has a rule of its own for just two arguments, which shows in ties and with `NAN`.
 #[inline(always)]
-fn extreme_number(arguments: &[Value], beats: impl Fn(Num, Num) -> bool) -> Option<Value> {
-    let [first, rest @ ..] = arguments else { return None };
-    let mut best = first.as_num().filter(|_| !rest.is_empty())?;
-    for candidate in rest {
-        let candidate = candidate.as_num()?;
-        best = if beats(candidate, best) { candidate } else { best };
+fn extreme_number(
+    arguments: &[Value],
+    keeps_left: impl Fn(Num, Num) -> bool,
+    beats: impl Fn(Num, Num) -> bool,
+) -> Option<Value> {
+    match arguments {
+        [] | [_] => None,
+        [left, right] => {
+            Some(if keeps_left(left.as_num()?, right.as_num()?) { left.num() } else { right.num() }.into())
+        }
+        [first, rest @ ..] => {
+            let better = |best, candidate: &Value| {
+                candidate.as_num().map(|candidate| if beats(candidate, best) { candidate } else { best })
+            };
+            rest.iter().try_fold(first.as_num()?, better).map(Value::from)
+        }
     }
-    Some(best.into())
 }
 
 fn extreme(first: &Value, others: &[Value], wanted: Ordering) -> Result<Value> {
-    if !others.is_empty() {
+    // A callback is not compiled as a call with two arguments.
+    if let [second] = others
+        && php2rs::frame::with_top(|frame| Some(frame.parent()?.decl().is_builtin())) == Some(false)
+    {
+        let (pair, is_min) = ([first.clone(), second.clone()], wanted == Ordering::Less);
+        let general = || Ok(if ops::compare(first, second)?.is_lt() == is_min { first } else { second }.clone());
+        return if is_min { lesser_number(&pair) } else { greater_number(&pair) }.map_or_else(general, Ok);
+    } else if !others.is_empty() {
         let mut best = first;
         for candidate in others {
             let beats = match (candidate.as_num(), best.as_num()) {

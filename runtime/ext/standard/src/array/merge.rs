@@ -43,14 +43,14 @@ fn array_merge_recursive(#[ty("array")] arrays: Rest<'_>) -> Result<Array> {
     Ok(merged)
 }
 
-/// Runs `descend` unless the same elements are open already, which only references bring about.
+/// Runs `descend` unless either element is open already, which only references bring about.
 fn guarded(
     open: &mut Vec<(usize, usize)>,
     pair: (&Value, &Value),
     descend: impl FnOnce(&mut Vec<(usize, usize)>) -> Result<()>,
 ) -> Result<()> {
     let pair = (pair.0.get().address(), pair.1.get().address());
-    if open.contains(&pair) {
+    if open.iter().any(|known| known.0 == pair.0 || known.1 == pair.1) {
         return Err(throw!(Error, "Recursion detected"));
     }
     check_stack(Here)?;

@@ -110,7 +110,13 @@ fn is_same_text(left: &Value, right: &Value) -> Result<bool> {
 /// Splits the arguments after the first into arrays and `N` callbacks. The first must be an array too.
 fn split<'a, const N: usize>(first: &'a Value, rest: &'a [Value]) -> Result<(&'a Array, &'a [Value], Vec<Callable>)> {
     let Some(arrays) = rest.len().checked_sub(N) else {
-        return Err(throw!(ArgumentCountError, "At least {} arguments are required, {} given", N + 1, rest.len() + 1));
+        let name = php2rs::frame::with_top(|frame| Some(php2rs::call::describe(frame))).unwrap_or_default();
+        return Err(throw!(
+            ArgumentCountError,
+            "{name}() expects at least {} arguments, {} given",
+            N + 1,
+            rest.len() + 1
+        ));
     };
     let callbacks =
         (arrays..rest.len()).map(|index| Callable::extract(&rest[index], index + 1)).collect::<Result<_>>()?;

@@ -147,12 +147,12 @@ fn columns<'a>(arguments: impl Iterator<Item = &'a Value>) -> Result<Vec<Column<
                 columns.push(Column { argument, array: array.clone(), direction: None, rule: None });
                 false
             }
-            (View::Int(flags), Some(column)) => match flags & !SORT_FLAG_CASE {
-                SORT_ASC | SORT_DESC => {
+            (View::Int(flags), column) => match flags & !SORT_FLAG_CASE {
+                SORT_ASC | SORT_DESC => column.is_none_or(|column| {
                     column.direction.replace(if flags == SORT_DESC { Descending } else { Ascending }).is_some()
-                }
+                }),
                 SORT_REGULAR | SORT_NUMERIC | SORT_STRING | SORT_NATURAL | SORT_LOCALE_STRING => {
-                    column.rule.replace(Rule::of(flags)).is_some()
+                    column.is_none_or(|column| column.rule.replace(Rule::of(flags)).is_some())
                 }
                 _ => return Err(value_error!(number, "must be a valid sort flag")),
             },

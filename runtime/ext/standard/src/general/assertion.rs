@@ -48,7 +48,7 @@ fn assert(
     #[default(null)]
     description: &Value,
 ) -> Result<bool> {
-    if assertion.is_truthy() || !ini::flag("assert.active") {
+    if assertion.is_truthy() || !ini::settings().assertions || !ini::flag("assert.active") {
         return Ok(true);
     } else if let View::Object(exception) = description.view() {
         return Err(exception.clone().into());

@@ -56,7 +56,7 @@ fn unregister_tick_function(callback: Callable) -> Result<()> {
 #[php_function]
 fn constant(name: &Str) -> Result<Value> {
     let Some(at) = memchr::memmem::rfind(name, b"::") else { return constants::get(name, None) };
-    let class = name.slice(..at);
+    let class = name.slice(usize::from(name.starts_with(b"\\"))..at);
     class::load_in_scope(&class)?
         .ok_or_else(|| throw!(Error, "Class \"{class}\" not found"))?
         .constant(&name.slice(at + 2..))

@@ -27,7 +27,7 @@ pub(crate) fn variables() -> Array {
 }
 
 #[php_function(returns = "array|string|false")]
-fn getenv(#[default(null)] name: Option<&Str>, #[default(false)] _local_only: bool) -> Value {
+pub(super) fn getenv(#[default(null)] name: Option<&Str>, #[default(false)] _local_only: bool) -> Value {
     let Some(name) = name else { return variables().into() };
     (CHANGES.with(|changes| changes.value(name)))
         .or_else(|| Some(std::env::var_os(OsStr::from_bytes(name))?.as_bytes().into()))

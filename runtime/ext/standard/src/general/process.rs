@@ -10,7 +10,7 @@ php2rs::export! {
     functions: [
         memory_get_usage, memory_get_peak_usage, memory_reset_peak_usage, getmypid, getrusage, gethostname, php_uname,
         phpversion, php_sapi_name, php_ini_loaded_file, php_ini_scanned_files, connection_aborted, connection_status,
-        ignore_user_abort,
+        ignore_user_abort, sys_getloadavg,
     ],
     constants: [
         CONNECTION_ABORTED, CONNECTION_NORMAL, CONNECTION_TIMEOUT,
@@ -132,4 +132,11 @@ fn ignore_user_abort(#[default(null)] enable: Option<bool>) -> Result<i64> {
         ini::set(setting, Str::from_int(enable.into()))?;
     }
     Ok(before.into())
+}
+
+#[php_function]
+fn sys_getloadavg() -> OrFalse<Array> {
+    OrFalse(
+        nix::sys::sysinfo::sysinfo().ok().map(|system| <[f64; 3]>::from(system.load_average()).into_iter().collect()),
+    )
 }

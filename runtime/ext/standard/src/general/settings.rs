@@ -2,11 +2,15 @@
 
 use php2rs::ini::{self, Setting};
 use php2rs::{
-    Array, Key, OrFalse, Result, Str, Tag, Value, complain, extension, literal, php_function, type_error, value_error,
+    Array, Key, OrFalse, Result, Str, Tag, Text, Value, complain, extension, literal, php_function, text, type_error,
+    value_error,
 };
 
 php2rs::export! {
-    functions: [ini_get, ini_get_all, ini_set, ini_alter, ini_restore, get_cfg_var, get_include_path, set_include_path, stream_resolve_include_path],
+    functions: [
+        ini_get, ini_get_all, ini_set, ini_alter, ini_restore, ini_parse_quantity, get_cfg_var, set_time_limit,
+        get_include_path, set_include_path, stream_resolve_include_path,
+    ],
     constants: [INI_USER, INI_PERDIR, INI_SYSTEM, INI_ALL],
 }
 
@@ -93,4 +97,53 @@ fn stream_resolve_include_path(filename: &Str) -> Result<OrFalse<Str>> {
         return Err(value_error!(1, "must not contain any null bytes"));
     }
     Ok(OrFalse(php2rs::script::locate(filename).ok().map(|path| Str::new(path.as_os_str().as_encoded_bytes()))))
+}
+
+#[php_function]
+fn set_time_limit(seconds: i64) -> Result<bool> {
+    ini::setting(b"max_execution_time").map_or(Ok(false), |setting| ini::set(setting, Str::from_int(seconds)))
+}
+
+#[php_function]
+fn ini_parse_quantity(shorthand: &Str) -> Result<i64> {
+    let (quantity, fault) = read_quantity(shorthand.trim_ascii());
+    if let Some(fault) = fault {
+        php2rs::diagnose!(WARNING, "Invalid quantity \"{shorthand}\"{fault} for backwards compatibility")?;
+    }
+    Ok(quantity)
+}
+
+/// The number that PHP takes `text` for, and what is wrong with it.
+fn read_quantity(text: &[u8]) -> (i64, Option<Str>) {
+    let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
+    let (base, digits) = match unsigned {
+        _ if text.is_empty() => return (0, None),
+        [b'0', b'x' | b'X', digits @ ..] => (16, digits),
+        [b'0', b'o' | b'O', digits @ ..] => (8, digits),
+        [b'0', b'b' | b'B', digits @ ..] => (2, digits),
+        [b'0', ..] => (8, unsigned),
+        [b'1'..=b'9', ..] => (10, unsigned),
+        _ => return (0, Some(": no valid leading digits, interpreting as \"0\"".into())),
+    };
+    let values = digits.iter().map_while(|&byte| char::from(byte).to_digit(base));
+    let (count, size) = values.fold((0, 0_u128), |(count, size), digit| {
+        (count + 1, (size * u128::from(base) + u128::from(digit)).min(u64::MAX.into()))
+    });
+    if count == 0 {
+        return (0, Some(": no digits after base prefix, interpreting as \"0\"".into()));
+    }
+    let (number, suffix) =
+        (if text[0] == b'-' { -(size as i128) } else { size as i128 }, digits[count..].trim_ascii_start());
+    let (understood, unit) =
+        (Text(&text[..text.len() - suffix.len()]), Text(&suffix[suffix.len().saturating_sub(1)..]));
+    let Some(power) = [&b""[..], b"k", b"m", b"g"].iter().position(|known| unit.0.eq_ignore_ascii_case(known)) else {
+        return (number as i64, Some(text!(": unknown multiplier \"{unit}\", interpreting as \"{understood}\"")));
+    };
+    let quantity = number << (10 * power);
+    let fault = match i64::try_from(quantity) {
+        _ if suffix.len() > 1 => Some(text!(", interpreting as \"{understood}{unit}\"")),
+        Ok(_) => None,
+        Err(_) => Some(": value is out of range, using overflow result".into()),
+    };
+    (quantity as i64, fault)
 }

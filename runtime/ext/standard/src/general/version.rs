@@ -64,7 +64,7 @@ fn version_compare(version1: &Str, version2: &Str, #[default(null)] operator: Op
         b"<=" | b"le" => order.is_le(),
         b">" | b"gt" => order.is_gt(),
         b">=" | b"ge" => order.is_ge(),
-        b"==" | b"eq" => order.is_eq(),
+        b"==" | b"=" | b"eq" => order.is_eq(),
         b"!=" | b"<>" | b"ne" => order.is_ne(),
         _ => return Err(value_error!(3, "must be a valid comparison operator")),
     }))

@@ -72,10 +72,37 @@ real_functions! {
     sqrt(num) -> f64 = num.sqrt();
     expm1(num) -> f64 = num.exp_m1();
     log1p(num) -> f64 = num.ln_1p();
-    // Rust's own versions of these three lose digits that the C library's keep.
-    asinh(num) -> f64 = libm::asinh(num);
-    acosh(num) -> f64 = if num < 1.0 { NAN } else { libm::acosh(num) };
-    atanh(num) -> f64 = libm::atanh(num);
+}
+
+// Rust's own inverse hyperbolic functions differ from the C library's in the last digit, and these formulas do not.
+const HUGE: f64 = 268_435_456.0;
+
+#[php_function]
+fn asinh(num: f64) -> f64 {
+    let (size, square) = (num.abs(), num * num);
+    match size {
+        _ if size > HUGE => size.ln() + M_LN2,
+        _ if size > 2.0 => (2.0 * size + 1.0 / ((square + 1.0).sqrt() + size)).ln(),
+        _ => (size + square / (1.0 + (1.0 + square).sqrt())).ln_1p(),
+    }
+    .copysign(num)
+}
+
+#[php_function]
+fn acosh(num: f64) -> f64 {
+    let excess = num - 1.0;
+    match num {
+        ..1.0 => NAN,
+        HUGE.. => num.ln() + M_LN2,
+        _ if num > 2.0 => (2.0 * num - 1.0 / (num + (num * num - 1.0).sqrt())).ln(),
+        _ => (excess + (2.0 * excess + excess * excess).sqrt()).ln_1p(),
+    }
+}
+
+#[php_function]
+fn atanh(num: f64) -> f64 {
+    let (size, double) = (num.abs(), 2.0 * num.abs());
+    (0.5 * if size < 0.5 { double + double * size / (1.0 - size) } else { double / (1.0 - size) }.ln_1p()).copysign(num)
 }
 
 #[php_function]

@@ -39,7 +39,16 @@ fn unserialize(data: &Str, #[default([])] options: &Array) -> Result<Value> {
 fn apply_options(options: &Array, limits: &mut Limits) -> Result<()> {
     if let Some(allowed) = options.value(&literal!("allowed_classes")) {
         let name = |name: Value| match name.view() {
-            View::Str(_) | View::Object(_) => Ok(lowercase(&name.to_str()?)),
+            View::Str(_) | View::Object(_) => match name.to_str()? {
+                name if super::read_object::is_class_name(&name) => Ok(lowercase(&name)),
+                name => {
+                    let shown = php2rs::Text(name.split(|&byte| byte == 0).next().unwrap_or_default());
+                    Err(throw!(
+                        ValueError,
+                        "unserialize(): Option \"allowed_classes\" must be an array of class names, \"{shown}\" given"
+                    ))
+                }
+            },
             _ => Err(throw!(
                 TypeError,
                 "unserialize(): Option \"allowed_classes\" must be an array of class names, {} given",

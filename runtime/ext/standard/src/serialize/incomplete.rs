@@ -31,8 +31,7 @@ impl Native for IncompleteClass {
 
     fn access_property(&self, this: &Object, _name: &Str, access: Access<'_>) -> Result<Value> {
         let attempt = match access {
-            Access::Change | Access::Set(_) => "modify a property",
-            Access::Unset => "delete property",
+            Access::Change | Access::Set(_) | Access::Unset => "modify a property",
             Access::Get(_) | Access::Probe(_) => {
                 let is_named = |frame: &&php2rs::Frame<'_>| frame.decl().kind != php2rs::FunctionKind::Main;
                 let function = frame::with_top(|frame| Some(frame).filter(is_named).map(php2rs::call::describe));

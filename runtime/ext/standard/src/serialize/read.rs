@@ -70,7 +70,6 @@ fn digits(text: &mut &[u8], end: &[u8]) -> Option<u64> {
 
 #[inline]
 pub(super) fn length(text: &mut &[u8], end: &[u8]) -> Option<usize> {
-    *text = text.strip_prefix(b"+").unwrap_or(text);
     digits(text, end).map(|number| number as usize)
 }
 

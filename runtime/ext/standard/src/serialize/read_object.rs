@@ -10,7 +10,7 @@ use super::read::{LENT, Reader, length};
 use super::{CLASS_NAME, is_forbidden, method};
 use crate::variable::dump::unmangle;
 
-fn is_class_name(name: &[u8]) -> bool {
+pub(super) fn is_class_name(name: &[u8]) -> bool {
     name.iter().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | 0x80..))
 }
 
@@ -30,7 +30,7 @@ impl Reader<'_> {
             self.offset -= 2;
             return diagnose!(WARNING, "Bad unserialize data").map(|()| None);
         }
-        let is_negative = self.skip(b"-");
+        let is_negative = !self.skip(b"+") && self.skip(b"-");
         let mut rest = self.rest();
         let size = length(&mut rest, b"").unwrap_or(0);
         self.resume_at(rest);

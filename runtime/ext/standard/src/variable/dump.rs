@@ -138,6 +138,7 @@ fn dump_object(out: &mut StrBuf, object: &Object, mark: &str, indent: usize) -> 
         }
     };
     // A typed property with no value shows in its place among the others.
+    let lists_slots = !has_method && object.any_native().is_none_or(|native| native.debug_info(object).is_none());
     let mut entries = properties.entries();
     for (property, slot) in
         class.slots.iter().zip(object.slots()).filter(|_| !has_method && object.lazy_instance().is_none())
