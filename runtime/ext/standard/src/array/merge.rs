@@ -46,10 +46,9 @@ fn array_merge_recursive(#[ty("array")] arrays: Rest<'_>) -> Result<Array> {
 /// Runs `descend` unless either element is open already, which only references bring about.
 fn guarded(
     open: &mut Vec<(usize, usize)>,
-    pair: (&Value, &Value),
+    pair: (usize, usize),
     descend: impl FnOnce(&mut Vec<(usize, usize)>) -> Result<()>,
 ) -> Result<()> {
-    let pair = (pair.0.get().address(), pair.1.get().address());
     if open.iter().any(|known| known.0 == pair.0 || known.1 == pair.1) {
         return Err(throw!(Error, "Recursion detected"));
     }
@@ -71,7 +70,8 @@ fn merge_deeply(target: &mut Array, source: &Array, open: &mut Vec<(usize, usize
             continue;
         };
         let added = element.get();
-        guarded(open, (&slot.clone(), element), |open| {
+        let pair = (slot.get().address(), added.address());
+        guarded(open, pair, |open| {
             let existing = std::mem::take(slot).dereferenced();
             let mut inner = if existing.is_null() { Array::list([Value::NULL]) } else { existing.to_array()? };
             drop(existing);
@@ -104,13 +104,15 @@ fn array_replace_recursive(array: &Array, #[ty("array")] replacements: Rest<'_>)
 fn replace_deeply(target: &mut Array, source: &Array, open: &mut Vec<(usize, usize)>) -> Result<()> {
     for (key, element) in source.entries() {
         let slot = target.entry(key);
-        match slot.get().into_array().zip(element.get().into_array()) {
+        let (existing, replacement) = (std::mem::take(slot).dereferenced(), element.get());
+        let pair = (existing.address(), replacement.address());
+        *slot = match existing.into_array().zip(replacement.as_array()) {
             Some((mut inner, replacement)) => {
-                guarded(open, (slot, element), |open| replace_deeply(&mut inner, &replacement, open))?;
-                *slot = inner.into();
+                guarded(open, pair, |open| replace_deeply(&mut inner, replacement, open))?;
+                inner.into()
             }
-            None => *slot = element.copy_element(),
-        }
+            None => element.copy_element(),
+        };
     }
     Ok(())
 }
