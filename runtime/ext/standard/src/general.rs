@@ -1,5 +1,6 @@
 //! The functions that control the running program.
 
+pub(crate) mod address;
 pub(crate) mod assertion;
 pub(crate) mod callbacks;
 pub(crate) mod diagnostics;

@@ -27,6 +27,7 @@ php2rs::modules! {
     array::slice,
     array::sort,
     array::walk,
+    general::address,
     general::assertion,
     general::callbacks,
     general::diagnostics,

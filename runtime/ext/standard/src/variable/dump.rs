@@ -141,7 +141,7 @@ fn dump_object(out: &mut StrBuf, object: &Object, mark: &str, indent: usize) -> 
     let lists_slots = !has_method && object.any_native().is_none_or(|native| native.debug_info(object).is_none());
     let mut entries = properties.entries();
     for (property, slot) in
-        class.slots.iter().zip(object.slots()).filter(|_| !has_method && object.lazy_instance().is_none())
+        class.slots.iter().zip(object.slots()).filter(|_| lists_slots && object.lazy_instance().is_none())
     {
         if slot.is_undef() && property.decl.ty.is_declared() {
             label(out, Key::Str(&property.mangled_name()));
