@@ -15,7 +15,7 @@ pub fn shuffle<T>(generator: &mut impl Generator, items: &mut [T]) -> Result<()>
 
 /// Makes `array` a list of its values in random order.
 pub fn shuffle_array(generator: &mut impl Generator, array: &mut Array) -> Result<()> {
-    if array.as_list().is_none() || array.next_index() != array.len() as i64 {
+    if !array.is_empty() && (array.as_list().is_none() || array.next_index() != array.len() as i64) {
         let mut list = array.entries().map(|(_, value)| value).collect();
         iterate::carry_walks(array, &mut list, |passed| passed);
         *array = list;

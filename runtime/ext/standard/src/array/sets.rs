@@ -59,11 +59,15 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Arr
 #[php_function]
 fn array_diff(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Array> {
     let others = arrays_in(arrays, 2)?;
-    if array.is_empty() || others.iter().all(|other| other.is_empty()) {
+    if array.is_empty() {
+        return Ok(Array::new());
+    } else if others.iter().all(|other| other.is_empty()) {
         return Ok(array.clone());
     }
     let excluded = text_set(&others)?;
-    filtered(array.entries(), |_, value| with_text_key(value, |key| excluded.get(key).is_none()))
+    let kept = filtered(array.entries(), |_, value| with_text_key(value, |key| excluded.get(key).is_none()))?;
+    // PHP gives back an array of one element as it is, which shows in its next index.
+    Ok(if array.len() == 1 && kept.len() == 1 { array.clone() } else { kept })
 }
 
 #[php_function]
@@ -79,7 +83,11 @@ fn array_intersect(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Arr
         return sorted_sets::combine(Operation::Intersection, array, &others, None, Some(Comparison::Text));
     }
     let sets = others.iter().map(|other| text_set(&[other])).collect::<Result<Vec<_>>>()?;
-    filtered(array.entries(), |_, value| with_text_key(value, |key| sets.iter().all(|set| set.get(key).is_some())))
+    let mut kept = filtered(array.entries(), |_, value| {
+        with_text_key(value, |key| sets.iter().all(|set| set.get(key).is_some()))
+    })?;
+    kept.keep_next_index(array);
+    Ok(kept)
 }
 
 /// Combines arrays by looking up each key, where `agrees` compares the values that a key has.

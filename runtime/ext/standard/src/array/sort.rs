@@ -34,6 +34,9 @@ enum Keys {
 /// Sorts a copy, so that PHP code that runs meanwhile sees the array as it was.
 fn rearrange(variable: &Ref, part: Part, keys: Keys, sort: impl FnOnce(&mut [Item<'_>]) -> Result<()>) -> Result<bool> {
     let array = variable.get().to_array()?;
+    if array.is_empty() {
+        return Ok(true);
+    }
     let mut items = part.of(&array);
     sort(&mut items)?;
     let mut sorted = if keys == Keys::Renumber {
@@ -189,7 +192,7 @@ fn array_multisort(
         }
         Ok(left > right)
     })?;
-    for (column, cells) in columns.iter().zip(&cells) {
+    for (column, cells) in columns.iter().zip(&cells).filter(|_| !rows.is_empty()) {
         let mut sorted = shaped_like(&column.array, rows.len());
         rows.iter().for_each(|&row| add_renumbered(&mut sorted, cells[row].0, cells[row].1.clone()));
         column.argument.as_reference().inspect(|variable| edit_array(variable, |array| *array = sorted));
