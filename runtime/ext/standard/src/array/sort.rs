@@ -34,6 +34,9 @@ enum Keys {
 /// Sorts a copy, so that PHP code that runs meanwhile sees the array as it was.
 fn rearrange(variable: &Ref, part: Part, keys: Keys, sort: impl FnOnce(&mut [Item<'_>]) -> Result<()>) -> Result<bool> {
     let array = variable.get().to_array()?;
+    if array.is_empty() {
+        return Ok(true);
+    }
     let mut items = part.of(&array);
     sort(&mut items)?;
     let mut sorted = if keys == Keys::Renumber {
@@ -147,12 +150,12 @@ fn columns<'a>(arguments: impl Iterator<Item = &'a Value>) -> Result<Vec<Column<
                 columns.push(Column { argument, array: array.clone(), direction: None, rule: None });
                 false
             }
-            (View::Int(flags), Some(column)) => match flags & !SORT_FLAG_CASE {
-                SORT_ASC | SORT_DESC => {
+            (View::Int(flags), column) => match flags & !SORT_FLAG_CASE {
+                SORT_ASC | SORT_DESC => column.is_none_or(|column| {
                     column.direction.replace(if flags == SORT_DESC { Descending } else { Ascending }).is_some()
-                }
+                }),
                 SORT_REGULAR | SORT_NUMERIC | SORT_STRING | SORT_NATURAL | SORT_LOCALE_STRING => {
-                    column.rule.replace(Rule::of(flags)).is_some()
+                    column.is_none_or(|column| column.rule.replace(Rule::of(flags)).is_some())
                 }
                 _ => return Err(value_error!(number, "must be a valid sort flag")),
             },
@@ -189,7 +192,7 @@ fn array_multisort(
         }
         Ok(left > right)
     })?;
-    for (column, cells) in columns.iter().zip(&cells) {
+    for (column, cells) in columns.iter().zip(&cells).filter(|_| !rows.is_empty()) {
         let mut sorted = shaped_like(&column.array, rows.len());
         rows.iter().for_each(|&row| add_renumbered(&mut sorted, cells[row].0, cells[row].1.clone()));
         column.argument.as_reference().inspect(|variable| edit_array(variable, |array| *array = sorted));
