@@ -1,9 +1,12 @@
 //! The functions that control the running program.
 
+pub(crate) mod address;
 pub(crate) mod assertion;
 pub(crate) mod callbacks;
 pub(crate) mod diagnostics;
 pub(crate) mod environment;
+pub(crate) mod ini_format;
+pub(crate) mod options;
 pub(crate) mod output;
 pub(crate) mod process;
 pub(crate) mod settings;

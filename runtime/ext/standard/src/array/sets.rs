@@ -59,11 +59,15 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Arr
 #[php_function]
 fn array_diff(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Array> {
     let others = arrays_in(arrays, 2)?;
-    if array.is_empty() || others.iter().all(|other| other.is_empty()) {
+    if array.is_empty() {
+        return Ok(Array::new());
+    } else if others.iter().all(|other| other.is_empty()) {
         return Ok(array.clone());
     }
     let excluded = text_set(&others)?;
-    filtered(array.entries(), |_, value| with_text_key(value, |key| excluded.get(key).is_none()))
+    let kept = filtered(array.entries(), |_, value| with_text_key(value, |key| excluded.get(key).is_none()))?;
+    // PHP gives back an array of one element as it is, which shows in its next index.
+    Ok(if array.len() == 1 && kept.len() == 1 { array.clone() } else { kept })
 }
 
 #[php_function]
@@ -79,7 +83,11 @@ fn array_intersect(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Arr
         return sorted_sets::combine(Operation::Intersection, array, &others, None, Some(Comparison::Text));
     }
     let sets = others.iter().map(|other| text_set(&[other])).collect::<Result<Vec<_>>>()?;
-    filtered(array.entries(), |_, value| with_text_key(value, |key| sets.iter().all(|set| set.get(key).is_some())))
+    let mut kept = filtered(array.entries(), |_, value| {
+        with_text_key(value, |key| sets.iter().all(|set| set.get(key).is_some()))
+    })?;
+    kept.keep_next_index(array);
+    Ok(kept)
 }
 
 /// Combines arrays by looking up each key, where `agrees` compares the values that a key has.
@@ -110,7 +118,13 @@ fn is_same_text(left: &Value, right: &Value) -> Result<bool> {
 /// Splits the arguments after the first into arrays and `N` callbacks. The first must be an array too.
 fn split<'a, const N: usize>(first: &'a Value, rest: &'a [Value]) -> Result<(&'a Array, &'a [Value], Vec<Callable>)> {
     let Some(arrays) = rest.len().checked_sub(N) else {
-        return Err(throw!(ArgumentCountError, "At least {} arguments are required, {} given", N + 1, rest.len() + 1));
+        let name = php2rs::frame::with_top(|frame| Some(php2rs::call::describe(frame))).unwrap_or_default();
+        return Err(throw!(
+            ArgumentCountError,
+            "{name}() expects at least {} arguments, {} given",
+            N + 1,
+            rest.len() + 1
+        ));
     };
     let callbacks =
         (arrays..rest.len()).map(|index| Callable::extract(&rest[index], index + 1)).collect::<Result<_>>()?;
