@@ -197,3 +197,23 @@ impl Drop for Unfinished {
         self.0.as_ref().inspect(|object| object.skip_destructor());
     }
 }
+
+/// A global constant's name in code.
+pub struct ConstantSite {
+    name: Literal,
+    fallback: Option<Literal>,
+    memo: Memo,
+}
+
+impl ConstantSite {
+    pub const fn new(name: Literal, fallback: Option<Literal>) -> Self {
+        Self { name, fallback, memo: Memo::new() }
+    }
+
+    #[inline(always)]
+    pub fn get(&self, at: impl At) -> Result<Value> {
+        self.memo
+            .get()
+            .map_or_else(|| at!(at, constants::get_through(&self.memo, &self.name, self.fallback.as_deref())), Ok)
+    }
+}

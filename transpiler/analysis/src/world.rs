@@ -35,7 +35,6 @@ pub struct World<'u> {
     /// The values that the program gives each constant, where they are literals.
     constants: FxHashMap<&'u [u8], Vec<Option<&'u Literal>>>,
     defines_any_constant: bool,
-    has_reported_constants: bool,
     /// The classes that are sure to be what their names mean, by lower-case name.
     classes: FxHashMap<Vec<u8>, ClassId>,
     /// The classes whose slots are predicted, each before its descendants.
@@ -60,7 +59,6 @@ impl<'u> World<'u> {
             named_globals: Some([&b"argv"[..], b"argc"].into_iter().collect()),
             constants: FxHashMap::default(),
             defines_any_constant: false,
-            has_reported_constants: false,
             classes: FxHashMap::default(),
             layouts: Vec::new(),
             layout_of: FxHashMap::default(),
@@ -89,10 +87,7 @@ impl<'u> World<'u> {
         match node {
             Node::Stmt(stmt) => match &stmt.kind {
                 StmtKind::Try { finally: Some(_), .. } => self.has_destructors |= function.is_generator,
-                StmtKind::DeclareConstant { name, value, annotations } => {
-                    self.has_reported_constants |= reports_use(annotations);
-                    self.note_constant(name, Some(value));
-                }
+                StmtKind::DeclareConstant { name, value, .. } => self.note_constant(name, Some(value)),
                 _ => {}
             },
             Node::Place(place, _) => match (&place.root, &mut self.named_globals) {

@@ -87,6 +87,7 @@ impl Module<'_> {
             list("parameters", function.parameters.iter().map(|parameter| self.parameter(parameter))),
             field("return_type", function.return_type.as_ref().map(|ty| self.type_decl(ty))),
             list("variables", variables.map(|name| self.pool.literal(name))),
+            list("static_defaults", function.static_defaults.iter().map(|default| self.initializer(default))),
             field("captures", (!function.captures.is_empty()).then(|| number(function.captures.len()))),
             field("entry", (!function.modifiers.is_abstract).then(|| body::entry(self, id))),
             self.annotations(&function.annotations),

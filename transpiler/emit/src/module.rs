@@ -72,7 +72,11 @@ fn notices(pool: &mut Pool, notices: &[Notice], function_decls: &[Ident]) -> Vec
 }
 
 fn refusal(pool: &mut Pool, error: &Diagnostic) -> TokenStream {
-    let level = if error.kind == DiagnosticKind::Parse { quote!(PARSE) } else { quote!(COMPILE_ERROR) };
+    let level = match error.kind {
+        DiagnosticKind::Parse => quote!(PARSE),
+        _ if error.is_thrown => quote!(COMPILE_ERROR.union(Level::PARSE)),
+        _ => quote!(COMPILE_ERROR),
+    };
     let (before, fatal) =
         (notices(pool, &error.notices, &[]), notice(pool, level, error.message.as_bytes(), error.line, None));
     quote!(static SCRIPT: Script = Script { file: &FILE, notices: &[#(#before,)* #fatal], hoisted: &[], main: None };)

@@ -70,6 +70,13 @@ impl Pool {
         self.item(quote!(static), unqualified(name), "_CLASS", quote!(ClassSite), quote!(ClassSite::new(#literal)))
     }
 
+    /// A new cache for the property whose name is the constant `literal`.
+    pub(crate) fn property_site(&mut self, literal: &TokenStream) -> Ident {
+        let name = self.names.upper(literal.to_string().as_bytes(), "_SITE");
+        self.items.extend(quote!(static #name: place::PropertySite = place::PropertySite::new(#literal);));
+        name
+    }
+
     /// A value that `compute`, which gives a `Result<Value>`, makes once in each request.
     pub(crate) fn once(&mut self, hint: &[u8], scope: Option<ClassId>, compute: TokenStream) -> Ident {
         self.item_for(scope, quote!(static), (unqualified(hint), "_ONCE"), quote!(Once), quote!(Once::new(|| #compute)))

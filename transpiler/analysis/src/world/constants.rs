@@ -27,9 +27,6 @@ impl KnownConstant<'_> {
 
 impl<'u> World<'u> {
     pub fn constant(&self, name: &GlobalName) -> KnownConstant<'u> {
-        if self.has_reported_constants {
-            return KnownConstant::Reported;
-        }
         let is_unclaimed = |name: &[u8]| {
             !self.defines_any_constant && !self.constants.keys().any(|own| own.eq_ignore_ascii_case(name))
         };

@@ -203,7 +203,7 @@ impl<'a> Body<'_, 'a> {
             let reference = self.reference(source, quote!(NOT_ASSIGNABLE), line);
             let reference = self.bind(reference, &mut before);
             let bound = if is_used { Code::new(Form::Other, quote!(#reference.clone())) } else { reference.clone() };
-            before.extend(self.bind_place(target, &bound, line));
+            before.extend([self.bind_place(target, &bound, line), self.settle(line)]);
             return if is_used {
                 Code::new(Form::Value, quote!(#reference.get())).after(before)
             } else {
@@ -216,6 +216,7 @@ impl<'a> Body<'_, 'a> {
         let reference = self.bind(reference, &mut located.before);
         let before = std::mem::take(&mut located.before);
         let bind = self.apply(Form::Null, quote!(place::bind), located, quote!(#reference.clone()), line);
-        Code::new(Form::Value, quote!(#reference.get())).after(quote!(#before #bind;))
+        let settle = self.settle(line);
+        Code::new(Form::Value, quote!(#reference.get())).after(quote!(#before #bind; #settle))
     }
 }

@@ -194,8 +194,16 @@ impl<'a> Body<'_, 'a> {
             let (reference, value) = (self.place_reference(place, value.line), self.expr(value).value());
             return quote!((if #callee.takes_reference(#position) { Value::from(#reference) } else { #value }));
         }
-        let is_result =
-            matches!(value.kind, ExprKind::Call(_) | ExprKind::New { .. } | ExprKind::AssignReference { .. });
+        let is_result = matches!(
+            value.kind,
+            ExprKind::Call(_)
+                | ExprKind::New { .. }
+                | ExprKind::AssignReference { .. }
+                | ExprKind::Include { .. }
+                | ExprKind::Eval(_)
+                | ExprKind::Yield { .. }
+                | ExprKind::YieldReference { .. }
+        );
         let (pass, value) =
             (if is_result { quote!(pass_result) } else { quote!(pass_value) }, self.result(value).value());
         self.operation(Form::Value, quote!(#callee.#pass), call.line, quote!(#position, #value)).tokens

@@ -8,6 +8,7 @@ use quote::quote;
 use super::Body;
 use super::signature::Context;
 use crate::code::{Code, Form};
+use crate::pool::unqualified;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn this(&self, line: Line) -> Code {
@@ -120,14 +121,15 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn constant(&mut self, name: &GlobalName, line: Line) -> Code {
-        let known = self.world.constant(name);
-        if let KnownConstant::Literal(literal) = known {
+        if let KnownConstant::Literal(literal) = self.world.constant(name) {
             return self.literal(literal);
         }
         let (literal, fallback) =
-            (self.module.pool.literal(&name.name), name.fallback.as_ref().map(|name| self.module.pool.literal(name)));
-        let fallback = fallback.map_or(quote!(None), |name| quote!(Some(&#name)));
-        self.remembered(&known, &name.name, quote!(constants::get(&#literal, #fallback)), line)
+            (self.module.pool.literal(&name.name), self.module.optional_literal(name.fallback.as_ref()));
+        let value = quote!(ConstantSite::new(#literal, #fallback));
+        let site =
+            self.module.pool.item(quote!(static), unqualified(&name.name), "_CONSTANT", quote!(ConstantSite), value);
+        self.operation(Form::Value, quote!(#site.get), line, quote!())
     }
 
     fn remembered(&mut self, known: &KnownConstant<'_>, hint: &[u8], compute: TokenStream, line: Line) -> Code {

@@ -69,7 +69,13 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn compare(&mut self, op: CompareOp, left: &'a Expr, right: &'a Expr, line: Line) -> Code {
         let mut before = TokenStream::new();
-        let operands = self.operands(&[left, right], false, &mut before);
+        let mut operands = self.operands(&[left, right], false, &mut before);
+        // PHP swaps the operands of `>`, which shows in the order of the warnings.
+        if matches!(op, CompareOp::Greater | CompareOp::GreaterOrEqual)
+            && left.as_variable().and(right.as_variable()).is_some()
+        {
+            operands[1] = self.fix(operands[1].clone(), &mut before);
+        }
         let (first, second) = (&operands[0], &operands[1]);
         let (symbol, function) = match op {
             CompareOp::Equal => (Some(quote!(==)), quote!(equal)),

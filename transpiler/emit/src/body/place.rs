@@ -54,8 +54,8 @@ impl<'a> Body<'_, 'a> {
         line: Line,
     ) -> Located {
         let is_write = !matches!(purpose, Purpose::Read | Purpose::Probe);
-        let warns =
-            matches!(purpose, Purpose::Read | Purpose::Update) || purpose == Purpose::Unset && !place.steps.is_empty();
+        let warns = matches!(purpose, Purpose::Read | Purpose::Update)
+            || purpose == Purpose::Unset && !place.steps.is_empty() && !matches!(place.root, Root::Global(_));
         let mut exprs: Vec<_> = operands(place).into_iter().chain(value).collect();
         let borrowed = written_variable(place).filter(|&variable| is_write && self.storage(variable) == Storage::Value);
         let is_staged = is_staged
@@ -219,12 +219,9 @@ impl<'a> Body<'_, 'a> {
                     key.arg()
                 }
                 (Step::Index(_), Some(key)) => key.operand(),
-                (Step::Property(name), Some(code)) => {
-                    self.field(name, assigned.filter(|_| index + 1 == steps.len())).unwrap_or_else(|| {
-                        let name = code.operand();
-                        quote!(named(#name))
-                    })
-                }
+                (Step::Property(name), Some(code)) => self
+                    .field(name, assigned.filter(|_| index + 1 == steps.len()))
+                    .unwrap_or_else(|| self.unknown_property(&code)),
             });
         }
         match &path[..] {
@@ -232,6 +229,17 @@ impl<'a> Body<'_, 'a> {
             _ if is_long => quote!(&[#(#path),*][..]),
             _ => quote!((#(#path),*)),
         }
+    }
+
+    /// The step for a property that has no predicted slot. A literal name gets a cache of the last class.
+    fn unknown_property(&mut self, name: &Code) -> TokenStream {
+        if name.form != Form::Literal {
+            let name = name.operand();
+            return quote!(named(#name));
+        }
+        let site = self.module.pool.property_site(&name.tokens);
+        let scope = if self.world.scope(self.id).is_some() { self.scope() } else { quote!(None) };
+        quote!(#site.step(#scope))
     }
 
     fn field(&mut self, name: &Expr, assigned: Option<Ty>) -> Option<TokenStream> {
@@ -282,6 +290,9 @@ impl<'a> Body<'_, 'a> {
             (Root::This, Purpose::Read) => return self.this(line),
             (Root::Value(value), _) => return self.expr(value).owned(),
             _ => {}
+        }
+        if place.steps.iter().any(|step| matches!(step, Step::Append)) {
+            return self.operation(Form::Value, quote!(read), line, quote!(Arg::NULL, Append));
         }
         let located = self.locate(place, purpose, None, line);
         self.apply(
