@@ -23,3 +23,15 @@ echo json_encode([isset($bag['b']), $bag->offsetExists('b'), $bag]), "\n";
 foreach (new RecursiveTreeIterator(new RecursiveArrayIterator(['a' => [1, [2]], 'b' => 3])) as $line) {
     echo $line, "\n";
 }
+
+$tree = new RecursiveArrayIterator([[1, [2]]]);
+$children = $tree->getChildren();
+$children->next();
+$children->getChildren()[0] = 'changed';
+echo json_encode($tree->getArrayCopy()), "\n";
+
+try {
+    new RegexIterator($tree, '/(/');
+} catch (InvalidArgumentException $error) {
+    echo $error->getMessage(), "\n";
+}

@@ -189,7 +189,11 @@ fn initialise(exception: &Object, message: Option<&Str>, code: i64, previous: Op
 /// Records where a new exception was made.
 pub(crate) fn locate(exception: &Object) {
     exception.slots()[TRACE].replace(backtrace::capture(backtrace::Options::for_exception()).into());
-    relocate(exception, Location::current());
+    let is_running = crate::frame::with_user(|frame| frame.decl().file).is_some();
+    relocate(
+        exception,
+        if is_running { Location::current() } else { Location { file: "[no active file]".into(), line: 0 } },
+    );
 }
 
 pub fn relocate(exception: &Object, location: Location) {

@@ -176,11 +176,11 @@ impl Array {
         self.position(key.into()).map(|position| self.remove_at(position))
     }
 
-    /// Makes the next index at least that of `original`, which this array is a rearrangement of.
-    pub fn keep_next_index(&mut self, original: &Self) {
-        if original.next_index() > self.next_index().max(0) {
+    /// Makes the next index at least `next`, for an array that was rebuilt from another.
+    pub fn raise_next_index(&mut self, next: i64) {
+        if next > self.next_index().max(0) {
             self.separate();
-            self.set_next_index(original.next_index());
+            self.set_next_index(next);
         }
     }
 

@@ -19,6 +19,8 @@ pub(super) enum Storage {
     /// An object's properties, or the elements of another `ArrayObject`.
     Object(Object),
     OwnProperties,
+    /// The array of an `ArrayIterator` and its clones.
+    Shared(Ref),
 }
 
 impl Default for Storage {
@@ -79,6 +81,10 @@ impl<'a> This<'a> {
         self.with_owner(|owner| {
             let object = match &mut *owner.state.storage.borrow_mut() {
                 Storage::Array(array) => return action(&mut Elements::Array(array)),
+                Storage::Shared(shared) => {
+                    return shared
+                        .edit(|value| action(&mut Elements::Array(value.as_array_mut().unwrap_or(&mut Array::new()))));
+                }
                 Storage::Object(object) => object.clone(),
                 Storage::OwnProperties => owner.object.clone(),
             };
@@ -138,6 +144,7 @@ impl<'a> This<'a> {
             Storage::Array(array) => array.into(),
             Storage::Object(object) => object.into(),
             Storage::OwnProperties => Value::NULL,
+            Storage::Shared(shared) => shared.get(),
         }
     }
 
@@ -254,6 +261,7 @@ impl Native for State {
             Storage::Array(array) => tracer.visit(array.into()),
             Storage::Object(object) => tracer.visit(object.into()),
             Storage::OwnProperties => {}
+            Storage::Shared(shared) => tracer.visit(shared.into()),
         }
     }
 
@@ -265,8 +273,16 @@ impl Native for State {
         let copy = This::of(clone);
         copy.state.flags.set(self.flags.get());
         copy.state.iterator_class.set(self.iterator_class.get());
+        let mut storage = self.storage.borrow_mut();
+        if let Storage::Array(array) = &mut *storage
+            && clone.class().is::<ArrayIterator>()
+        {
+            *storage = Storage::Shared(Ref::new(std::mem::take(array).into()));
+        }
+        drop(storage);
         copy.state.storage.replace(match &*self.storage.borrow() {
             Storage::Array(array) => Storage::Array(array.clone()),
+            Storage::Shared(shared) => Storage::Shared(shared.clone()),
             Storage::Object(object) => Storage::Object(object.clone()),
             Storage::OwnProperties => Storage::OwnProperties,
         });

@@ -3,11 +3,13 @@
 use std::cell::Cell;
 
 use php2rs::classes::Iterator;
-use php2rs::{Instance, Object, Ref, Result, Str, Value, literal, php_class, value_error};
+use php2rs::diagnostic::{ERROR_HANDLERS, LAST, Silence};
+use php2rs::{Instance, Object, Ref, Result, Str, Text, Value, frame, literal, php_class, throw, value_error};
 
 use super::filter::{inner_has_children, wrap_children};
 use super::interfaces::RecursiveIterator;
 use super::outer::{Outer, Role, unconstructed};
+use crate::exceptions::InvalidArgumentException;
 use crate::support::call_function;
 
 php2rs::export! {
@@ -34,6 +36,22 @@ fn checked_mode(mode: i64, argument: usize) -> Result<i64> {
     })
 }
 
+/// Turns the warning that a faulty pattern gives into the constructor's exception.
+fn check_compiles(text: &Str) -> Result<()> {
+    let (handler, last) = (ERROR_HANDLERS.with(|handlers| handlers.current.take()), LAST.with(Option::take));
+    let silence = Silence::begin();
+    let outcome = call_function(literal!("preg_match"), &mut [text.into(), "".into()]);
+    drop(silence);
+    ERROR_HANDLERS.with(|handlers| handlers.current = handler);
+    let Some(warning) = LAST.with(|warning| std::mem::replace(warning, last)) else { return outcome.map(drop) };
+    let name = frame::with_top(|frame| Some(php2rs::call::describe(frame))).unwrap_or_default();
+    Err(throw!(
+        InvalidArgumentException,
+        "{name}{}",
+        Text(warning.message.strip_prefix(b"preg_match").unwrap_or(&warning.message))
+    ))
+}
+
 fn construct(this: &Object, inner: &Object, text: &Str, mode: i64, flags: i64, preg_flags: i64) -> Result<()> {
     let pattern = Pattern {
         text: text.clone(),
@@ -41,6 +59,7 @@ fn construct(this: &Object, inner: &Object, text: &Str, mode: i64, flags: i64, p
         flags: flags.into(),
         preg_flags: preg_flags.into(),
     };
+    check_compiles(text)?;
     Outer::construct(this, Some(inner), Role::Regex(pattern))
 }
 

@@ -51,7 +51,7 @@ fn read(subject: &Value, part: fn(&Array) -> Value) -> Result<Value> {
     }
 }
 
-#[php_function(alias = "pos")]
+#[php_function(alias = "pos", shortcut = element_of_array)]
 #[inline]
 fn current(
     #[ty("object|array")]
@@ -61,7 +61,7 @@ fn current(
     read(array, element)
 }
 
-#[php_function(returns = "string|int|null")]
+#[php_function(returns = "string|int|null", shortcut = key_of_array)]
 #[inline]
 fn key(
     #[ty("object|array")]
@@ -69,6 +69,18 @@ fn key(
     array: &Value,
 ) -> Result<Value> {
     read(array, key_of)
+}
+
+#[inline(always)]
+fn element_of_array(arguments: &[Value]) -> Option<Value> {
+    let [array] = arguments else { return None };
+    array.as_array().map(element)
+}
+
+#[inline(always)]
+fn key_of_array(arguments: &[Value]) -> Option<Value> {
+    let [array] = arguments else { return None };
+    array.as_array().map(key_of)
 }
 
 #[inline]

@@ -61,7 +61,7 @@ fn array_diff(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Array> {
     let others = arrays_in(arrays, 2)?;
     if array.is_empty() {
         return Ok(Array::new());
-    } else if others.iter().all(|other| other.is_empty()) {
+    } else if array.len() > 1 && others.iter().all(|other| other.is_empty()) {
         return Ok(array.clone());
     }
     let excluded = text_set(&others)?;
@@ -86,7 +86,7 @@ fn array_intersect(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Arr
     let mut kept = filtered(array.entries(), |_, value| {
         with_text_key(value, |key| sets.iter().all(|set| set.get(key).is_some()))
     })?;
-    kept.keep_next_index(array);
+    kept.raise_next_index(array.next_index());
     Ok(kept)
 }
 

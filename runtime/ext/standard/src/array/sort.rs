@@ -49,7 +49,7 @@ fn rearrange(variable: &Ref, part: Part, keys: Keys, sort: impl FnOnce(&mut [Ite
             .iter()
             .filter_map(|&(_, position)| array.entry_at(position))
             .for_each(|(key, value)| sorted.insert(key, value));
-        sorted.keep_next_index(&array);
+        sorted.raise_next_index(array.next_index());
         sorted
     };
     sorted.set_cursor(0);
@@ -195,6 +195,7 @@ fn array_multisort(
     for (column, cells) in columns.iter().zip(&cells).filter(|_| !rows.is_empty()) {
         let mut sorted = shaped_like(&column.array, rows.len());
         rows.iter().for_each(|&row| add_renumbered(&mut sorted, cells[row].0, cells[row].1.clone()));
+        sorted.raise_next_index(rows.len() as i64);
         column.argument.as_reference().inspect(|variable| edit_array(variable, |array| *array = sorted));
     }
     Ok(true)
