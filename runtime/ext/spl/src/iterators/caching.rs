@@ -205,6 +205,11 @@ impl CachingIterator {
 
 pub(super) struct RecursiveCachingIterator;
 
+impl RecursiveCachingIterator {
+    /// Reflection spells the inherited default with this class.
+    const CALL_TOSTRING: i64 = CachingIterator::CALL_TOSTRING;
+}
+
 #[php_class(extends = "CachingIterator", implements = "RecursiveIterator", tentative)]
 impl RecursiveCachingIterator {
     fn __construct(
@@ -212,7 +217,7 @@ impl RecursiveCachingIterator {
         #[ty("Iterator")]
         #[unchecked]
         iterator: &Value,
-        #[default(CachingIterator::CALL_TOSTRING)] flags: i64,
+        #[default(Self::CALL_TOSTRING)] flags: i64,
     ) -> Result<()> {
         let inner = iterator.as_object().filter(|inner| inner.class().is::<RecursiveIterator>());
         construct(

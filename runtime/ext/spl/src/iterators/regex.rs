@@ -155,13 +155,18 @@ impl RegexIterator {
 
 struct RecursiveRegexIterator;
 
+impl RecursiveRegexIterator {
+    /// Reflection spells the inherited default with this class.
+    const MATCH: i64 = RegexIterator::MATCH;
+}
+
 #[php_class(extends = "RegexIterator", implements = "RecursiveIterator", tentative)]
 impl RecursiveRegexIterator {
     fn __construct(
         this: &Object,
         iterator: Instance<'_, RecursiveIterator>,
         pattern: &Str,
-        #[default(RegexIterator::MATCH)] mode: i64,
+        #[default(Self::MATCH)] mode: i64,
         #[default(0)] flags: i64,
         #[default(0)] pregFlags: i64,
     ) -> Result<()> {

@@ -27,6 +27,11 @@ fn decorated(this: &Object, entry: &Str) -> Result<Value> {
 
 struct RecursiveTreeIterator;
 
+impl RecursiveTreeIterator {
+    /// Reflection spells the inherited default with this class.
+    const SELF_FIRST: i64 = RecursiveIteratorIterator::SELF_FIRST;
+}
+
 #[php_class(extends = "RecursiveIteratorIterator", tentative)]
 impl RecursiveTreeIterator {
     const BYPASS_CURRENT: i64 = 4;
@@ -45,7 +50,7 @@ impl RecursiveTreeIterator {
         iterator: &Value,
         #[default(Self::BYPASS_KEY)] flags: i64,
         #[default(CachingIterator::CATCH_GET_CHILD)] cachingIteratorFlags: i64,
-        #[default(RecursiveIteratorIterator::SELF_FIRST)] mode: i64,
+        #[default(Self::SELF_FIRST)] mode: i64,
     ) -> Result<()> {
         let iterator = iterator
             .as_object()
