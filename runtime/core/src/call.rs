@@ -14,7 +14,7 @@ use std::rc::Rc;
 pub use arguments::{Arguments, Gathered};
 pub use builtin::{Builtin, Given, Instance, NamedRest, Never, OrFalse, Param, Rest, Return, fits};
 pub use callable::Callable;
-pub use resolve::{method, method_named, not_an_object, parent_hook, static_method, static_method_named};
+pub use resolve::{MethodSite, method, method_named, not_an_object, parent_hook, static_method, static_method_named};
 pub use returns::{check_return, check_returned_reference, missing_return};
 pub use statics::{bind_static, static_variables};
 

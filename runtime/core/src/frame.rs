@@ -128,6 +128,7 @@ impl<'a> Frame<'a> {
         self
     }
 
+    #[inline(always)]
     pub(crate) fn binding(omitted: usize, extra: &'a [Value]) -> Self {
         let frame = Self::new(&BINDING, (), extra);
         frame.position.set(Position(0).omitting(omitted.try_into().unwrap_or(u8::MAX)));

@@ -3,13 +3,15 @@
 mod arithmetic;
 mod compare;
 mod increment;
+mod operand;
 
-pub use arithmetic::{BinaryOp, Operand, Operator, arithmetic, binary, bitwise_not, op};
+pub use arithmetic::{BinaryOp, Operator, arithmetic, binary, bitwise_not, op};
 pub(crate) use arithmetic::{apply, union};
 pub use compare::{
     compare, compare_strings, equal, greater, greater_or_equal, identical, less, less_or_equal, spaceship,
 };
 pub(crate) use increment::stepped;
+pub use operand::Operand;
 
 use crate::{Throw, Value, backtrace, ini, throw};
 

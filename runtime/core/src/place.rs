@@ -12,7 +12,9 @@ mod string_offset;
 pub use path::{Append, Field, Named, Path, Step, named};
 pub use property_site::{PropertySite, Sited};
 
-use crate::ops::Operator;
+use std::hint::cold_path;
+
+use crate::ops::{Operand, Operator};
 use crate::property::{Fetch, Probe};
 use crate::{Arg, At, Object, Piece, Ref, Result, Slot, Str, Tag, Value, at, diagnose};
 use general_write::Change;
@@ -112,10 +114,13 @@ pub fn defined(at: impl At, variable: &Value, name: crate::Literal) -> Result<Ar
 #[inline(always)]
 fn fetch(at: impl At, root: impl Root, path: impl Path, fetch: Fetch) -> Result<Value> {
     // SAFETY: What is found is copied before any PHP code runs.
-    match unsafe { path.find(root.contents()) } {
+    match unsafe { path.find(path::plain(&root.contents())) } {
         Found::Value(value) => Ok(value.into()),
         Found::Missing if fetch == Fetch::Quiet => Ok(Value::NULL),
-        _ => at!(at, general_read::read(root.contents(), path.steps().as_ref(), fetch)),
+        _ => {
+            cold_path();
+            at!(at, general_read::read(root.contents(), path.steps().as_ref(), fetch))
+        }
     }
 }
 
@@ -134,7 +139,7 @@ pub fn read_quietly(at: impl At, root: impl Root, path: impl Path) -> Result<Val
 #[inline(always)]
 fn probe(at: impl At, root: impl Root, path: impl Path, probe: Probe) -> Result<bool> {
     // SAFETY: What is found is tested before any PHP code runs.
-    match unsafe { path.find(root.contents()) } {
+    match unsafe { path.find(path::plain(&root.contents())) } {
         Found::Value(value) => Ok(probe.passes(&value)),
         Found::Missing => Ok(false),
         Found::Unknown => at!(at, general_read::probe(root.contents(), path.steps().as_ref(), probe)),
@@ -157,7 +162,7 @@ pub fn is_filled(at: impl At, root: impl Root, path: impl Path) -> Result<bool> 
 pub fn list_element<'k>(at: impl At, source: impl Root, key: impl Into<Arg<'k>>) -> Result<Value> {
     let (source, key) = (source.contents(), key.into());
     // SAFETY: What is found is copied before any PHP code runs.
-    match (source.tag(), unsafe { key.find(source) }) {
+    match (source.tag(), unsafe { key.find(path::plain(&source)) }) {
         (Tag::Array, Found::Value(value)) => Ok(value.into()),
         _ => at!(at, general_read::list_element(source, key)),
     }
@@ -182,12 +187,12 @@ fn in_place<R>(
     }
     let cell = root.cell().unwrap_or((&raw mut shared).cast());
     // SAFETY: Neither the walk nor `change` runs PHP code, so nothing else reaches what they point at.
-    change(unsafe { &mut *path.reach(cell, goal)? })
+    change(unsafe { &mut *path.reach(if path.is_empty() { cell } else { path::settle(cell, Goal::Update)? }, goal)? })
 }
 
 #[inline(always)]
 fn general(at: impl At, root: impl Root, path: impl Path, change: Change<'_>) -> Result<Value> {
-    std::hint::cold_path();
+    cold_path();
     root.as_slot(|slot| at!(at, general_write::write(slot, path.steps().as_ref(), change)))
 }
 
@@ -221,18 +226,29 @@ pub fn update<'v>(
     mut root: impl Root,
     path: impl Path,
     operator: impl Operator,
-    operand: impl Into<Arg<'v>>,
+    operand: impl Operand<'v>,
 ) -> Result<Value> {
-    let operand = operand.into();
-    let updated = in_place(&mut root, path, Goal::Update, |cell| {
-        let result = Value::from(operator.on_numbers(cell.as_num()?, operand.as_num()?)?);
-        // A result of the same type satisfies whatever type the place declares.
-        (result.tag() == cell.tag()).then(|| {
+    // A result of the same type satisfies whatever type the place declares.
+    let updated = in_place(
+        &mut root,
+        path,
+        Goal::Update,
+        #[inline(always)]
+        |cell| {
+            let result = match cell.as_float() {
+                Some(float) => Value::from(
+                    operator.on_numbers(float.into(), operand.number()?).filter(|result| !result.is_int())?.to_float(),
+                ),
+                None => Value::from(operator.on_numbers(cell.as_int()?.into(), operand.exact_int()?.into())?.as_int()?),
+            };
             std::mem::forget(std::mem::replace(cell, result.clone()));
-            result
-        })
-    });
-    updated.map_or_else(|| general(at, root, path, Change::Update(operator.op(), operand)), Ok)
+            Some(result)
+        },
+    );
+    match updated {
+        Some(result) => Ok(result),
+        None => general(at, root, path, Change::Update(operator.op(), operand.into())),
+    }
 }
 
 /// `place .= pieces`.

@@ -16,7 +16,7 @@ use std::ptr::{self, NonNull};
 
 pub use array::{Array, Entries, Key};
 pub use number::Num;
-pub use object::{Native, NativeType, Object};
+pub use object::{Handle, Native, NativeType, Object};
 pub use reference::{Ref, Slot};
 pub use resource::Resource;
 pub use string::{Literal, StaticStr, Str, StrBuf};

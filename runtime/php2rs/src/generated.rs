@@ -3,7 +3,7 @@
 use std::ops::Deref;
 pub use std::rc::Rc;
 
-pub use php2rs_core::call::check_return;
+pub use php2rs_core::call::{MethodSite, check_return};
 pub use php2rs_core::classes::generator::Body;
 pub use php2rs_core::classes::{Closure, Generator};
 pub use php2rs_core::convert::piece;
@@ -121,30 +121,43 @@ pub fn rebind(
     context.callee(decl).call(at, arguments)
 }
 
-/// Calls a method that none of the guesses covers. `key` is its name in lower case.
+/// Calls a method that none of the guesses covers.
 #[inline(always)]
 pub fn call_method(
     at: impl At,
+    site: &MethodSite,
     object: Arg<'_>,
-    name: [Literal; 2],
     is_discarded: bool,
     arguments: &mut [Value],
 ) -> Result<Value> {
     #[inline(never)]
-    fn call(
-        object: Arg<'_>,
-        name: Literal,
-        key: Literal,
-        is_discarded: bool,
-        arguments: &mut [Value],
-    ) -> Result<Value> {
-        let callee = call::method(Here, &object, name, key)?;
+    fn call(site: &MethodSite, object: Arg<'_>, is_discarded: bool, arguments: &mut [Value]) -> Result<Value> {
+        let callee = site.get(Here, &object)?;
         if is_discarded {
             callee.warn_if_discarded(Here)?;
         }
         callee.call(Here, arguments)
     }
-    at!(at, call(object, name[0], name[1], is_discarded, arguments))
+    std::hint::cold_path();
+    at!(at, call(site, object, is_discarded, arguments))
+}
+
+macro_rules! operators {
+    ($($name:ident: $operator:ident,)*) => {$(
+        /// [`arithmetic`] for one operator.
+        #[inline(always)]
+        pub fn $name<'a>(at: impl At, left: impl ops::Operand<'a>, right: impl ops::Operand<'a>) -> Result<Num> {
+            arithmetic(at, left, op::$operator, right)
+        }
+    )*};
+}
+
+operators! {
+    add: Add,
+    subtract: Subtract,
+    multiply: Multiply,
+    divide: Divide,
+    modulo: Modulo,
 }
 
 #[inline(always)]

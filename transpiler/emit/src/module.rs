@@ -26,7 +26,7 @@ pub(crate) struct Module<'a> {
 }
 
 pub(crate) fn emit(program: &Program) -> TokenStream {
-    let (mut pool, contents, start) = match &program.source {
+    let (pool, contents, start) = match &program.source {
         Ok(unit) => {
             let analysis = analyse(unit);
             let mut module = Module::new(&analysis, &program.path);
@@ -42,12 +42,12 @@ pub(crate) fn emit(program: &Program) -> TokenStream {
         }
     };
     let (path, strict_types) =
-        (pool.literal(&program.path), program.source.as_ref().is_ok_and(|unit| unit.strict_types));
+        (crate::pool::bytes_literal(&program.path), program.source.as_ref().is_ok_and(|unit| unit.strict_types));
     let (name, shared) = (&program.name, pool.items);
     let ini = program.ini.iter().map(|(name, value)| quote!((#name, #value)));
     quote! {
         #contents
-        static FILE: File = File { path: #path, strict_types: #strict_types };
+        static FILE: File = File { path: literal!(#path), strict_types: #strict_types };
         pub const PROGRAM: Program = Program { name: #name, ini: &[#(#ini),*], run: || { #start SCRIPT.run() } };
         #shared
     }

@@ -77,6 +77,14 @@ impl Pool {
         name
     }
 
+    /// A new cache for calls of the method `name`.
+    pub(crate) fn method_site(&mut self, name: &[u8]) -> Ident {
+        let (site, key, name) =
+            (self.names.upper(name, "_METHOD"), self.literal(&name.to_ascii_lowercase()), self.literal(name));
+        self.items.extend(quote!(static #site: MethodSite = MethodSite::new(#name, #key);));
+        site
+    }
+
     /// A value that `compute`, which gives a `Result<Value>`, makes once in each request.
     pub(crate) fn once(&mut self, hint: &[u8], scope: Option<ClassId>, compute: TokenStream) -> Ident {
         self.item_for(scope, quote!(static), (unqualified(hint), "_ONCE"), quote!(Once), quote!(Once::new(|| #compute)))

@@ -11,8 +11,8 @@ pub use body::Body;
 
 use crate::iterate::Source;
 use crate::{
-    BuiltinClass, Callee, Flags, Frame, Here, Instance, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value,
-    check_stack, frame, php_class, throw,
+    BuiltinClass, Callee, Flags, Frame, Handle, Here, Instance, Native, Object, Result, Slot, Throw, Tracer, Unwind,
+    Value, check_stack, frame, php_class, throw,
 };
 
 type Code = Pin<Box<dyn Future<Output = Result<Value>>>>;
@@ -34,7 +34,7 @@ pub struct Generator {
     /// What it returned. It stays undefined if it threw.
     result: Slot,
     /// The generators that it delegates to through `yield from`, outermost first, as last seen.
-    path: RefCell<Vec<Object>>,
+    path: RefCell<Vec<Handle<Generator>>>,
 }
 
 fn state_of(object: &Object) -> &Generator {
@@ -99,35 +99,72 @@ impl Generator {
     }
 
     /// The innermost unfinished generator that this one delegates to.
-    #[inline]
     pub fn delegate(&self) -> Option<Object> {
+        self.leaf().map(|leaf| leaf.object().clone())
+    }
+
+    fn leaf(&self) -> Option<Handle<Self>> {
         if self.body().delegate.is_undef() {
             return None;
         }
         let mut path = self.path.borrow_mut();
-        while path.pop_if(|last| state_of(last).is_finished()).is_some() {}
+        while path.pop_if(|last| last.is_finished()).is_some() {}
         loop {
-            let inner = path.last().map_or(self, state_of).body().delegate.get().into_object();
-            match inner.filter(|inner| !state_of(inner).is_finished()) {
+            let inner =
+                path.last().map_or(self, |last| last).body().delegate.get().into_object().and_then(Handle::<Self>::new);
+            match inner.filter(|inner| !inner.is_finished()) {
                 Some(inner) => path.push(inner),
                 None => return path.last().cloned(),
             }
         }
     }
 
+    /// The generator that was innermost when last seen, if it still waits at a `yield` of its own.
+    #[inline(always)]
+    fn waiting_leaf(&self) -> Option<Handle<Self>> {
+        self.path
+            .borrow()
+            .last()
+            .filter(|last| last.state.get() == State::Suspended && last.body().delegate.is_undef())
+            .cloned()
+    }
+
     /// The unfinished generators that this one delegates to, outermost first.
     pub fn delegates(&self) -> Vec<Object> {
-        self.delegate().map(|_| self.path.borrow().clone()).unwrap_or_default()
+        self.leaf().map(|_| self.path.borrow().iter().map(|inner| inner.object().clone()).collect()).unwrap_or_default()
     }
 
     /// Continues from the `yield` where the innermost generator waits, which gives `input`.
-    #[inline]
+    #[inline(always)]
     fn resume(&self, input: Result<Value>) -> Result<()> {
         if !self.body().delegate.is_undef() {
-            return self.resume_delegates(input, true);
+            return self.resume_leaf(input);
         }
         self.step(input)?;
         if self.body().delegate.is_undef() { Ok(()) } else { self.resume_delegates(Ok(Value::NULL), false) }
+    }
+
+    fn resume_leaf(&self, input: Result<Value>) -> Result<()> {
+        let Some(leaf) = self.waiting_leaf().filter(|_| self.state.get() != State::Running) else {
+            return self.resume_delegates(input, true);
+        };
+        match self.step_within(&leaf, input) {
+            Ok(()) if !leaf.is_finished() && leaf.body().delegate.is_undef() => Ok(()),
+            outcome if self.is_finished() => outcome,
+            outcome => self.resume_delegates(outcome.map(|()| Value::NULL), false),
+        }
+    }
+
+    /// Runs a generator that this one delegates to, with this one's frame below it.
+    #[inline(always)]
+    fn step_within(&self, inner: &Self, input: Result<Value>) -> Result<()> {
+        let state = self.state.replace(State::Running);
+        let outcome = self.body().within(
+            #[inline(always)]
+            || inner.step(input),
+        );
+        self.state.set(state);
+        outcome
     }
 
     /// Without `must_advance`, a delegate that already has a value keeps it.
@@ -136,19 +173,14 @@ impl Generator {
             return input.and(Err(already_running()));
         }
         loop {
-            let inner = self.delegate();
-            let running = inner.as_ref().map_or(self, state_of);
+            let inner = self.leaf();
+            let running = inner.as_deref().unwrap_or(self);
             let has_value = running.state.get() != State::New && running.body().delegate.is_undef();
             if has_value && !must_advance && input.is_ok() {
                 return Ok(());
             }
             let outcome = match inner {
-                Some(_) => {
-                    let state = self.state.replace(State::Running);
-                    let outcome = self.body().within(|| running.step(input));
-                    self.state.set(state);
-                    outcome
-                }
+                Some(_) => self.step_within(running, input),
                 None => self.step(input),
             };
             if self.is_finished() || outcome.is_ok() && !running.is_finished() && running.body().delegate.is_undef() {
@@ -187,8 +219,13 @@ impl Generator {
         } else if self.body().delegate.is_undef() {
             return part(self.body()).raw();
         }
-        let inner = self.delegate();
-        let running = inner.as_ref().map_or(self, state_of);
+        self.waiting_leaf().map_or_else(|| self.yielded_within(&part), |leaf| part(leaf.body()).raw())
+    }
+
+    #[cold]
+    fn yielded_within(&self, part: &dyn Fn(&Body) -> &Slot) -> Value {
+        let inner = self.leaf();
+        let running = inner.as_deref().unwrap_or(self);
         // Other code may have run a delegate to its end.
         let finished = running.body().delegate.get().into_object();
         part(finished.as_ref().map_or(running, state_of).body()).raw()
@@ -267,7 +304,7 @@ impl Native for Generator {
     fn trace(&self, tracer: &mut Tracer) {
         self.body().trace(tracer);
         self.result.trace(tracer);
-        self.path.borrow().iter().for_each(|inner| tracer.visit(inner.into()));
+        self.path.borrow().iter().for_each(|inner| tracer.visit(inner.object().into()));
     }
 
     fn clear(&self) {
@@ -302,7 +339,7 @@ impl Native for Generator {
             ))
         } else {
             Ok(Box::new(Walk {
-                generator: this.clone(),
+                generator: Handle::new(this.clone())?,
                 has_started: false,
                 _handle: crate::iterate::reserve_handle(),
             }))
@@ -311,14 +348,14 @@ impl Native for Generator {
 }
 
 struct Walk {
-    generator: Object,
+    generator: Handle<Generator>,
     has_started: bool,
     _handle: Object,
 }
 
 impl Source for Walk {
     fn next(&mut self) -> Result<Option<Value>> {
-        let generator = state_of(&self.generator);
+        let generator = &*self.generator;
         if std::mem::replace(&mut self.has_started, true) {
             generator.advance(Ok(Value::NULL))
         } else {
@@ -328,7 +365,7 @@ impl Source for Walk {
     }
 
     fn key(&mut self) -> Result<Value> {
-        Ok(state_of(&self.generator).yielded(|body| &body.key))
+        Ok(self.generator.yielded(|body| &body.key))
     }
 }
 
@@ -337,8 +374,7 @@ impl Body {
     #[inline(always)]
     fn within<R>(&self, action: impl FnOnce() -> R) -> R {
         frame!(Frame::binding(self.omitted, &self.extra));
-        let parameters = self.callee().decl.parameters.len();
-        let frame = Frame::new(self.callee().decl, self.callee(), &self.variables[..parameters]);
+        let frame = Frame::new(self.callee().decl, self.callee(), &self.variables[..self.parameters]);
         frame.set_line(self.line.get());
         let _pushed = frame.push();
         let result = action();

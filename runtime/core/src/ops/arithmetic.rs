@@ -1,5 +1,6 @@
 //! Arithmetic and bitwise operators.
 
+use super::operand::{Operand, on_numbers};
 use crate::convert::{self, Numeric, operand_to_int};
 use crate::{Arg, Array, At, Num, Piece, Result, StrBuf, Tag, Throw, Value, View, at, concat, diagnose, throw};
 
@@ -86,35 +87,11 @@ fn remainder(left: i64, right: i64) -> Option<i64> {
     (right != 0).then(|| left.wrapping_rem(right))
 }
 
-/// A value that may be known to be a number.
-pub trait Operand<'a>: Into<Arg<'a>> + Copy {
-    #[inline(always)]
-    fn number(self) -> Option<Num> {
-        self.into().as_num()
-    }
-}
-
-impl Operand<'_> for () {}
-impl Operand<'_> for bool {}
-impl Operand<'_> for i64 {}
-impl Operand<'_> for f64 {}
-impl Operand<'_> for crate::Literal {}
-impl<'a> Operand<'a> for Arg<'a> {}
-impl<'a> Operand<'a> for &'a Value {}
-impl<'a> Operand<'a> for &'a crate::Object {}
-
-impl Operand<'_> for Num {
-    #[inline(always)]
-    fn number(self) -> Option<Num> {
-        Some(self)
-    }
-}
-
 #[inline(always)]
 fn operate<'a, R>(
     at: impl At,
     (left, operator, right): (impl Operand<'a>, impl Operator, impl Operand<'a>),
-    of_number: impl FnOnce(Num) -> R,
+    of_number: impl Fn(Num) -> R,
     of_value: impl FnOnce(Value) -> R,
 ) -> Result<R> {
     #[cold]
@@ -122,10 +99,14 @@ fn operate<'a, R>(
     fn general(op: BinaryOp, left: Arg<'_>, right: Arg<'_>) -> Result<Value> {
         apply(op, &left, &right)
     }
-    if let (Some(left), Some(right)) = (left.number(), right.number())
-        && let Some(result) = operator.on_numbers(left, right)
-    {
-        return Ok(of_number(result));
+    let result = on_numbers(
+        left,
+        right,
+        #[inline(always)]
+        |left, right| operator.on_numbers(left, right).map(&of_number),
+    );
+    if let Some(Some(result)) = result {
+        return Ok(result);
     }
     at!(at, general(operator.op(), left.into(), right.into())).map(of_value)
 }

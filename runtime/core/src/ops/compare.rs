@@ -137,15 +137,16 @@ fn relate<R>(
     at: impl At,
     left: Arg<'_>,
     right: Arg<'_>,
-    on_numbers: impl FnOnce(Num, Num) -> R,
+    compare: impl Fn(Num, Num) -> R,
     on_order: impl FnOnce(Ordering) -> R,
 ) -> Result<R> {
-    if let (Some(left), Some(right)) = (left.as_num(), right.as_num()) {
-        return Ok(on_numbers(left, right));
+    if let Some(result) = super::operand::on_numbers(left, right, compare) {
+        return Ok(result);
     }
     if let (Some(left), Some(right)) = (left.as_str(), right.as_str()) {
         return Ok(on_order(compare_strings(left, right)));
     }
+    std::hint::cold_path();
     at!(at, loose(left, right, 0)).map(on_order)
 }
 

@@ -1,8 +1,10 @@
 //! The steps of a place, and the inline walks along them.
 
+use std::hint::cold_path;
+use std::mem::ManuallyDrop;
 use std::ptr;
 
-use crate::{Arg, Family, Flags, Key, Literal, Num, Object, Str, Tag, TypeMask, Value};
+use crate::{Arg, Array, Family, Flags, Key, Literal, Num, Object, Str, Tag, TypeMask, Value};
 
 /// One step, as the general path and the interpreter take it.
 #[derive(Clone, Copy)]
@@ -105,14 +107,14 @@ pub trait Path: Copy {
     }
 
     /// # Safety
-    /// The result is used only until PHP code runs or the heap is written to.
+    /// `root` is no reference. The result is used only until PHP code runs or the heap is written to.
     #[doc(hidden)]
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v>;
 
     /// Separates the arrays along the way, and may add the last element.
     ///
     /// # Safety
-    /// `root` is valid to write through, and the result is used only until PHP code runs.
+    /// `root` is valid to write through and, unless the path is empty, is no reference, and the result is used only until PHP code runs.
     #[doc(hidden)]
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value>;
 }
@@ -148,20 +150,38 @@ pub(super) unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> 
     }
 }
 
+/// Neither undefined nor a reference, which one comparison tells.
+#[inline(always)]
+fn is_plain(value: &Value) -> bool {
+    (Tag::Null as u32..Tag::Ref as u32).contains(&(value.tag() as u32))
+}
+
 /// # Safety
 /// As for [`Path::find`].
 #[inline(always)]
-unsafe fn find_key<'v>(root: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
-    // SAFETY: The caller lets no PHP code run.
-    let container = unsafe { plain(&root) };
+unsafe fn find_key<'v>(container: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
+    #[inline(always)]
+    fn element<'v>(array: &Array, key: Key<'_>) -> Found<'v> {
+        // SAFETY: The caller lets no PHP code run.
+        array.get(key).map_or(Found::Missing, |value| Found::Value(unsafe { plain(value) }))
+    }
+    #[inline(never)]
+    fn unpacked(container: Arg<'_>, index: i64) -> Found<'_> {
+        container.as_array().map_or(Found::Unknown, |array| element(array, Key::Int(index)))
+    }
     match (container.as_array(), key) {
-        (Some(array), Some(key)) => {
-            // SAFETY: As above.
-            array.get(key).map_or(Found::Missing, |value| Found::Value(unsafe { plain(value) }))
-        }
+        (Some(array), Some(Key::Int(index))) => match array.packed().get(index as usize) {
+            // SAFETY: The caller lets no PHP code run.
+            Some(value) if is_plain(value) => Found::Value(unsafe { Arg::unbound(value) }),
+            _ => {
+                cold_path();
+                unpacked(container, index)
+            }
+        },
+        (Some(array), Some(key)) => element(array, key),
         (None, Some(Key::Int(index))) => match container.as_str().and_then(|string| string.get(index as usize)) {
             // SAFETY: One-byte strings are immortal.
-            Some(&byte) => Found::Value(unsafe { Arg::unbound(&std::mem::ManuallyDrop::new(Str::byte(byte).into())) }),
+            Some(&byte) => Found::Value(unsafe { Arg::unbound(&ManuallyDrop::new(Str::byte(byte).into())) }),
             None => Found::Unknown,
         },
         _ if container.is_null() => Found::Missing,
@@ -173,14 +193,32 @@ unsafe fn find_key<'v>(root: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
 /// As for [`Path::reach`].
 #[inline(always)]
 unsafe fn reach_key(root: *mut Value, key: Option<Key<'_>>, goal: Goal) -> Option<*mut Value> {
-    // SAFETY: The caller lets no PHP code run.
+    /// The handle goes in and out by value, so that a local root's address never reaches a call.
+    #[inline(always)]
+    fn element(mut array: ManuallyDrop<Array>, key: Key<'_>, adds: bool) -> (ManuallyDrop<Array>, *mut Value) {
+        let element =
+            if adds { Some(array.entry(key)) } else { array.get_mut(key) }.map_or(ptr::null_mut(), ptr::from_mut);
+        (array, element)
+    }
+    #[inline(never)]
+    fn unpacked(array: ManuallyDrop<Array>, index: i64, adds: bool) -> (ManuallyDrop<Array>, *mut Value) {
+        element(array, Key::Int(index), adds)
+    }
+    // SAFETY: The caller lets no PHP code run. The handle that is read out is written back.
     unsafe {
-        let (container, key) = (&mut *settle(root, Goal::Update)?, key?);
-        // The handle is copied out and back, so that a local root's address never reaches a call.
-        let mut array = std::mem::ManuallyDrop::new(ptr::read(container.as_array()?));
-        let element = if goal == Goal::Update { array.get_mut(key) } else { Some(array.entry(key)) }.map(ptr::from_mut);
-        ptr::write(container.as_array_mut()?, std::mem::ManuallyDrop::into_inner(array));
-        settle(element?, goal)
+        let (array, adds) = ((*root).as_array_mut()?, goal != Goal::Update);
+        let (moved, cell) = match key? {
+            Key::Int(index) => match array.unique_packed_mut(index as usize) {
+                Some(value) if is_plain(value) => return Some(value),
+                _ => {
+                    cold_path();
+                    unpacked(ManuallyDrop::new(ptr::read(array)), index, adds)
+                }
+            },
+            key => element(ManuallyDrop::new(ptr::read(array)), key, adds),
+        };
+        ptr::write(array, ManuallyDrop::into_inner(moved));
+        settle(cell.as_mut()?, goal)
     }
 }
 
@@ -235,7 +273,7 @@ impl Path for Append {
             return None;
         }
         // SAFETY: The caller lets no PHP code run.
-        unsafe { &mut *settle(root, Goal::Update)? }.as_array_mut()?.append().map(ptr::from_mut)
+        unsafe { &mut *root }.as_array_mut()?.append().map(ptr::from_mut)
     }
 }
 
@@ -249,8 +287,8 @@ impl Path for Field {
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
         // SAFETY: The family has this slot, and the caller lets no PHP code run.
         unsafe {
-            match self.cell(&plain(&root)).map(|cell| &*cell) {
-                Some(value) if !matches!(value.tag(), Tag::Undef | Tag::Ref) => Found::Value(Arg::unbound(value)),
+            match self.cell(&root).map(|cell| &*cell) {
+                Some(value) if is_plain(value) => Found::Value(Arg::unbound(value)),
                 _ => Found::Unknown,
             }
         }
@@ -260,8 +298,8 @@ impl Path for Field {
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
         // SAFETY: The family has this slot, and the caller lets no PHP code run.
         unsafe {
-            let cell = self.cell(&plain(&*root))?;
-            let is_changeable = self.is_mutable && !matches!((*cell).tag(), Tag::Undef | Tag::Ref);
+            let cell = self.cell(&*root)?;
+            let is_changeable = self.is_mutable && is_plain(&*cell);
             match goal {
                 Goal::Assign(tag) => {
                     (self.accepts.has(tag) && (is_changeable || (*cell).is_pristine())).then_some(cell)

@@ -321,6 +321,40 @@ impl Drop for Object {
     }
 }
 
+/// An object that is known to keep a `T`, which it lends with no test.
+pub struct Handle<T> {
+    object: Object,
+    state: NonNull<T>,
+}
+
+impl<T: Native> Handle<T> {
+    pub fn new(object: Object) -> Option<Self> {
+        Some(Self { state: NonNull::from_ref(object.native()?), object })
+    }
+
+    #[inline(always)]
+    pub fn object(&self) -> &Object {
+        &self.object
+    }
+}
+
+impl<T> Clone for Handle<T> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        Self { object: self.object.clone(), state: self.state }
+    }
+}
+
+impl<T> std::ops::Deref for Handle<T> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: The state lies within the object, which `self` keeps alive.
+        unsafe { self.state.as_ref() }
+    }
+}
+
 /// Whether both are the same object.
 impl PartialEq for Object {
     #[inline(always)]

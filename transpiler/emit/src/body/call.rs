@@ -122,9 +122,8 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn find_method(&mut self, object: &Code, name: &[u8], line: Line) -> Code {
-        let (object, key, name) =
-            (object.borrowed(), self.module.pool.literal(&name.to_ascii_lowercase()), self.module.pool.literal(name));
-        self.operation(Form::Other, quote!(call::method), line, quote!(#object, #name, #key))
+        let site = self.module.pool.method_site(name);
+        self.operation(Form::Other, quote!(#site.get), line, object.borrowed())
     }
 
     /// The `Result` of calling `callee`. With `is_staged`, the arguments are evaluated in `before`.

@@ -190,8 +190,8 @@ impl<'a> Body<'_, 'a> {
             let first = families.next();
             quote!(#first.member(#borrowed) #(.or(#families.member(#borrowed)))*)
         };
-        let (members, lookup): (Vec<_>, _) =
-            (guesses.iter().map(member).collect(), self.find_method(&object, name, call.line));
+        let (members, site): (Vec<_>, _) = (guesses.iter().map(member).collect(), self.module.pool.method_site(name));
+        let lookup = self.operation(Form::Other, quote!(#site.get), call.line, borrowed.clone());
         // A missing method is reported before the arguments are evaluated.
         if !arguments_of(call)
             .iter()
@@ -216,7 +216,6 @@ impl<'a> Body<'_, 'a> {
         };
         let (arms, values): (Vec<_>, _) =
             (guesses.iter().zip(&members).map(arm).collect(), arguments.iter().map(Code::value));
-        let (key, name) = (self.module.pool.literal(&name.to_ascii_lowercase()), self.module.pool.literal(name));
         let is_discarded = matches!(&call.kind, php2rs_ir::ExprKind::Call(call) if call.is_discarded);
         let object = object.arg();
         let other = self
@@ -224,7 +223,7 @@ impl<'a> Body<'_, 'a> {
                 Form::Value,
                 quote!(call_method),
                 call.line,
-                quote!(#object, [#name, #key], #is_discarded, &mut [#(#values),*]),
+                quote!(&#site, #object, #is_discarded, &mut [#(#values),*]),
             )
             .to(form);
         Code::new(form, quote!((#(#arms)* { #other }))).after(before)

@@ -59,10 +59,17 @@ impl<'a> Body<'_, 'a> {
                 Code::new(Form::Num, quote!((#left #symbol #right)))
             }
             None => {
-                let (form, function) =
-                    if ty.is(Kinds::NUMBER) { (Form::Num, quote!(arithmetic)) } else { (Form::Value, quote!(binary)) };
-                let (left, op, right) = (left.operand(), operator(op), right.operand());
-                self.operation(form, function, line, quote!(#left, #op, #right)).narrow(ty)
+                let (left, right, operator) = (left.operand(), right.operand(), operator(op));
+                let name = format_ident!("{}", format!("{op:?}").to_lowercase());
+                match (ty.is(Kinds::NUMBER), op) {
+                    (
+                        true,
+                        BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply | BinaryOp::Divide | BinaryOp::Modulo,
+                    ) => self.operation(Form::Num, quote!(#name), line, quote!(#left, #right)),
+                    (true, _) => self.operation(Form::Num, quote!(arithmetic), line, quote!(#left, #operator, #right)),
+                    (false, _) => self.operation(Form::Value, quote!(binary), line, quote!(#left, #operator, #right)),
+                }
+                .narrow(ty)
             }
         }
     }

@@ -11,6 +11,7 @@ use crate::{At, Callee, Here, Iter, Result, Slot, Tag, Throw, Tracer, Value, at,
 pub struct Body {
     callee: Callee,
     pub(super) variables: Box<[Slot]>,
+    pub(super) parameters: usize,
     pub(super) omitted: usize,
     pub(super) extra: Box<[Value]>,
     pub(super) line: Cell<u32>,
@@ -31,6 +32,7 @@ impl Body {
         Self {
             callee: callee.clone(),
             variables,
+            parameters: callee.decl.parameters.len(),
             omitted,
             extra,
             line: Cell::new(callee.decl.line),

@@ -125,6 +125,12 @@ impl Array {
         unsafe { slice::from_raw_parts_mut(self.data(), self.header().packed_len as usize) }
     }
 
+    /// The packed value or hole at `index`, if nothing else holds the array.
+    #[inline(always)]
+    pub(crate) fn unique_packed_mut(&mut self, index: usize) -> Option<&mut Value> {
+        if self.is_unique() { self.packed_mut().get_mut(index) } else { None }
+    }
+
     /// Makes `self` the sole holder. Positions stay as they are.
     #[inline(always)]
     pub(super) fn separate(&mut self) {
