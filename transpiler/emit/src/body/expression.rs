@@ -32,8 +32,10 @@ impl<'a> Body<'_, 'a> {
             | ExprKind::Clone(_) => true,
             _ => false,
         };
-        if !(releases && self.world.has_destructors) {
-            return code;
+        let borrows_fresh = self.borrows_fresh_value(expr);
+        if !((releases || borrows_fresh) && self.world.has_destructors) {
+            // Rust keeps a borrowed temporary until its statement or block ends, and PHP only until it is used.
+            return if borrows_fresh { Code::new(code.form, quote!(({ #code }))) } else { code };
         }
         let mut before = TokenStream::new();
         let code = self.bind(code, &mut before);

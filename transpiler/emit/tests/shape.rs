@@ -1,0 +1,58 @@
+//! The shape of the generated Rust. The compiled cases prove what it does.
+
+use php2rs_emit::Program;
+
+fn rust(source: &[u8]) -> String {
+    let options = php2rs_ir::Options::default();
+    let source = php2rs_ir::compile(source, &options).map(|compiled| compiled.unit);
+    let program = Program { name: "test".into(), path: b"/test.php".to_vec(), source, options, ini: Vec::new() };
+    php2rs_emit::print(php2rs_emit::emit(&[program]))
+}
+
+#[track_caller]
+fn check(source: &str, present: &[&str], absent: &[&str]) {
+    let rust = rust(format!("<?php {source}").as_bytes());
+    present.iter().for_each(|part| assert!(rust.contains(part), "`{part}` is missing from:\n{rust}"));
+    absent.iter().for_each(|part| assert!(!rust.contains(part), "`{part}` is in:\n{rust}"));
+}
+
+#[test]
+fn a_counter_stays_a_machine_integer() {
+    check("for ($i = 0; rand(); $i++) echo $i % 7;", &["let mut i: i64", "i = i + 1", "i % 7"], &["Num"]);
+}
+
+#[test]
+fn what_may_overflow_is_a_number() {
+    check("for ($n = 1; rand(); $n *= 3) echo $n;", &["let mut n = Num::ZERO"], &[]);
+}
+
+#[test]
+fn a_global_that_a_function_names_lives_in_the_table() {
+    let source = "function f() { global $a; $a = 'x'; } $a = 1; $b = 2; f(); echo $a + $b;";
+    check(source, &["symbols.slot(&A)", "let mut b: i64"], &["let mut a: i64"]);
+}
+
+#[test]
+fn an_untyped_function_gets_a_numeric_version() {
+    check("function half($n) { return $n >> 1; } echo half(4);", &["fn half_numeric(n: i64) -> Result<i64>", "half_numeric(4)"], &[]);
+}
+
+#[test]
+fn eval_keeps_a_method_from_being_proved() {
+    let class = "class A { function f() {} function g() { $this->f(); } }";
+    check(class, &["a_f(this)"], &["call_method"]);
+    check(&format!("{class} eval($argv[1]);"), &["call_method"], &[]);
+}
+
+#[test]
+fn only_code_within_declare_ticks() {
+    assert_eq!(rust(b"<?php echo 1; declare(ticks=1) { echo 2; } echo 3;").matches("ticks::tick").count(), 2);
+    check("echo 1;", &[], &["tick"]);
+}
+
+#[test]
+fn names_and_strings_stay_data() {
+    let rust = rust(b"<?php function match_($fn, $\xff) { $self = \"\\\"); evil(); //\xff\"; return $self . $fn; }");
+    assert!(rust.contains(r#"b"\"); evil(); //\xFF""#), "{rust}");
+    assert!(rust.contains("fn match_1(fn_1: Arg<'_>, v: Arg<'_>)"), "{rust}");
+}
