@@ -3,7 +3,7 @@
 //! A function either pushes its frame on entry ([`frame!`]), or keeps a [`Lazy`] description in registers and pushes
 //! that only around a call or a slow path. Operations take an [`At`] and so serve both.
 
-use std::cell::Cell;
+use std::cell::{Cell, UnsafeCell};
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr;
@@ -252,6 +252,34 @@ impl<'a> Frame<'a> {
     /// How calls from this frame treat scalar arguments.
     pub fn typing(&self) -> Typing {
         if self.decl.file.is_some_and(|file| file.strict_types) { Typing::Strict } else { Typing::Weak }
+    }
+}
+
+/// A frame that is pushed many times and keeps its line in between, as a generator's is.
+pub(crate) struct Resident(UnsafeCell<Frame<'static>>);
+
+impl Resident {
+    pub(crate) fn new(decl: &'static FunctionDecl) -> Self {
+        let empty: &[Value] = &[];
+        Self(UnsafeCell::new(Frame { count: decl.parameters.len() as u32, ..Frame::new(decl, (), empty) }))
+    }
+
+    pub(crate) fn line(&self) -> u32 {
+        // SAFETY: Only `push` writes, and that is not running.
+        unsafe { &*self.0.get() }.line()
+    }
+
+    /// The frame must not be on the stack already. `variables` start with the parameters.
+    #[inline(always)]
+    pub(crate) fn push<'a>(&'a self, callee: &'a Callee, variables: &'a [Slot]) -> Pushed<'a> {
+        let frame = self.0.get();
+        // SAFETY: Nothing borrows a frame that is not on the stack, and what it points at outlives the guard.
+        unsafe {
+            debug_assert!(variables.len() >= (*frame).count as usize);
+            (*frame).context = Context(Context::from(callee).0, PhantomData);
+            (*frame).arguments.set(variables.as_ptr().cast());
+            (*frame).push()
+        }
     }
 }
 

@@ -44,7 +44,13 @@ pub fn poll(at: impl At) -> Result<()> {
 /// A [`poll`] that also stops runaway recursion. Every function that may recurse starts with it.
 #[inline(always)]
 pub fn check_stack(at: impl At) -> Result<()> {
-    if stack_address() < WORD.with(|word| word.load(Relaxed)) { at!(at, attend()) } else { Ok(()) }
+    if is_due() { at!(at, attend()) } else { Ok(()) }
+}
+
+/// Whether [`check_stack`] has work to do.
+#[inline(always)]
+pub(crate) fn is_due() -> bool {
+    stack_address() < WORD.with(|word| word.load(Relaxed))
 }
 
 #[inline(always)]

@@ -122,6 +122,12 @@ impl Value {
         self.tag == Tag::Undef && self.payload.is_null()
     }
 
+    /// Neither undefined nor a reference, which one comparison tells.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        (Tag::Null as u32..Tag::Ref as u32).contains(&(self.tag as u32))
+    }
+
     /// Whether it is `null` or undefined.
     #[inline(always)]
     pub fn is_null(&self) -> bool {
@@ -191,12 +197,7 @@ impl Value {
     /// A copy of the value, or of what it refers to. An undefined value gives `null`.
     #[inline(always)]
     pub fn get(&self) -> Self {
-        match self.tag {
-            Tag::Undef => Self::NULL,
-            // SAFETY: The tag says so.
-            Tag::Ref => unsafe { self.handle::<Ref>() }.get(),
-            _ => self.clone(),
-        }
+        if self.is_plain() { self.clone() } else { self.as_reference().map_or(Self::NULL, Ref::get) }
     }
 
     /// The value, or a copy of what it refers to.

@@ -11,10 +11,13 @@ use crate::cache;
 /// The flags that the runtime and a program share. Code at a fixed address starts sooner and reaches its
 /// thread-locals in one instruction.
 pub(crate) const SHARED_FLAGS: &[&str] = if cfg!(target_os = "linux") {
-    &["--cap-lints=allow", "-Crelocation-model=static"]
+    &["--cap-lints=allow", INLINE_DROPS, "-Crelocation-model=static"]
 } else {
-    &["--cap-lints=allow"]
+    &["--cap-lints=allow", INLINE_DROPS]
 };
+
+/// LLVM takes each `?` for an even chance, so it thinks most of a loop cold and would not inline dropping a value there.
+const INLINE_DROPS: &str = "-Cllvm-args=--inline-cold-callsite-threshold=80";
 
 pub(crate) struct Toolchain {
     /// What `rustc -vV` prints.

@@ -34,7 +34,11 @@ fn a_global_that_a_function_names_lives_in_the_table() {
 
 #[test]
 fn an_untyped_function_gets_a_numeric_version() {
-    check("function half($n) { return $n >> 1; } echo half(4);", &["fn half_numeric(n: i64) -> Result<i64>", "half_numeric(4)"], &[]);
+    check(
+        "function half($n) { return $n >> 1; } echo half(4);",
+        &["fn half_numeric(n: i64) -> Result<i64>", "half_numeric(4)"],
+        &[],
+    );
 }
 
 #[test]

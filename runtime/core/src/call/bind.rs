@@ -9,18 +9,37 @@ use crate::{
 };
 
 pub(super) fn call(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
+    let decl = callee.decl;
+    let is_ready = |(parameter, argument): (&ParameterDecl, &Value)| {
+        !parameter.is_by_reference() && parameter.ty.mask.has(argument.tag())
+    };
+    // This path ends in a jump, so it saves no registers.
+    if is_plain(callee, arguments)
+        && !crate::interrupt::is_due()
+        && decl.parameters.iter().zip(&*arguments).all(is_ready)
+    {
+        return if decl.is_builtin() { enter_builtin(callee, arguments) } else { (decl.entry)(callee, arguments) };
+    }
+    call_with_classes(callee, arguments)
+}
+
+#[inline(always)]
+fn is_plain(callee: &Callee, arguments: &[Value]) -> bool {
+    arguments.len() == callee.decl.parameters.len()
+        && !callee.decl.flags.contains(Flags::VARIADIC)
+        && callee.magic_name.is_none()
+        && callee.decl.annotations.attributes.is_empty()
+}
+
+#[inline(never)]
+fn call_with_classes(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
     check_stack(Here)?;
     let decl = callee.decl;
     let is_ready = |(parameter, argument): (&ParameterDecl, &Value)| {
         !parameter.is_by_reference()
             && (parameter.ty.mask.has(argument.tag()) || has_class(callee, parameter, argument))
     };
-    if arguments.len() != decl.parameters.len()
-        || decl.flags.contains(Flags::VARIADIC)
-        || callee.magic_name.is_some()
-        || !decl.annotations.attributes.is_empty()
-        || !decl.parameters.iter().zip(&*arguments).all(is_ready)
-    {
+    if !is_plain(callee, arguments) || !decl.parameters.iter().zip(&*arguments).all(is_ready) {
         return call_with_names(callee, arguments, Array::new());
     }
     if decl.is_builtin() { enter_builtin(callee, arguments) } else { (decl.entry)(callee, arguments) }
@@ -42,6 +61,7 @@ fn within<R>(callee: &Callee, arguments: &[Value], line: u32, action: impl FnOnc
     action()
 }
 
+#[inline(never)]
 fn enter_builtin(callee: &Callee, arguments: &[Value]) -> Result<Value> {
     within(callee, arguments, 0, || (callee.decl.builtin_entry)(callee, arguments))
 }

@@ -11,8 +11,8 @@ pub use body::Body;
 
 use crate::iterate::Source;
 use crate::{
-    BuiltinClass, Callee, Flags, Frame, Handle, Here, Instance, Native, Object, Result, Slot, Throw, Tracer, Unwind,
-    Value, check_stack, frame, php_class, throw,
+    BuiltinClass, Callee, Flags, Handle, Here, Instance, Native, Object, Result, Slot, Throw, Tracer, Unwind, Value,
+    check_stack, php_class, throw,
 };
 
 type Code = Pin<Box<dyn Future<Output = Result<Value>>>>;
@@ -74,8 +74,12 @@ impl Generator {
         let body = self.body();
         let Some(mut code) = self.code.take() else { return input.and(Err(already_running())) };
         self.state.set(State::Running);
-        body.input.replace(input.unwrap_or(Value::UNDEF));
-        let outcome = body.within(|| code.as_mut().poll(&mut task::Context::from_waker(Waker::noop())));
+        // The code took the last input when it woke.
+        std::mem::forget(body.input.replace(input.unwrap_or(Value::UNDEF)));
+        let outcome = body.within(
+            #[inline(always)]
+            || code.as_mut().poll(&mut task::Context::from_waker(Waker::noop())),
+        );
         match outcome {
             Poll::Pending => {
                 std::mem::forget(self.code.replace(Some(code)));
@@ -366,19 +370,5 @@ impl Source for Walk {
 
     fn key(&mut self) -> Result<Value> {
         Ok(self.generator.yielded(|body| &body.key))
-    }
-}
-
-impl Body {
-    /// Runs `action` with the generator's frame on top.
-    #[inline(always)]
-    fn within<R>(&self, action: impl FnOnce() -> R) -> R {
-        frame!(Frame::binding(self.omitted, &self.extra));
-        let frame = Frame::new(self.callee().decl, self.callee(), &self.variables[..self.parameters]);
-        frame.set_line(self.line.get());
-        let _pushed = frame.push();
-        let result = action();
-        self.line.set(frame.line());
-        result
     }
 }

@@ -150,12 +150,6 @@ pub(super) unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> 
     }
 }
 
-/// Neither undefined nor a reference, which one comparison tells.
-#[inline(always)]
-fn is_plain(value: &Value) -> bool {
-    (Tag::Null as u32..Tag::Ref as u32).contains(&(value.tag() as u32))
-}
-
 /// # Safety
 /// As for [`Path::find`].
 #[inline(always)]
@@ -172,7 +166,7 @@ unsafe fn find_key<'v>(container: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
     match (container.as_array(), key) {
         (Some(array), Some(Key::Int(index))) => match array.packed().get(index as usize) {
             // SAFETY: The caller lets no PHP code run.
-            Some(value) if is_plain(value) => Found::Value(unsafe { Arg::unbound(value) }),
+            Some(value) if value.is_plain() => Found::Value(unsafe { Arg::unbound(value) }),
             _ => {
                 cold_path();
                 unpacked(container, index)
@@ -209,7 +203,7 @@ unsafe fn reach_key(root: *mut Value, key: Option<Key<'_>>, goal: Goal) -> Optio
         let (array, adds) = ((*root).as_array_mut()?, goal != Goal::Update);
         let (moved, cell) = match key? {
             Key::Int(index) => match array.unique_packed_mut(index as usize) {
-                Some(value) if is_plain(value) => return Some(value),
+                Some(value) if value.is_plain() => return Some(value),
                 _ => {
                     cold_path();
                     unpacked(ManuallyDrop::new(ptr::read(array)), index, adds)
@@ -288,7 +282,7 @@ impl Path for Field {
         // SAFETY: The family has this slot, and the caller lets no PHP code run.
         unsafe {
             match self.cell(&root).map(|cell| &*cell) {
-                Some(value) if is_plain(value) => Found::Value(Arg::unbound(value)),
+                Some(value) if value.is_plain() => Found::Value(Arg::unbound(value)),
                 _ => Found::Unknown,
             }
         }
@@ -299,7 +293,7 @@ impl Path for Field {
         // SAFETY: The family has this slot, and the caller lets no PHP code run.
         unsafe {
             let cell = self.cell(&*root)?;
-            let is_changeable = self.is_mutable && is_plain(&*cell);
+            let is_changeable = self.is_mutable && (*cell).is_plain();
             match goal {
                 Goal::Assign(tag) => {
                     (self.accepts.has(tag) && (is_changeable || (*cell).is_pristine())).then_some(cell)

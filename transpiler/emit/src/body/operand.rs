@@ -57,14 +57,18 @@ impl<'a> Body<'_, 'a> {
             !is_held && !is_constant && self.version.ty(operand).may_be(Kinds::ARRAY | Kinds::OBJECT | Kinds::RESOURCE)
         };
         match &expr.kind {
-            ExprKind::Read(place) | ExprKind::ReadQuietly(place) | ExprKind::Isset(place) | ExprKind::IsFilled(place) => {
-                php2rs_analysis::operands(place).into_iter().any(is_fresh)
+            ExprKind::Read(place)
+            | ExprKind::ReadQuietly(place)
+            | ExprKind::Isset(place)
+            | ExprKind::IsFilled(place) => php2rs_analysis::operands(place).into_iter().any(is_fresh),
+            ExprKind::Binary { left, right, .. } | ExprKind::Compare { left, right, .. } => {
+                is_fresh(left) || is_fresh(right)
             }
-            ExprKind::Binary { left, right, .. } | ExprKind::Compare { left, right, .. } => is_fresh(left) || is_fresh(right),
             ExprKind::Concat(parts) | ExprKind::Interpolate(parts) => parts.iter().any(is_fresh),
             ExprKind::InstanceOf { value, .. } | ExprKind::Cast { value, .. } | ExprKind::Not(value) => is_fresh(value),
             ExprKind::Call(call) => {
-                matches!(self.version.plan(expr), CallPlan::Builtin(_)) && call.arguments.iter().any(|argument| is_fresh(&argument.value))
+                matches!(self.version.plan(expr), CallPlan::Builtin(_))
+                    && call.arguments.iter().any(|argument| is_fresh(&argument.value))
             }
             _ => false,
         }

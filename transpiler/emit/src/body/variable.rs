@@ -80,6 +80,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn load_quietly(&self, variable: VarId, ty: Ty) -> Code {
         match self.local(variable) {
+            local if local.form == Form::Other && !self.usage.is_shared(variable) && !ty.may_be(Kinds::UNDEFINED) => {
+                Code::new(Form::Value, quote!(#local.raw()))
+            }
             local if local.form == Form::Other || ty.may_be(Kinds::UNDEFINED) => {
                 Code::new(Form::Value, quote!(#local.get()))
             }

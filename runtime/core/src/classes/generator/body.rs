@@ -5,16 +5,15 @@ use std::future::poll_fn;
 use std::task::Poll;
 
 use super::{Generator, State};
-use crate::{At, Callee, Here, Iter, Result, Slot, Tag, Throw, Tracer, Value, at, classes, frame, throw};
+use crate::{At, Callee, Frame, Here, Iter, Result, Slot, Tag, Throw, Tracer, Value, at, classes, frame, throw};
 
 /// A generator's frame, which lives on the heap so that the cycle collector can see into it.
 pub struct Body {
     callee: Callee,
     pub(super) variables: Box<[Slot]>,
-    pub(super) parameters: usize,
-    pub(super) omitted: usize,
-    pub(super) extra: Box<[Value]>,
-    pub(super) line: Cell<u32>,
+    frame: frame::Resident,
+    /// How many parameters the call left to their defaults, and the arguments beyond them, if there are any.
+    binding: Option<(usize, Box<[Value]>)>,
     pub(super) key: Slot,
     pub(super) value: Slot,
     /// What the waiting `yield` gives. Undefined says that a [`Throw`] is pending.
@@ -28,14 +27,13 @@ pub struct Body {
 
 impl Body {
     pub(super) fn new(callee: &Callee, variables: Box<[Slot]>) -> Self {
+        assert!(variables.len() >= callee.decl.parameters.len(), "a generator's variables start with its parameters");
         let (omitted, extra) = frame::pending_binding();
         Self {
             callee: callee.clone(),
             variables,
-            parameters: callee.decl.parameters.len(),
-            omitted,
-            extra,
-            line: Cell::new(callee.decl.line),
+            frame: frame::Resident::new(callee.decl),
+            binding: (omitted > 0 || !extra.is_empty()).then_some((omitted, extra)),
             key: Slot::undefined(),
             value: Slot::undefined(),
             input: Slot::undefined(),
@@ -58,7 +56,16 @@ impl Body {
 
     /// The line where the generator waits.
     pub fn line(&self) -> u32 {
-        self.line.get()
+        self.frame.line()
+    }
+
+    /// Runs `action` with the generator's frame on top. The generator must not be running already.
+    #[inline(always)]
+    pub(super) fn within<R>(&self, action: impl FnOnce() -> R) -> R {
+        let binding = self.binding.as_ref().map(|(omitted, extra)| Frame::binding(*omitted, extra));
+        let _bound = binding.as_ref().map(Frame::push);
+        let _pushed = self.frame.push(&self.callee, &self.variables);
+        action()
     }
 
     pub(super) fn trace(&self, tracer: &mut Tracer) {
