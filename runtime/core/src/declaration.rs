@@ -2,6 +2,7 @@
 //! loaded at run time leaks them.
 
 use std::any::Any;
+use std::sync::OnceLock;
 
 use crate::{Array, Callee, Class, ClassSite, Layout, Literal, NativeType, Result, Str, TypeDecl, Value, text};
 
@@ -77,15 +78,33 @@ impl Flags {
 
 /// A source file, or the text of an `eval`.
 pub struct File {
-    pub path: Literal,
+    path: Literal,
+    /// Where the file is, if `path` starts from the executable's folder.
+    moved: Option<OnceLock<Literal>>,
     pub strict_types: bool,
 }
 
 impl File {
+    pub const fn new(path: Literal, strict_types: bool) -> Self {
+        Self { path, moved: None, strict_types }
+    }
+
+    /// A file whose `path` starts from the executable's folder.
+    pub const fn beside_executable(path: Literal, strict_types: bool) -> Self {
+        Self { path, moved: Some(OnceLock::new()), strict_types }
+    }
+
+    /// `__FILE__`.
+    pub fn path(&self) -> Literal {
+        let locate = || Literal::intern(&crate::embedded::absolute(&self.path));
+        self.moved.as_ref().map_or(self.path, |moved| *moved.get_or_init(locate))
+    }
+
     /// `__DIR__`.
     pub fn directory(&self) -> Str {
-        match memchr::memrchr(b'/', &self.path) {
-            Some(end) => self.path.slice(..end.max(1)),
+        let path = self.path();
+        match memchr::memrchr(b'/', &path) {
+            Some(end) => path.slice(..end.max(1)),
             None => Str::byte(b'.'),
         }
     }
@@ -186,7 +205,7 @@ impl FunctionDecl {
             (FunctionKind::Closure, ..) => enclosing.display_name(),
             (FunctionKind::Function, Some(class), _) => text!("{}::{}()", *class.name, enclosing.name),
             (FunctionKind::Function, None, _) => text!("{}()", enclosing.name),
-            (.., file) => file.map(|file| file.path.to_str()).unwrap_or_default(),
+            (.., file) => file.map(|file| file.path().to_str()).unwrap_or_default(),
         };
         text!("{{closure:{place}:{}}}", self.line)
     }

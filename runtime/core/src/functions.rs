@@ -22,7 +22,7 @@ pub fn undefined(name: &Str) -> Throw {
 
 pub fn declare(decl: &'static FunctionDecl) -> Result<()> {
     if let Some(existing) = find(&decl.name) {
-        let origin = existing.file.map(|file| text!(" (previously declared in {}:{})", file.path, existing.line));
+        let origin = existing.file.map(|file| text!(" (previously declared in {}:{})", file.path(), existing.line));
         let message = text!("Cannot redeclare function {}(){}", decl.name, origin.unwrap_or_default());
         return Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, Location::of(decl.file, decl.line)));
     }

@@ -11,6 +11,7 @@ pub mod collector;
 pub mod constants;
 pub mod convert;
 mod declaration;
+pub mod embedded;
 mod error;
 pub mod extension;
 #[expect(unsafe_code, reason = "frames are linked through the native stack")]

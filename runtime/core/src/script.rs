@@ -51,7 +51,7 @@ impl Script {
 
     /// Runs the file as a request's entry script.
     pub fn run(&self) -> Result<Value> {
-        note_included(&self.file.path);
+        note_included(&self.file.path());
         self.load()?;
         self.main.map_or(Ok(Value::NULL), |main| (main.entry)(&Callee::function(main), &mut []))
     }

@@ -59,7 +59,7 @@ impl Unit {
             false => class_site(&class.name),
         };
         leak(Self {
-            file: leak(File { path, strict_types: ir.strict_types }),
+            file: leak(File::new(path, ir.strict_types)),
             functions: vec![OnceLock::new(); ir.functions.len()],
             classes: vec![OnceLock::new(); ir.classes.len()],
             sites: ir.classes.iter().map(site).collect(),

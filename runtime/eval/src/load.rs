@@ -96,5 +96,5 @@ fn refused(path: Literal, error: &ir::Diagnostic) -> &'static Script {
     };
     let fatal = Notice { level, message: Literal::intern(error.message.as_bytes()), line: error.line, closure: None };
     let notices = list(error.notices.iter().map(notice).chain([fatal]), |notice| notice);
-    leak(Script { file: leak(File { path, strict_types: false }), notices, hoisted: &[], main: None })
+    leak(Script { file: leak(File::new(path, false)), notices, hoisted: &[], main: None })
 }

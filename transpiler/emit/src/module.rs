@@ -47,7 +47,7 @@ pub(crate) fn emit(program: &Program) -> TokenStream {
     let ini = program.ini.iter().map(|(name, value)| quote!((#name, #value)));
     quote! {
         #contents
-        static FILE: File = File { path: literal!(#path), strict_types: #strict_types };
+        static FILE: File = File::new(literal!(#path), #strict_types);
         pub const PROGRAM: Program = Program { name: #name, ini: &[#(#ini),*], run: || { #start SCRIPT.run() } };
         #shared
     }

@@ -177,7 +177,8 @@ pub(super) fn waiting(name: &Str) -> Option<&'static ClassDecl> {
 fn check_name_is_free(decl: &ClassDecl) -> Result<()> {
     let Some(existing) = find(&decl.site.name) else { return Ok(()) };
     let (kind, name) = (existing.kind().keyword(), existing.name);
-    let origin = existing.decl.file.map(|file| text!(" (previously declared in {}:{})", file.path, existing.decl.line));
+    let origin =
+        existing.decl.file.map(|file| text!(" (previously declared in {}:{})", file.path(), existing.decl.line));
     Err(refuse(decl, decl.line, text!("Cannot redeclare {kind} {name}{}", origin.unwrap_or_default())))
 }
 

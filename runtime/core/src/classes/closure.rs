@@ -187,7 +187,7 @@ impl Native for Closure {
         {
             (Some(file), ..) => {
                 info.insert_new(literal!("name"), callee.name());
-                info.insert_new(literal!("file"), file.path);
+                info.insert_new(literal!("file"), file.path());
                 info.insert_new(literal!("line"), i64::from(callee.decl.line));
             }
             (_, Some(name), Some(scope)) => info.insert_new(literal!("function"), text!("{}::{name}", scope.name)),

@@ -66,7 +66,7 @@ impl Fiber {
 
     /// The file and line where such a fiber is, if it runs PHP code.
     pub fn location(&self) -> Option<Option<(Literal, u32)>> {
-        self.inspect(|| frame::with_user(|frame| Some((frame.decl().file?.path, frame.line()))))
+        self.inspect(|| frame::with_user(|frame| Some((frame.decl().file?.path(), frame.line()))))
     }
 
     /// `look` must run no PHP code.

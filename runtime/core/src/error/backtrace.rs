@@ -38,7 +38,7 @@ pub(crate) fn call_site(frame: &Frame<'_>) -> Option<(Literal, u32)> {
         .parent()?
         .ancestry()
         .find(|caller| !is_compiled_away(caller) && !crate::script::is_construct(caller.decl()))?;
-    Some((caller.decl().file?.path, caller.line()))
+    Some((caller.decl().file?.path(), caller.line()))
 }
 
 /// What a backtrace holds.
@@ -121,8 +121,8 @@ fn constant_expression(top: &Frame<'_>) -> Option<Array> {
     let is_constant = |frame: &Frame<'_>| frame.decl().kind == FunctionKind::Initializer;
     let user =
         top.ancestry().find(|frame| !is_constant(frame) && !frame.decl().is_builtin()).filter(|_| is_constant(top))?;
-    let (file, line) = (user.decl().file?.path, user.line());
-    ((file, line) != (top.decl().file?.path, top.line())).then(|| {
+    let (file, line) = (user.decl().file?.path(), user.line());
+    ((file, line) != (top.decl().file?.path(), top.line())).then(|| {
         Array::record([
             (FILE, file.into()),
             (LINE, i64::from(line).into()),

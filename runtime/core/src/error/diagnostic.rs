@@ -54,13 +54,13 @@ pub struct Location {
 impl Location {
     /// Where the running PHP code is.
     pub fn current() -> Self {
-        frame::with_user(|frame| Some(Self { file: frame.decl().file?.path.to_str(), line: frame.line() }))
+        frame::with_user(|frame| Some(Self { file: frame.decl().file?.path().to_str(), line: frame.line() }))
             .unwrap_or_else(|| Self { file: "Unknown".into(), line: 0 })
     }
 
     /// A line of `file`, or the running code's place for a builtin, which has no file.
     pub fn of(file: Option<&crate::File>, line: u32) -> Self {
-        file.map_or_else(Self::current, |file| Self { file: file.path.to_str(), line })
+        file.map_or_else(Self::current, |file| Self { file: file.path().to_str(), line })
     }
 }
 

@@ -79,7 +79,7 @@ impl Flattener {
                 return None;
             }
             ExprKind::Array(items) => Op::Move(self.array(items)),
-            ExprKind::File => Op::Move(Operand::Str(self.unit.file.path)),
+            ExprKind::File => Op::Move(Operand::Str(self.unit.file.path())),
             ExprKind::Directory => Rare::Directory.into(),
             ExprKind::ScopeName => Rare::ScopeName.into(),
             ExprKind::ClosureName => Rare::ClosureName.into(),

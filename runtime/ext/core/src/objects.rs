@@ -205,8 +205,10 @@ fn class_alias(class: &Str, alias: &Str, #[default(true)] autoload: bool) -> Res
         diagnose!(DEPRECATED, "Using \"_\" as a class alias is deprecated since 8.4")?;
     }
     let Some(existing) = class::find(alias) else { return Ok(class::alias(alias, original)) };
-    let origin =
-        existing.decl.file.map(|file| php2rs::text!(" (previously declared in {}:{})", file.path, existing.decl.line));
+    let origin = existing
+        .decl
+        .file
+        .map(|file| php2rs::text!(" (previously declared in {}:{})", file.path(), existing.decl.line));
     diagnose!(WARNING, "Cannot redeclare {} {alias}{}", original.kind().keyword(), origin.unwrap_or_default())
         .map(|()| false)
 }

@@ -156,7 +156,7 @@ impl ReflectionClass {
     }
 
     fn get_file_name(this: &Object) -> Result<OrFalse<Literal>> {
-        Ok(OrFalse(class(this)?.decl.file.map(|file| file.path)))
+        Ok(OrFalse(class(this)?.decl.file.map(|file| file.path())))
     }
 
     fn get_start_line(this: &Object) -> Result<OrFalse<i64>> {

@@ -183,7 +183,7 @@ impl ReflectionConstant {
     }
 
     fn get_file_name(this: &Object) -> Result<OrFalse<Literal>> {
-        Ok(OrFalse(Defined::of(this)?.file.map(|file| file.path)))
+        Ok(OrFalse(Defined::of(this)?.file.map(|file| file.path())))
     }
 
     #[php(returns = "?ReflectionExtension")]

@@ -110,7 +110,7 @@ impl Description {
         }
         line!(self, "{title} [ {} ] {{", head.finish());
         if let Some(file) = decl.file {
-            line!(self, "  @@ {} {}-{}", file.path, decl.line, decl.end_line);
+            line!(self, "  @@ {} {}-{}", file.path(), decl.line, decl.end_line);
         }
 
         let (cases, constants): (Vec<_>, Vec<_>) = class.constants.values().copied().partition(|each| is_case(each));
@@ -218,7 +218,7 @@ impl Description {
             when(decl.flags.contains(Flags::BY_REFERENCE), "&"),
         );
         if let Some(file) = function.file() {
-            line!(self, "  @@ {} {} - {}", file.path, decl.line, decl.end_line);
+            line!(self, "  @@ {} {} - {}", file.path(), decl.line, decl.end_line);
         }
         if is_closure && !decl.variables.is_empty() {
             self.section(

@@ -229,7 +229,7 @@ impl ReflectionFunctionAbstract {
     }
 
     fn get_file_name(this: &Object) -> Result<OrFalse<Literal>> {
-        Ok(OrFalse(Function::of(this)?.file().map(|file| file.path)))
+        Ok(OrFalse(Function::of(this)?.file().map(|file| file.path())))
     }
 
     fn get_name(this: &Object) -> Result<Str> {

@@ -33,7 +33,7 @@ impl Watched {
     }
 
     fn file(&self) -> Literal {
-        self.state().body().callee().decl.file.map_or(Literal::EMPTY, |file| file.path)
+        self.state().body().callee().decl.file.map_or(Literal::EMPTY, |file| file.path())
     }
 
     /// The backtrace's entry for this generator, to which `caller` delegates.

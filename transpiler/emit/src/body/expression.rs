@@ -88,7 +88,7 @@ impl<'a> Body<'_, 'a> {
         match &expr.kind {
             ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Array(items) => self.array(items, line),
-            ExprKind::File => value(quote!(FILE.path)),
+            ExprKind::File => value(quote!(FILE.path())),
             ExprKind::Directory => value(quote!(FILE.directory())),
             ExprKind::ScopeName => {
                 let scope = self.scope();
