@@ -96,7 +96,7 @@ fn a_missing_script_gets_one_line() {
 fn a_syntax_error_shows_its_place_unless_deferred() {
     let folder = Folder::with(&[("bad.php", "<?php\necho 1 +;\n")]);
     let ran = folder.php2rs("build bad.php");
-    assert!(ran.code == 255 && ran.stderr.contains("bad.php:2") && ran.stderr.contains('^'), "{ran:?}");
+    assert!(ran.code == 255 && ran.stderr.contains("bad.php on line 2") && ran.stderr.contains('^'), "{ran:?}");
     assert!(!folder.path("bad").exists());
 
     assert_eq!(folder.php2rs("build --dev --defer-errors bad.php").code, 0);
