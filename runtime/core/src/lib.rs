@@ -55,6 +55,7 @@ pub use name_table::NameTable;
 pub use ops::op;
 pub use php2rs_declare::{php_class, php_function};
 pub use property::{Access, Fetch, Intent, LazyInitializer, LazyKind, Lookup, Probe};
+pub use release::defer;
 pub use request_state::{RequestCell, RequestLocal};
 pub use site::{ClassSite, Family, FunctionSite, Layout, Memo, Once};
 pub use symbols::Symbols;

@@ -14,7 +14,19 @@ thread_local! {
 
 request_local! {
     static POSTPONED: Vec<Value>;
-    static DOOMED: Vec<Object>;
+    static DOOMED: Vec<Doomed>;
+}
+
+enum Doomed {
+    Object(Object),
+    Cleanup(Box<dyn FnOnce() -> Result<()>>),
+}
+
+/// Queues work for a `Drop` that must run PHP code. It runs when a destructor would.
+#[cold]
+pub fn defer(cleanup: impl FnOnce() -> Result<()> + 'static) {
+    DOOMED.with(|doomed| doomed.push(Doomed::Cleanup(Box::new(cleanup))));
+    interrupt::request();
 }
 
 /// Runs `free`, which drops a container's contents, or else keeps the container that `revive` gives for later.
@@ -51,7 +63,7 @@ fn free_postponed() {
 /// Queues an object whose destructor must run.
 #[cold]
 pub(crate) fn doom(object: Object) {
-    DOOMED.with(|doomed| doomed.push(object));
+    DOOMED.with(|doomed| doomed.push(Doomed::Object(object)));
     interrupt::request();
 }
 
@@ -61,7 +73,7 @@ pub(crate) fn run_destructors() -> Result<()> {
     let mut outcome = Ok(());
     loop {
         DOOMED.with(|doomed| stack.extend(doomed.drain(..).rev()));
-        let Some(object) = stack.pop() else { return outcome };
-        outcome = error::finally(outcome, || object.destruct());
+        let Some(doomed) = stack.pop() else { return outcome };
+        outcome = error::finally(outcome, || match doomed { Doomed::Object(object) => object.destruct(), Doomed::Cleanup(cleanup) => cleanup() });
     }
 }

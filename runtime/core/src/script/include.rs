@@ -38,6 +38,23 @@ pub fn install_loader(loader: Loader) {
     LOADER.get_or_init(|| loader);
 }
 
+/// What an extension's streams make of an included name.
+pub enum Fetched {
+    /// It is an ordinary file.
+    Local,
+    /// Its path and its source.
+    Source(Str, Str),
+    /// It could not be opened, and a warning has said why.
+    Failed,
+}
+
+static FETCHER: OnceLock<fn(&Str) -> Result<Fetched>> = OnceLock::new();
+
+/// Lets `include` read from stream wrappers.
+pub fn install_fetcher(fetcher: fn(&Str) -> Result<Fetched>) {
+    FETCHER.get_or_init(|| fetcher);
+}
+
 request_local! {
     static INCLUDED: NameTable<()>;
 }
@@ -76,18 +93,34 @@ pub fn include(kind: IncludeKind, path: &Value, symbols: &Symbols) -> Result<Val
         return Err(throw!(ValueError, "Path must not be empty"));
     }
     let is_once = matches!(kind, IncludeKind::IncludeOnce | IncludeKind::RequireOnce);
-    let found = locate(&name).and_then(|path| {
-        let real = Str::new(path.as_os_str().as_bytes());
-        let is_skipped = is_once && INCLUDED.with(|included| included.contains_key(&real));
-        Ok(if is_skipped { None } else { Some((real, fs::read(path)?)) })
-    });
+    let is_skipped = |path: &Str| is_once && INCLUDED.with(|included| included.contains_key(path));
+    if is_skipped(&name) {
+        return Ok(Value::TRUE);
+    }
+    let fetched = {
+        frame!(Frame::new(construct, (), &[] as &[Value]).as_passed());
+        FETCHER.get().map_or(Ok(Fetched::Local), |fetch| fetch(&name))?
+    };
+    let found = match fetched {
+        Fetched::Local => locate(&name).and_then(|path| {
+            let real = Str::new(path.as_os_str().as_bytes());
+            if is_skipped(&real) {
+                return Ok(None);
+            }
+            let source = fs::read(path)?;
+            crate::Resource::reserve_id();
+            Ok(Some((real, source)))
+        }),
+        Fetched::Source(path, source) => Ok((!is_skipped(&path)).then(|| (path, source.to_vec()))),
+        Fetched::Failed => return refuse(kind, &name, None),
+    };
     match found {
         Ok(None) => Ok(Value::TRUE),
         Ok(Some((path, source))) => {
             note_included(&path);
             run(construct, load(&path, &source, Origin::File)?, &[path.into()], symbols)
         }
-        Err(error) => refuse(kind, &name, &error),
+        Err(error) => refuse(kind, &name, Some(&error)),
     }
 }
 
@@ -116,19 +149,19 @@ pub fn locate(name: &[u8]) -> io::Result<PathBuf> {
     folders.find_map(|folder| folder.join(&path).canonicalize().ok()).map_or_else(|| path.canonicalize(), Ok)
 }
 
-fn refuse(kind: IncludeKind, name: &[u8], error: &io::Error) -> Result<Value> {
+fn refuse(kind: IncludeKind, name: &[u8], error: Option<&io::Error>) -> Result<Value> {
     let (construct, search) = (CONSTRUCTS[kind as usize].name, ini::get("include_path").unwrap_or_default());
     let name = Text(name.split(|&byte| byte == 0).next().unwrap_or_default());
     let frame = Frame::new(&CONSTRUCTS[kind as usize], (), &[] as &[Value]).as_passed();
     let pushed = frame.push();
-    if error.raw_os_error().is_some() {
+    if let Some(error) = error.filter(|error| error.raw_os_error().is_some()) {
         let reason = error.to_string();
         diagnose!(
             WARNING,
             "{construct}({name}): Failed to open stream: {}",
             reason.split(" (os error").next().unwrap_or_default()
         )?;
-    } else {
+    } else if error.is_some() {
         diagnose!(WARNING, "{construct}(): Filename cannot contain null bytes")?;
     }
     if matches!(kind, IncludeKind::Require | IncludeKind::RequireOnce) {

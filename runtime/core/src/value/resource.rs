@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 use std::ptr::NonNull;
 use std::rc::Rc;
 
@@ -18,6 +19,7 @@ pub(super) struct Header {
 
 request_local! {
     static LAST_ID: i64;
+    static LIVE: BTreeMap<i64, NonNull<Header>>;
 }
 
 /// A PHP resource.
@@ -28,7 +30,18 @@ impl Resource {
     pub fn new(type_name: &'static str, state: Rc<dyn Any>) -> Self {
         let id = Self::reserve_id();
         let header = Header { count: Cell::new(1), id, open: RefCell::new(Some((type_name, state))) };
-        Self(NonNull::from_mut(Box::leak(Box::new(header))))
+        let header = NonNull::from_mut(Box::leak(Box::new(header)));
+        LIVE.with(|live| live.insert(id, header));
+        Self(header)
+    }
+
+    pub fn by_id(id: i64) -> Option<Self> {
+        LIVE.with(|live| live.get(&id).map(|&header| Self::clone(&std::mem::ManuallyDrop::new(Self(header)))))
+    }
+
+    /// The resources that something holds, oldest first.
+    pub fn all() -> Vec<Self> {
+        LIVE.with(|live| live.keys().copied().collect::<Vec<_>>()).into_iter().filter_map(Self::by_id).collect()
     }
 
     /// Uses up a number, as PHP does for resources that a program never sees.
@@ -68,7 +81,8 @@ impl Resource {
 #[inline(never)]
 pub(super) unsafe fn free(header: NonNull<Header>) {
     // SAFETY: It came from a `Box`.
-    drop(unsafe { Box::from_raw(header.as_ptr()) });
+    let header = unsafe { Box::from_raw(header.as_ptr()) };
+    LIVE.with(|live| live.remove(&header.id));
 }
 
 impl Clone for Resource {

@@ -1,11 +1,13 @@
 //! PHP's standard extension.
 
 mod array;
+pub mod file;
 mod general;
 mod html;
 mod math;
 mod password;
 pub mod serialize;
+pub mod stream;
 mod string;
 mod url;
 mod variable;
@@ -27,6 +29,14 @@ php2rs::modules! {
     array::slice,
     array::sort,
     array::walk,
+    file::contents,
+    file::csv,
+    file::directory,
+    file::glob,
+    file::handle,
+    file::manage,
+    file::path,
+    file::status,
     general::address,
     general::assertion,
     general::callbacks,
@@ -47,6 +57,12 @@ php2rs::modules! {
     password::crypt,
     password::hashing,
     serialize::functions,
+    stream::context,
+    stream::control,
+    stream::filter::functions,
+    stream::filter::user,
+    stream::php,
+    stream::wrapper,
     string::case,
     string::checksum,
     string::counting,
@@ -86,4 +102,37 @@ impl Extension for Standard {
     fn modules(&self) -> &'static [Module] {
         MODULES
     }
+
+    fn module_startup(&self) {
+        php2rs::script::install_fetcher(stream::wrapper::fetch_script);
+    }
+
+    fn request_startup(&self) -> php2rs::Result<()> {
+        stream::php::open_standard();
+        Ok(())
+    }
+
+    fn request_shutdown(&self) -> php2rs::Result<()> {
+        stream::close_all()
+    }
+}
+
+/// [`php2rs::export!`] for a file whose integer constants are defined in the same breath.
+#[macro_export]
+macro_rules! constants {
+    (
+        functions: $functions:tt,
+        $(classes: $classes:tt,)?
+        $(settings: [$($setting:expr),* $(,)?],)?
+        ; $($name:ident = $value:expr),* $(,)?
+    ) => {
+        $(pub(crate) const $name: i64 = $value as i64;)*
+
+        php2rs::export! {
+            functions: $functions,
+            $(classes: $classes,)?
+            constants: [$($name),*],
+            $(settings: [$($setting),*],)?
+        }
+    };
 }

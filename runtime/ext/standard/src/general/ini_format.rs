@@ -12,7 +12,7 @@ php2rs::export! {
     ],
 }
 
-const INI_SCANNER_NORMAL: i64 = 0;
+pub(crate) const INI_SCANNER_NORMAL: i64 = 0;
 const INI_SCANNER_RAW: i64 = 1;
 const INI_SCANNER_TYPED: i64 = 2;
 

@@ -19,15 +19,15 @@ fn str_getcsv(
 }
 
 #[derive(Clone, Copy)]
-pub(crate) struct Dialect {
-    pub(crate) separator: u8,
-    pub(crate) enclosure: u8,
-    pub(crate) escape: Option<u8>,
+pub struct Dialect {
+    pub separator: u8,
+    pub enclosure: u8,
+    pub escape: Option<u8>,
 }
 
 impl Dialect {
     /// Checks three of a builtin's arguments, the first of which has this `number`.
-    pub(crate) fn new(number: usize, separator: &[u8], enclosure: &[u8], escape: Option<&Str>) -> Result<Self> {
+    pub fn new(number: usize, separator: &[u8], enclosure: &[u8], escape: Option<&Str>) -> Result<Self> {
         let [separator] = *separator else { return Err(value_error!(number, "must be a single character")) };
         let [enclosure] = *enclosure else { return Err(value_error!(number + 1, "must be a single character")) };
         let escape = match escape.map(Str::as_bytes) {
@@ -42,7 +42,7 @@ impl Dialect {
     }
 
     /// Reads one record. `more` gives the next line when an enclosed field runs past the end of one.
-    pub(crate) fn parse(self, mut line: Str, mut more: impl FnMut() -> Result<Option<Str>>) -> Result<Array> {
+    pub fn parse(self, mut line: Str, mut more: impl FnMut() -> Result<Option<Str>>) -> Result<Array> {
         if without_ending(&line).is_empty() {
             return Ok(Array::list([Value::NULL]));
         }
@@ -73,6 +73,39 @@ impl Dialect {
             let Some(end) = end else { return Ok(fields) };
             at += end + 1;
         }
+    }
+
+    /// Writes one record.
+    pub fn format(self, fields: &Array, ending: &[u8]) -> Result<StrBuf> {
+        let mut line = StrBuf::with_capacity(128);
+        for (index, field) in fields.values().enumerate() {
+            if index > 0 {
+                line.push_byte(self.separator);
+            }
+            let field = field.to_str()?;
+            let is_special = |&byte: &u8| {
+                matches!(byte, b'\n' | b'\r' | b'\t' | b' ') || byte == self.separator || byte == self.enclosure || Some(byte) == self.escape
+            };
+            if !field.iter().any(is_special) {
+                line.push(&field);
+                continue;
+            }
+            line.push_byte(self.enclosure);
+            let mut is_escaped = false;
+            for &byte in field.iter() {
+                if Some(byte) == self.escape {
+                    is_escaped = true;
+                } else if !is_escaped && byte == self.enclosure {
+                    line.push_byte(byte);
+                } else {
+                    is_escaped = false;
+                }
+                line.push_byte(byte);
+            }
+            line.push_byte(self.enclosure);
+        }
+        line.push(ending);
+        Ok(line)
     }
 
     /// Reads up to the closing enclosure, and says whether there was one.

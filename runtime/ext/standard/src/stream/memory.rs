@@ -1,0 +1,150 @@
+//! `php://memory`, and `php://temp`, which moves to a file when it grows.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::io::SeekFrom;
+use std::os::fd::BorrowedFd;
+
+use php2rs::{Array, Result, complain, heap};
+
+use super::descriptor::Descriptor;
+use super::{Stat, Transport};
+
+#[derive(Default)]
+pub(super) struct Memory {
+    pub(super) label: &'static str,
+    pub(super) bytes: RefCell<Vec<u8>>,
+    pub(super) position: Cell<usize>,
+    pub(super) is_read_only: bool,
+    pub(super) appends: bool,
+    /// The size at which it moves to a file.
+    pub(super) limit: Option<usize>,
+    pub(super) file: OnceCell<Descriptor>,
+    /// What replaces the first entries of the metadata.
+    pub(super) metadata: Option<Array>,
+}
+
+impl Memory {
+    pub(super) fn spill(&self) -> Result<Option<&Descriptor>> {
+        if self.file.get().is_none() {
+            let Some(file) = crate::file::path::temporary_file() else {
+                return complain!(WARNING, "Unable to create temporary file, Check permissions in temporary files directory.").map(|()| None);
+            };
+            // Only the descriptor is needed, so the name goes at once.
+            file.close()?;
+            let length = self.bytes.borrow().len();
+            if length > 0 && file.write(&self.bytes.borrow().clone())? != Some(length) {
+                return Ok(None);
+            }
+            file.seek(SeekFrom::Start(self.position.get() as u64))?;
+            php2rs::Resource::reserve_id();
+            self.bytes.take();
+            _ = self.file.set(file);
+        }
+        Ok(self.file.get())
+    }
+
+    fn resize(&self, size: usize) -> Result<()> {
+        let growth = size.saturating_sub(self.bytes.borrow().capacity());
+        heap::reserve(growth)?;
+        self.bytes.borrow_mut().resize(size, 0);
+        Ok(())
+    }
+}
+
+impl Transport for Memory {
+    fn label(&self) -> &'static str { self.label }
+
+    fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
+        let count = match self.file.get() {
+            Some(file) => file.read(into, eof)?.unwrap_or(0),
+            None => {
+                let bytes = self.bytes.borrow();
+                let rest = bytes.get(self.position.get()..).unwrap_or_default();
+                let count = rest.len().min(into.len());
+                into[..count].copy_from_slice(&rest[..count]);
+                self.position.set(self.position.get() + count);
+                count
+            }
+        };
+        if count == 0 || (count < into.len() && self.limit.is_some()) {
+            eof.set(true);
+        }
+        Ok(Some(count))
+    }
+
+    fn write(&self, bytes: &[u8]) -> Result<Option<usize>> {
+        if self.is_read_only {
+            return Ok(None);
+        }
+        let length = self.bytes.borrow().len();
+        let start = if self.appends { length } else { self.position.get() };
+        let end = start.saturating_add(bytes.len());
+        if self.file.get().is_some() || self.limit.is_some_and(|limit| end >= limit) {
+            let Some(file) = self.spill()? else { return Ok(Some(0)) };
+            if self.appends {
+                file.seek(SeekFrom::End(0))?;
+            }
+            return file.write(bytes);
+        }
+        if start > length {
+            self.resize(start)?;
+        }
+        heap::reserve(bytes.len())?;
+        let mut held = self.bytes.borrow_mut();
+        let overlap = (held.len() - start).min(bytes.len());
+        held[start..start + overlap].copy_from_slice(&bytes[..overlap]);
+        held.extend_from_slice(&bytes[overlap..]);
+        self.position.set(end);
+        Ok(Some(bytes.len()))
+    }
+
+    fn is_writable(&self) -> bool { self.label != "RFC2397" }
+
+    fn is_buffered(&self) -> bool { false }
+
+    fn is_greedy(&self) -> bool { true }
+
+    fn remaining(&self, position: i64) -> Option<usize> {
+        self.file.get().is_none().then(|| self.bytes.borrow().len().saturating_sub(position.max(0) as usize))
+    }
+
+    fn is_seekable(&self) -> bool { true }
+
+    fn seek(&self, target: SeekFrom) -> Result<Option<i64>> {
+        if let Some(file) = self.file.get() {
+            return file.seek(target);
+        }
+        let target = match target {
+            SeekFrom::Start(offset) => offset as i64,
+            SeekFrom::Current(offset) => offset.saturating_add(self.position.get() as i64),
+            SeekFrom::End(offset) => offset.saturating_add(self.bytes.borrow().len() as i64),
+        };
+        self.position.set(target.max(0) as usize);
+        Ok(Some(target.max(-1)))
+    }
+
+    fn stat(&self) -> Result<Option<Stat>> {
+        let (mode, size) = (if self.is_read_only { 0o100444 } else { 0o100666 }, self.bytes.borrow().len() as i64);
+        self.file.get().map_or(Ok(Some(Stat([12, 0, mode, 1, 0, 0, -1, size, 0, 0, 0, -1, -1]))), Transport::stat)
+    }
+
+    fn truncate(&self, size: u64) -> Result<Option<bool>> {
+        if let Some(file) = self.file.get() {
+            return file.truncate(size);
+        }
+        if !self.is_read_only {
+            self.resize(size as usize)?;
+            self.position.set(self.position.get().min(size as usize));
+        }
+        Ok(Some(!self.is_read_only))
+    }
+
+    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        self.file.get()?.descriptor()
+    }
+
+    fn describe(&self, metadata: &mut Array) -> bool {
+        self.metadata.clone().map(|own| *metadata = own).is_some()
+    }
+}
+
