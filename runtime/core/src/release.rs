@@ -74,6 +74,9 @@ pub(crate) fn run_destructors() -> Result<()> {
     loop {
         DOOMED.with(|doomed| stack.extend(doomed.drain(..).rev()));
         let Some(doomed) = stack.pop() else { return outcome };
-        outcome = error::finally(outcome, || match doomed { Doomed::Object(object) => object.destruct(), Doomed::Cleanup(cleanup) => cleanup() });
+        outcome = error::finally(outcome, || match doomed {
+            Doomed::Object(object) => object.destruct(),
+            Doomed::Cleanup(cleanup) => cleanup(),
+        });
     }
 }

@@ -3,7 +3,10 @@
 mod include;
 
 pub(crate) use include::is_construct;
-pub use include::{IncludeKind, Loader, Origin, eval, include, included_files, install_loader, locate, note_included};
+pub use include::{
+    Fetched, IncludeKind, Loader, Origin, eval, include, included_files, install_fetcher, install_loader, locate,
+    note_included,
+};
 
 use crate::{
     Callee, ClassDecl, File, FunctionDecl, Level, Literal, Location, Result, Value, class, diagnostic, functions, text,

@@ -50,5 +50,8 @@ pub(crate) fn os(bytes: &[u8]) -> &std::path::Path {
 
 /// The value of a system call, or a warning of its error.
 pub(crate) fn or_warn<T>(outcome: std::result::Result<T, impl Into<std::io::Error>>) -> Result<Option<T>> {
-    outcome.map_or_else(|error| php2rs::complain!(WARNING, "{}", crate::stream::reason(error)).map(|()| None), |value| Ok(Some(value)))
+    outcome.map_or_else(
+        |error| php2rs::complain!(WARNING, "{}", crate::stream::reason(error)).map(|()| None),
+        |value| Ok(Some(value)),
+    )
 }

@@ -94,7 +94,11 @@ impl Stream {
             return complain!(NOTICE, "Stream is not writable").map(|()| None);
         }
         self.is_dirty.set(true);
-        if self.write_filters.is_empty() { self.write_through(bytes) } else { self.write_filtered(0, Some(bytes.into()), Flush::No) }
+        if self.write_filters.is_empty() {
+            self.write_through(bytes)
+        } else {
+            self.write_filtered(0, Some(bytes.into()), Flush::No)
+        }
     }
 
     fn write_through(&self, bytes: &[u8]) -> Result<Option<usize>> {
@@ -179,7 +183,11 @@ impl Stream {
     }
 
     /// The descriptor that stands for the stream, which `php://temp` and a program's wrapper have to be asked for.
-    pub fn with_descriptor<T>(&self, for_select: bool, action: impl FnOnce(std::os::fd::BorrowedFd<'_>) -> T) -> Result<Option<T>> {
+    pub fn with_descriptor<T>(
+        &self,
+        for_select: bool,
+        action: impl FnOnce(std::os::fd::BorrowedFd<'_>) -> T,
+    ) -> Result<Option<T>> {
         php2rs::check_stack(php2rs::Here)?;
         if !self.read_filters.is_empty() || !self.write_filters.is_empty() {
             return complain!(WARNING, "Cannot cast a filtered stream on this system").map(|()| None);
@@ -203,13 +211,18 @@ impl Stream {
         if self.is_closed.replace(true) {
             return Ok(());
         }
-        let flushed = if self.is_dirty.get() || !self.write_filters.is_empty() { self.drain(Flush::Close).map(drop) } else { Ok(()) };
+        let flushed = if self.is_dirty.get() || !self.write_filters.is_empty() {
+            self.drain(Flush::Close).map(drop)
+        } else {
+            Ok(())
+        };
         let closed = finally(flushed, || self.transport.close());
         finally(closed, || self.read_filters.close().and_then(|()| self.write_filters.close()))
     }
 
     fn has_closing_work(&self) -> bool {
-        !self.is_closed.get() && (self.transport.has_closing_work() || !self.read_filters.is_empty() || !self.write_filters.is_empty())
+        !self.is_closed.get()
+            && (self.transport.has_closing_work() || !self.read_filters.is_empty() || !self.write_filters.is_empty())
     }
 }
 
@@ -226,6 +239,7 @@ impl Drop for Owner {
 }
 
 /// Ends the streams that are still open, newest first.
+#[expect(clippy::manual_try_fold, reason = "every stream is closed, whatever the one before threw")]
 pub(crate) fn close_all() -> Result<()> {
     let open = Resource::all().into_iter().rev().filter_map(|resource| Handle::of(&resource));
     open.filter(|handle| handle.has_closing_work()).fold(Ok(()), |outcome, handle| finally(outcome, || handle.close()))
@@ -273,7 +287,8 @@ impl Param<'_> for Handle {
 
     #[inline]
     fn extract(value: &Value, index: usize) -> Result<Self> {
-        Self::of(<&Resource>::extract(value, index)?).ok_or_else(|| type_error!(index + 1, "must be an open stream resource"))
+        Self::of(<&Resource>::extract(value, index)?)
+            .ok_or_else(|| type_error!(index + 1, "must be an open stream resource"))
     }
 }
 

@@ -6,9 +6,9 @@ use rustix::fs::FileType;
 use super::handle::{LOCK_EX, SEEK_END, SEEK_SET};
 use super::{PathArg, status};
 use crate::general::ini_format::{self, INI_SCANNER_NORMAL};
+use crate::stream::Handle;
 use crate::stream::context::{self, ContextArg};
 use crate::stream::wrapper::{self, Request};
-use crate::stream::Handle;
 
 php2rs::export! {
     functions: [file_get_contents, file_put_contents, file, readfile, copy, parse_ini_file],
@@ -25,16 +25,25 @@ const FILE_TEXT: i64 = 0;
 const FILE_BINARY: i64 = 0;
 
 /// Opens a file for `action`. `None` follows a warning.
-fn with_file<T>(path: &Str, mode: &str, use_include_path: bool, context: Option<&Resource>, action: impl FnOnce(&Handle) -> Result<Option<T>>) -> Result<Option<T>> {
-    wrapper::open(path, &Request::new(mode, use_include_path, context))?.map_or(Ok(None), |stream| stream.closing(action))
+fn with_file<T>(
+    path: &Str,
+    mode: &str,
+    use_include_path: bool,
+    context: Option<&Resource>,
+    action: impl FnOnce(&Handle) -> Result<Option<T>>,
+) -> Result<Option<T>> {
+    wrapper::open(path, &Request::new(mode, use_include_path, context))?
+        .map_or(Ok(None), |stream| stream.closing(action))
 }
 
 /// Hands a file to `sink` in pieces, and says whether it could be read.
 pub fn each_chunk(path: &Str, context: Option<&Resource>, mut sink: impl FnMut(&[u8])) -> Result<bool> {
-    let read = |stream: &Handle| stream.pump(None, |chunk| {
-        sink(chunk);
-        Ok(true)
-    });
+    let read = |stream: &Handle| {
+        stream.pump(None, |chunk| {
+            sink(chunk);
+            Ok(true)
+        })
+    };
     Ok(with_file(path, "rb", false, context, read)?.is_some())
 }
 
@@ -46,20 +55,39 @@ fn read_whole(stream: &Handle, limit: Option<usize>) -> Result<Option<Str>> {
 }
 
 #[php_function]
-fn file_get_contents(filename: PathArg<'_>, #[default(false)] use_include_path: bool, #[default(null)] context: ContextArg, #[default(0)] offset: i64, #[default(null)] length: Option<i64>) -> Result<OrFalse<Str>> {
-    let limit = length.map(usize::try_from).transpose().map_err(|_| value_error!(5, "must be greater than or equal to 0"))?;
-    let read = |stream: &Handle| match offset == 0 || stream.start_at(offset, if offset > 0 { SEEK_SET } else { SEEK_END })? {
-        true => read_whole(stream, limit),
-        false => Ok(None),
-    };
+fn file_get_contents(
+    filename: PathArg<'_>,
+    #[default(false)] use_include_path: bool,
+    #[default(null)] context: ContextArg,
+    #[default(0)] offset: i64,
+    #[default(null)] length: Option<i64>,
+) -> Result<OrFalse<Str>> {
+    let limit =
+        length.map(usize::try_from).transpose().map_err(|_| value_error!(5, "must be greater than or equal to 0"))?;
+    let read =
+        |stream: &Handle| match offset == 0 || stream.start_at(offset, if offset > 0 { SEEK_SET } else { SEEK_END })? {
+            true => read_whole(stream, limit),
+            false => Ok(None),
+        };
     with_file(&filename, "rb", use_include_path, Some(&context.0), read).map(OrFalse)
 }
 
 #[php_function]
-fn file_put_contents(filename: PathArg<'_>, data: &Value, #[default(0)] flags: i64, #[default(null)] context: ContextArg) -> Result<OrFalse<usize>> {
+fn file_put_contents(
+    filename: PathArg<'_>,
+    data: &Value,
+    #[default(0)] flags: i64,
+    #[default(null)] context: ContextArg,
+) -> Result<OrFalse<usize>> {
     let source = data.as_resource().map(Handle::require).transpose()?;
     let locks = flags & LOCK_EX != 0;
-    let mode = if flags & FILE_APPEND != 0 { "ab" } else if locks { "cb" } else { "wb" };
+    let mode = if flags & FILE_APPEND != 0 {
+        "ab"
+    } else if locks {
+        "cb"
+    } else {
+        "wb"
+    };
     if mode == "cb" && wrapper::scheme(&filename).is_some_and(|scheme| !scheme.eq_ignore_ascii_case(b"file")) {
         return complain!(WARNING, "Exclusive locks may only be set for regular files").map(|()| OrFalse(None));
     }
@@ -77,11 +105,16 @@ fn file_put_contents(filename: PathArg<'_>, data: &Value, #[default(0)] flags: i
                 pieces.values().try_for_each(|piece| piece.to_str().map(|piece| text.push(&piece)))?;
                 text.finish()
             }
-            (_, View::Object(object)) if object.class().method(&php2rs::literal!("__tostring")).is_none() => return Ok(None),
+            (_, View::Object(object)) if object.class().method(&php2rs::literal!("__tostring")).is_none() => {
+                return Ok(None);
+            }
             _ => data.to_str()?,
         };
         match stream.write(&text)? {
-            Some(count) if count < text.len() => complain!(WARNING, "Only {count} of {} bytes written, possibly out of free disk space", text.len()).map(|()| None),
+            Some(count) if count < text.len() => {
+                complain!(WARNING, "Only {count} of {} bytes written, possibly out of free disk space", text.len())
+                    .map(|()| None)
+            }
             count => Ok(count),
         }
     };
@@ -108,16 +141,26 @@ pub fn split_lines(text: &[u8], flags: i64) -> Array {
 }
 
 #[php_function]
-fn file(filename: PathArg<'_>, #[default(0)] flags: i64, #[default(null)] context: ContextArg) -> Result<OrFalse<Array>> {
+fn file(
+    filename: PathArg<'_>,
+    #[default(0)] flags: i64,
+    #[default(null)] context: ContextArg,
+) -> Result<OrFalse<Array>> {
     if flags & !(FILE_USE_INCLUDE_PATH | FILE_IGNORE_NEW_LINES | FILE_SKIP_EMPTY_LINES | FILE_NO_DEFAULT_CONTEXT) != 0 {
         return Err(value_error!(2, "must be a valid flag value"));
     }
-    let text = with_file(&filename, "rb", flags & FILE_USE_INCLUDE_PATH != 0, Some(&context.0), |stream| read_whole(stream, None))?;
+    let text = with_file(&filename, "rb", flags & FILE_USE_INCLUDE_PATH != 0, Some(&context.0), |stream| {
+        read_whole(stream, None)
+    })?;
     Ok(OrFalse(text.map(|text| split_lines(&text, flags))))
 }
 
 #[php_function]
-fn readfile(filename: PathArg<'_>, #[default(false)] use_include_path: bool, #[default(null)] context: ContextArg) -> Result<OrFalse<i64>> {
+fn readfile(
+    filename: PathArg<'_>,
+    #[default(false)] use_include_path: bool,
+    #[default(null)] context: ContextArg,
+) -> Result<OrFalse<i64>> {
     with_file(&filename, "rb", use_include_path, Some(&context.0), |stream| stream.fpassthru().map(Some)).map(OrFalse)
 }
 
@@ -128,7 +171,8 @@ fn copy(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg
         let target = status::look_up(&to, false, true)?;
         for (stat, which) in [(Some(source), "first"), (target, "second")] {
             if stat.is_some_and(|stat| stat.kind() == FileType::Directory) {
-                return complain!(WARNING, "The {which} argument to copy() function cannot be a directory").map(|()| false);
+                return complain!(WARNING, "The {which} argument to copy() function cannot be a directory")
+                    .map(|()| false);
             }
         }
         // Opening the target would empty the source.
@@ -137,12 +181,18 @@ fn copy(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg
         }
     }
     let context = Some(&context.0);
-    let copied = with_file(&from, "rb", false, context, |source| with_file(&to, "wb", false, context, |target| source.copy_to(target, None)))?;
+    let copied = with_file(&from, "rb", false, context, |source| {
+        with_file(&to, "wb", false, context, |target| source.copy_to(target, None))
+    })?;
     Ok(copied.is_some())
 }
 
 #[php_function]
-fn parse_ini_file(filename: PathArg<'_>, #[default(false)] process_sections: bool, #[default(INI_SCANNER_NORMAL)] scanner_mode: i64) -> Result<OrFalse<Array>> {
+fn parse_ini_file(
+    filename: PathArg<'_>,
+    #[default(false)] process_sections: bool,
+    #[default(INI_SCANNER_NORMAL)] scanner_mode: i64,
+) -> Result<OrFalse<Array>> {
     if filename.is_empty() {
         return Err(value_error!(1, "must not be empty"));
     }

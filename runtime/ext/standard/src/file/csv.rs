@@ -10,7 +10,13 @@ php2rs::export! {
 }
 
 #[php_function]
-fn fgetcsv(stream: Handle, #[default(null)] length: Option<i64>, #[default(",")] separator: &Str, #[default("\"")] enclosure: &Str, #[default("\\")] escape: Given<&Str>) -> Result<OrFalse<Array>> {
+fn fgetcsv(
+    stream: Handle,
+    #[default(null)] length: Option<i64>,
+    #[default(",")] separator: &Str,
+    #[default("\"")] enclosure: &Str,
+    #[default("\\")] escape: Given<&Str>,
+) -> Result<OrFalse<Array>> {
     let dialect = Dialect::new(3, separator, enclosure, escape.0)?;
     if length.is_some_and(|length| !(0..i64::MAX).contains(&length)) {
         return Err(value_error!(2, "must be between 0 and {}", i64::MAX - 1));
@@ -20,6 +26,13 @@ fn fgetcsv(stream: Handle, #[default(null)] length: Option<i64>, #[default(",")]
 }
 
 #[php_function]
-fn fputcsv(stream: Handle, fields: &Array, #[default(",")] separator: &Str, #[default("\"")] enclosure: &Str, #[default("\\")] escape: Given<&Str>, #[default("\n")] eol: &Str) -> Result<OrFalse<usize>> {
+fn fputcsv(
+    stream: Handle,
+    fields: &Array,
+    #[default(",")] separator: &Str,
+    #[default("\"")] enclosure: &Str,
+    #[default("\\")] escape: Given<&Str>,
+    #[default("\n")] eol: &Str,
+) -> Result<OrFalse<usize>> {
     stream.write(&Dialect::new(3, separator, enclosure, escape.0)?.format(fields, eol)?).map(OrFalse)
 }

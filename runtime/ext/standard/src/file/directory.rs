@@ -3,7 +3,10 @@
 use std::cell::{Cell, RefCell};
 use std::io::SeekFrom;
 
-use php2rs::{Array, BuiltinClass, Here, Object, OrFalse, Resource, Result, Str, complain, diagnose, php_class, php_function, request_local, throw, type_error, value_error};
+use php2rs::{
+    Array, BuiltinClass, Here, Object, OrFalse, Resource, Result, Str, complain, diagnose, php_class, php_function,
+    request_local, throw, type_error, value_error,
+};
 use rustix::fs::{self, Dir, Mode, OFlags};
 
 use super::PathArg;
@@ -26,13 +29,21 @@ pub enum Listing {
 }
 
 impl Transport for Listing {
-    fn label(&self) -> &'static str { if matches!(self, Self::Folder(_)) { "dir" } else { "glob" } }
+    fn label(&self) -> &'static str {
+        if matches!(self, Self::Folder(_)) { "dir" } else { "glob" }
+    }
 
-    fn read(&self, _: &mut [u8], _: &Cell<bool>) -> Result<Option<usize>> { Ok(None) }
+    fn read(&self, _: &mut [u8], _: &Cell<bool>) -> Result<Option<usize>> {
+        Ok(None)
+    }
 
-    fn is_writable(&self) -> bool { false }
+    fn is_writable(&self) -> bool {
+        false
+    }
 
-    fn is_seekable(&self) -> bool { true }
+    fn is_seekable(&self) -> bool {
+        true
+    }
 
     fn seek(&self, _: SeekFrom) -> Result<Option<i64>> {
         match self {
@@ -42,25 +53,35 @@ impl Transport for Listing {
         Ok(Some(0))
     }
 
-    fn is_directory(&self) -> bool { true }
+    fn is_directory(&self) -> bool {
+        true
+    }
 
     fn next_entry(&self) -> Result<Option<Str>> {
         Ok(match self {
-            Self::Folder(folder) => folder.borrow_mut().read().and_then(|entry| Some(entry.ok()?.file_name().to_bytes().into())),
-            Self::Matches(paths, read) => paths.get(read.replace(read.get() + 1)).map(|path| crate::string::path::base(path).into()),
+            Self::Folder(folder) => {
+                folder.borrow_mut().read().and_then(|entry| Some(entry.ok()?.file_name().to_bytes().into()))
+            }
+            Self::Matches(paths, read) => {
+                paths.get(read.replace(read.get() + 1)).map(|path| crate::string::path::base(path).into())
+            }
         })
     }
 }
 
 /// Opens a directory, and leaves a failure for the caller to report.
 pub fn try_open(path: &Str, context: Option<&Resource>) -> Result<Opened<Handle>> {
-    let Some((wrapper, local)) = wrapper::locate(path, true)? else { return Ok(Err("no suitable wrapper could be found".into())) };
+    let Some((wrapper, local)) = wrapper::locate(path, true)? else {
+        return Ok(Err("no suitable wrapper could be found".into()));
+    };
     let stream = match &wrapper {
         Wrapper::Plain => {
             let folder = fs::open(&local[..], OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).and_then(Dir::new);
             folder.map(|folder| Stream::new(Listing::Folder(folder.into()), "r")).map_err(reason)
         }
-        Wrapper::Glob => Ok(Stream::new(Listing::Matches(super::glob::expand(&local[b"glob://".len()..], 0), Cell::new(0)), "r")),
+        Wrapper::Glob => {
+            Ok(Stream::new(Listing::Matches(super::glob::expand(&local[b"glob://".len()..], 0), Cell::new(0)), "r"))
+        }
         Wrapper::User(user) => user.open_directory(&local, context)?,
         _ => Err("not implemented".into()),
     };
@@ -75,7 +96,10 @@ fn open(path: &Str, context: &Resource) -> Result<Option<Handle>> {
     if path.is_empty() {
         return Ok(None);
     }
-    try_open(path, Some(context))?.map_or_else(|reason| diagnose!(WARNING, "{}({path}): Failed to open directory: {reason}", running()).map(|()| None), |stream| Ok(Some(stream)))
+    try_open(path, Some(context))?.map_or_else(
+        |reason| diagnose!(WARNING, "{}({path}): Failed to open directory: {reason}", running()).map(|()| None),
+        |stream| Ok(Some(stream)),
+    )
 }
 
 request_local! {
@@ -89,9 +113,16 @@ fn open_as_last(path: &Str, context: &Resource) -> Result<Option<Resource>> {
 
 fn listing(given: Option<&Resource>) -> Result<Handle> {
     if given.is_none() {
-        diagnose!(DEPRECATED, "{}(): Passing null is deprecated, instead the last opened directory stream should be provided", running())?;
+        diagnose!(
+            DEPRECATED,
+            "{}(): Passing null is deprecated, instead the last opened directory stream should be provided",
+            running()
+        )?;
     }
-    let resource = given.cloned().or_else(|| LAST_OPENED.with(|last| last.clone())).ok_or_else(|| throw!(TypeError, "No resource supplied"))?;
+    let resource = given
+        .cloned()
+        .or_else(|| LAST_OPENED.with(|last| last.clone()))
+        .ok_or_else(|| throw!(TypeError, "No resource supplied"))?;
     let stream = Handle::of(&resource).ok_or_else(|| type_error!(1, "must be an open stream resource"))?;
     if stream.transport.is_directory() { Ok(stream) } else { Err(type_error!(1, "must be a valid Directory resource")) }
 }
@@ -107,24 +138,36 @@ fn opendir(directory: PathArg<'_>, #[default(null)] context: ContextArg) -> Resu
 }
 
 #[php_function]
-fn readdir(#[default(null)] dir_handle: Option<&Resource>) -> Result<OrFalse<Str>> { listing(dir_handle)?.transport.next_entry().map(OrFalse) }
+fn readdir(#[default(null)] dir_handle: Option<&Resource>) -> Result<OrFalse<Str>> {
+    listing(dir_handle)?.transport.next_entry().map(OrFalse)
+}
 
 #[php_function]
-fn rewinddir(#[default(null)] dir_handle: Option<&Resource>) -> Result<()> { listing(dir_handle)?.seek(0, 0).map(drop) }
+fn rewinddir(#[default(null)] dir_handle: Option<&Resource>) -> Result<()> {
+    listing(dir_handle)?.seek(0, 0).map(drop)
+}
 
 #[php_function]
-fn closedir(#[default(null)] dir_handle: Option<&Resource>) -> Result<()> { close(&listing(dir_handle)?) }
+fn closedir(#[default(null)] dir_handle: Option<&Resource>) -> Result<()> {
+    close(&listing(dir_handle)?)
+}
 
 #[php_function]
-fn scandir(directory: PathArg<'_>, #[default(SCANDIR_SORT_ASCENDING)] sorting_order: i64, #[default(null)] context: ContextArg) -> Result<OrFalse<Array>> {
+fn scandir(
+    directory: PathArg<'_>,
+    #[default(SCANDIR_SORT_ASCENDING)] sorting_order: i64,
+    #[default(null)] context: ContextArg,
+) -> Result<OrFalse<Array>> {
     if directory.is_empty() {
         return Err(value_error!(1, "must not be empty"));
     }
     let Some(stream) = open(&directory, &context.0)? else {
-        let error = fs::open(&directory[..], OFlags::DIRECTORY, Mode::empty()).err().unwrap_or(rustix::io::Errno::NOENT);
+        let error =
+            fs::open(&directory[..], OFlags::DIRECTORY, Mode::empty()).err().unwrap_or(rustix::io::Errno::NOENT);
         return complain!(WARNING, "(errno {}): {}", error.raw_os_error(), reason(error)).map(|()| OrFalse(None));
     };
-    let mut names: Vec<Str> = stream.closing(|stream| std::iter::from_fn(|| stream.transport.next_entry().transpose()).collect())?;
+    let mut names: Vec<Str> =
+        stream.closing(|stream| std::iter::from_fn(|| stream.transport.next_entry().transpose()).collect())?;
     match sorting_order {
         SCANDIR_SORT_NONE => {}
         SCANDIR_SORT_ASCENDING => names.sort_unstable_by(|left, right| left[..].cmp(right)),
@@ -149,19 +192,35 @@ impl php2rs::Native for Directory {}
 
 impl Directory {
     fn stream(this: &Object) -> Result<Handle> {
-        let resource = this.slots()[1].raw().into_resource().ok_or_else(|| throw!(Error, "Internal directory stream has been altered"))?;
-        Handle::of(&resource).ok_or_else(|| throw!(TypeError, "{}(): cannot use Directory resource after it has been closed", running()))
+        let resource = this.slots()[1]
+            .raw()
+            .into_resource()
+            .ok_or_else(|| throw!(Error, "Internal directory stream has been altered"))?;
+        Handle::of(&resource)
+            .ok_or_else(|| throw!(TypeError, "{}(): cannot use Directory resource after it has been closed", running()))
     }
 }
 
-#[php_class(final, native, sealed, not_serializable, refuses_new = "Cannot directly construct Directory, use dir() instead")]
+#[php_class(
+    final,
+    native,
+    sealed,
+    not_serializable,
+    refuses_new = "Cannot directly construct Directory, use dir() instead"
+)]
 impl Directory {
     property!(public readonly path: "string");
     property!(public readonly handle: "mixed");
 
-    fn close(this: &Object) -> Result<()> { close(&Self::stream(this)?) }
+    fn close(this: &Object) -> Result<()> {
+        close(&Self::stream(this)?)
+    }
 
-    fn rewind(this: &Object) -> Result<()> { Self::stream(this)?.seek(0, 0).map(drop) }
+    fn rewind(this: &Object) -> Result<()> {
+        Self::stream(this)?.seek(0, 0).map(drop)
+    }
 
-    fn read(this: &Object) -> Result<OrFalse<Str>> { Self::stream(this)?.transport.next_entry().map(OrFalse) }
+    fn read(this: &Object) -> Result<OrFalse<Str>> {
+        Self::stream(this)?.transport.next_entry().map(OrFalse)
+    }
 }

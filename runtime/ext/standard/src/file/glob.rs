@@ -36,7 +36,8 @@ fn in_class(name: &[u8], byte: u8) -> bool {
 
 /// One byte of a pattern, which may be escaped, and the rest.
 fn literal(pattern: &[u8], flags: i64) -> Option<(u8, &[u8])> {
-    let (&byte, rest) = pattern.strip_prefix(b"\\").filter(|_| flags & FNM_NOESCAPE == 0).unwrap_or(pattern).split_first()?;
+    let (&byte, rest) =
+        pattern.strip_prefix(b"\\").filter(|_| flags & FNM_NOESCAPE == 0).unwrap_or(pattern).split_first()?;
     Some((fold(byte, flags), rest))
 }
 
@@ -49,12 +50,18 @@ fn bracket(pattern: &[u8], byte: u8, flags: i64) -> Option<(bool, &[u8])> {
     let is_negated = matches!(pattern.first(), Some(b'!' | b'^'));
     let (mut rest, mut is_found) = (&pattern[usize::from(is_negated)..], false);
     loop {
-        if let Some(class) = rest.strip_prefix(b"[:") && let Some(end) = memchr::memmem::find(class, b":]") {
+        if let Some(class) = rest.strip_prefix(b"[:")
+            && let Some(end) = memchr::memmem::find(class, b":]")
+        {
             is_found |= in_class(&class[..end], byte);
             rest = &class[end + 2..];
         } else {
             let (low, after) = literal(rest, flags)?;
-            let (high, after) = if matches!(after, [b'-', next, ..] if *next != b']') { literal(&after[1..], flags)? } else { (low, after) };
+            let (high, after) = if matches!(after, [b'-', next, ..] if *next != b']') {
+                literal(&after[1..], flags)?
+            } else {
+                (low, after)
+            };
             is_found |= (low..=high).contains(&fold(byte, flags));
             rest = after;
         }
@@ -82,7 +89,9 @@ fn matches(mut pattern: &[u8], name: &[u8], flags: i64) -> bool {
             }
             ([], _) | (_, None) => None,
             ([b'?', rest @ ..], _) => Some((is_wild(at), rest)),
-            ([b'[', rest @ ..], Some(&byte)) => Some(bracket(rest, byte, flags).map_or((byte == b'[', rest), |(is_in, rest)| (is_in && is_wild(at), rest))),
+            ([b'[', rest @ ..], Some(&byte)) => Some(
+                bracket(rest, byte, flags).map_or((byte == b'[', rest), |(is_in, rest)| (is_in && is_wild(at), rest)),
+            ),
             (_, Some(&byte)) => literal(pattern, flags).map(|(wanted, rest)| (wanted == fold(byte, flags), rest)),
         };
         match (step, star) {
@@ -96,7 +105,9 @@ fn matches(mut pattern: &[u8], name: &[u8], flags: i64) -> bool {
 #[php_function]
 fn fnmatch(pattern: PathArg<'_>, filename: PathArg<'_>, #[default(0)] flags: i64) -> Result<bool> {
     match [("Filename", filename), ("Pattern", pattern)].iter().find(|(_, text)| text.len() >= MAX_PATH) {
-        Some((what, _)) => complain!(WARNING, "{what} exceeds the maximum allowed length of {MAX_PATH} characters").map(|()| false),
+        Some((what, _)) => {
+            complain!(WARNING, "{what} exceeds the maximum allowed length of {MAX_PATH} characters").map(|()| false)
+        }
         None => Ok(matches(&pattern, &filename, flags)),
     }
 }
@@ -113,7 +124,11 @@ fn alternatives(pattern: &[u8]) -> Option<Vec<Vec<u8>>> {
             (b',', 1) => cuts.push(at),
             (b'}', 1) => {
                 cuts.push(at);
-                return Some(cuts.windows(2).map(|cut| [&pattern[..cuts[0]], &pattern[cut[0] + 1..cut[1]], &pattern[at + 1..]].concat()).collect());
+                return Some(
+                    cuts.windows(2)
+                        .map(|cut| [&pattern[..cuts[0]], &pattern[cut[0] + 1..cut[1]], &pattern[at + 1..]].concat())
+                        .collect(),
+                );
             }
             (b'}', 2..) => depth -= 1,
             _ => {}
@@ -123,7 +138,9 @@ fn alternatives(pattern: &[u8]) -> Option<Vec<Vec<u8>>> {
 }
 
 pub(super) fn expand(pattern: &[u8], flags: i64) -> Vec<Str> {
-    if flags & GLOB_BRACE != 0 && let Some(patterns) = alternatives(pattern) {
+    if flags & GLOB_BRACE != 0
+        && let Some(patterns) = alternatives(pattern)
+    {
         return patterns.iter().flat_map(|pattern| expand(pattern, flags)).collect();
     }
     let rules = FNM_PERIOD | if flags & GLOB_NOESCAPE == 0 { 0 } else { FNM_NOESCAPE };
@@ -139,12 +156,19 @@ pub(super) fn expand(pattern: &[u8], flags: i64) -> Vec<Str> {
         for folder in &paths {
             let Ok(entries) = os(if folder.is_empty() { b"." } else { folder }).read_dir() else { continue };
             let names = [".".into(), "..".into()].into_iter().chain(entries.flatten().map(|entry| entry.file_name()));
-            found.extend(names.filter(|name| matches(part, name.as_bytes(), rules)).map(|name| [folder, name.as_bytes()].concat()));
+            found.extend(
+                names
+                    .filter(|name| matches(part, name.as_bytes(), rules))
+                    .map(|name| [folder, name.as_bytes()].concat()),
+            );
         }
         paths = found;
     }
     paths.retain(|path| is_known || os(path).symlink_metadata().is_ok());
-    paths.iter_mut().filter(|path| flags & GLOB_MARK != 0 && !path.ends_with(b"/") && os(path).is_dir()).for_each(|path| path.push(b'/'));
+    paths
+        .iter_mut()
+        .filter(|path| flags & GLOB_MARK != 0 && !path.ends_with(b"/") && os(path).is_dir())
+        .for_each(|path| path.push(b'/'));
     if flags & GLOB_NOSORT == 0 {
         paths.sort_unstable();
     }
@@ -157,10 +181,12 @@ pub(super) fn expand(pattern: &[u8], flags: i64) -> Vec<Str> {
 #[php_function]
 fn glob(pattern: PathArg<'_>, #[default(0)] flags: i64) -> Result<OrFalse<Array>> {
     if pattern.len() >= MAX_PATH {
-        return complain!(WARNING, "Pattern exceeds the maximum allowed length of {MAX_PATH} characters").map(|()| OrFalse(None));
+        return complain!(WARNING, "Pattern exceeds the maximum allowed length of {MAX_PATH} characters")
+            .map(|()| OrFalse(None));
     }
     if flags & !GLOB_AVAILABLE_FLAGS != 0 {
-        return complain!(WARNING, "At least one of the passed flags is invalid or not supported on this platform").map(|()| OrFalse(None));
+        return complain!(WARNING, "At least one of the passed flags is invalid or not supported on this platform")
+            .map(|()| OrFalse(None));
     }
     Ok(OrFalse(Some(expand(&pattern, flags).into_iter().collect())))
 }

@@ -61,8 +61,11 @@ impl Stream {
             _ => return Err(value_error!(number, "must be one of LOCK_SH, LOCK_EX, or LOCK_UN")),
         };
         output::flush();
-        let outcome = self.downcast::<Descriptor>().and(self.transport.descriptor()).map(|fd| rustix::fs::flock(fd, request));
-        would_block.map(|flag| flag.set(i64::from(outcome == Some(Err(rustix::io::Errno::AGAIN))).into())).transpose()?;
+        let outcome =
+            self.downcast::<Descriptor>().and(self.transport.descriptor()).map(|fd| rustix::fs::flock(fd, request));
+        would_block
+            .map(|flag| flag.set(i64::from(outcome == Some(Err(rustix::io::Errno::AGAIN))).into()))
+            .transpose()?;
         self.downcast::<UserStream>().map_or(Ok(outcome == Some(Ok(()))), |user| user.lock(operation & 7))
     }
 
@@ -72,7 +75,8 @@ impl Stream {
 
     /// Seeks, or warns.
     pub(crate) fn start_at(&self, offset: i64, whence: i64) -> Result<bool> {
-        Ok(self.seek(offset, whence)? || complain!(WARNING, "Failed to seek to position {offset} in the stream").map(|()| false)?)
+        Ok(self.seek(offset, whence)?
+            || complain!(WARNING, "Failed to seek to position {offset} in the stream").map(|()| false)?)
     }
 
     fn sync(&self, sync: fn(std::os::fd::BorrowedFd<'_>) -> rustix::io::Result<()>) -> Result<bool> {
@@ -89,7 +93,12 @@ pub fn scan_line(line: &[u8], format: &[u8], variables: &[Value]) -> Result<Valu
 }
 
 #[php_function]
-fn fopen(filename: PathArg<'_>, mode: &Str, #[default(false)] use_include_path: bool, #[default(null)] context: ContextArg) -> Result<OrFalse<Resource>> {
+fn fopen(
+    filename: PathArg<'_>,
+    mode: &Str,
+    #[default(false)] use_include_path: bool,
+    #[default(null)] context: ContextArg,
+) -> Result<OrFalse<Resource>> {
     let stream = wrapper::open(&filename, &Request::new(mode.clone(), use_include_path, Some(&context.0)))?;
     Ok(OrFalse(stream.map(|stream| stream.resource)))
 }
@@ -97,22 +106,31 @@ fn fopen(filename: PathArg<'_>, mode: &Str, #[default(false)] use_include_path: 
 #[php_function]
 fn fclose(stream: Handle) -> Result<bool> {
     if stream.refuses_fclose.get() {
-        return complain!(WARNING, "cannot close the provided stream, as it must not be manually closed").map(|()| false);
+        return complain!(WARNING, "cannot close the provided stream, as it must not be manually closed")
+            .map(|()| false);
     }
     stream.close().map(|()| true)
 }
 
 #[php_function]
-fn feof(stream: Handle) -> Result<bool> { stream.is_at_end() }
+fn feof(stream: Handle) -> Result<bool> {
+    stream.is_at_end()
+}
 
 #[php_function]
-fn fread(stream: Handle, length: i64) -> Result<OrFalse<Str>> { stream.fread(2, length) }
+fn fread(stream: Handle, length: i64) -> Result<OrFalse<Str>> {
+    stream.fread(2, length)
+}
 
 #[php_function]
-fn fgets(stream: Handle, #[default(null)] length: Option<i64>) -> Result<OrFalse<Str>> { stream.fgets(2, length) }
+fn fgets(stream: Handle, #[default(null)] length: Option<i64>) -> Result<OrFalse<Str>> {
+    stream.fgets(2, length)
+}
 
 #[php_function]
-fn fgetc(stream: Handle) -> Result<OrFalse<Str>> { stream.fgetc() }
+fn fgetc(stream: Handle) -> Result<OrFalse<Str>> {
+    stream.fgetc()
+}
 
 #[php_function(returns = "array|int|false|null")]
 fn fscanf(stream: &Resource, format: &Str, #[by_ref] vars: Rest<'_>) -> Result<Value> {
@@ -121,7 +139,9 @@ fn fscanf(stream: &Resource, format: &Str, #[by_ref] vars: Rest<'_>) -> Result<V
 }
 
 #[php_function(alias = "fputs")]
-fn fwrite(stream: Handle, data: &Str, #[default(null)] length: Option<i64>) -> Result<OrFalse<usize>> { stream.fwrite(data, length) }
+fn fwrite(stream: Handle, data: &Str, #[default(null)] length: Option<i64>) -> Result<OrFalse<usize>> {
+    stream.fwrite(data, length)
+}
 
 #[php_function]
 fn fprintf(stream: Handle, format: &Str, values: Rest<'_>) -> Result<usize> {
@@ -136,13 +156,19 @@ fn vfprintf(stream: Handle, format: &Str, values: &Array) -> Result<usize> {
 }
 
 #[php_function]
-fn fflush(stream: Handle) -> Result<bool> { stream.flush() }
+fn fflush(stream: Handle) -> Result<bool> {
+    stream.flush()
+}
 
 #[php_function]
-fn fsync(stream: Handle) -> Result<bool> { stream.sync(|fd| rustix::fs::fsync(fd)) }
+fn fsync(stream: Handle) -> Result<bool> {
+    stream.sync(|fd| rustix::fs::fsync(fd))
+}
 
 #[php_function]
-fn fdatasync(stream: Handle) -> Result<bool> { stream.sync(|fd| rustix::fs::fdatasync(fd)) }
+fn fdatasync(stream: Handle) -> Result<bool> {
+    stream.sync(|fd| rustix::fs::fdatasync(fd))
+}
 
 #[php_function]
 fn fseek(stream: Handle, offset: i64, #[default(SEEK_SET)] whence: i64) -> Result<i64> {
@@ -150,25 +176,38 @@ fn fseek(stream: Handle, offset: i64, #[default(SEEK_SET)] whence: i64) -> Resul
 }
 
 #[php_function]
-fn ftell(stream: Handle) -> OrFalse<i64> { OrFalse(stream.position()) }
+fn ftell(stream: Handle) -> OrFalse<i64> {
+    OrFalse(stream.position())
+}
 
 #[php_function]
-fn rewind(stream: Handle) -> Result<bool> { stream.seek(0, SEEK_SET) }
+fn rewind(stream: Handle) -> Result<bool> {
+    stream.seek(0, SEEK_SET)
+}
 
 #[php_function]
 fn ftruncate(stream: Handle, size: i64) -> Result<bool> {
     let size = u64::try_from(size).map_err(|_| value_error!(2, "must be greater than or equal to 0"))?;
-    stream.transport.truncate(size)?.map_or_else(|| complain!(WARNING, "Can't truncate this stream!").map(|()| false), Ok)
+    stream
+        .transport
+        .truncate(size)?
+        .map_or_else(|| complain!(WARNING, "Can't truncate this stream!").map(|()| false), Ok)
 }
 
 #[php_function]
-fn fstat(stream: Handle) -> Result<OrFalse<Array>> { stream.fstat().map(OrFalse) }
+fn fstat(stream: Handle) -> Result<OrFalse<Array>> {
+    stream.fstat().map(OrFalse)
+}
 
 #[php_function]
-fn flock(stream: Handle, operation: i64, #[default(null)] would_block: Option<&Ref>) -> Result<bool> { stream.flock(2, operation, would_block) }
+fn flock(stream: Handle, operation: i64, #[default(null)] would_block: Option<&Ref>) -> Result<bool> {
+    stream.flock(2, operation, would_block)
+}
 
 #[php_function]
-fn fpassthru(stream: Handle) -> Result<i64> { stream.fpassthru() }
+fn fpassthru(stream: Handle) -> Result<i64> {
+    stream.fpassthru()
+}
 
 #[php_function]
 fn stream_get_line(stream: Handle, length: i64, #[default("")] ending: &Str) -> Result<OrFalse<Str>> {
@@ -177,7 +216,11 @@ fn stream_get_line(stream: Handle, length: i64, #[default("")] ending: &Str) -> 
 }
 
 #[php_function]
-fn stream_get_contents(stream: Handle, #[default(null)] length: Option<i64>, #[default(-1)] offset: i64) -> Result<OrFalse<Str>> {
+fn stream_get_contents(
+    stream: Handle,
+    #[default(null)] length: Option<i64>,
+    #[default(-1)] offset: i64,
+) -> Result<OrFalse<Str>> {
     if length.is_some_and(|length| length < -1) {
         return Err(value_error!(2, "must be greater than or equal to -1"));
     }
@@ -193,7 +236,12 @@ fn stream_get_contents(stream: Handle, #[default(null)] length: Option<i64>, #[d
 }
 
 #[php_function]
-fn stream_copy_to_stream(from: Handle, to: Handle, #[default(null)] length: Option<i64>, #[default(0)] offset: i64) -> Result<OrFalse<usize>> {
+fn stream_copy_to_stream(
+    from: Handle,
+    to: Handle,
+    #[default(null)] length: Option<i64>,
+    #[default(0)] offset: i64,
+) -> Result<OrFalse<usize>> {
     if offset > 0 && !from.start_at(offset, SEEK_SET)? {
         return Ok(OrFalse(None));
     }

@@ -10,7 +10,9 @@ use rustix::io::Errno;
 use super::status::forget_status;
 use super::{PathArg, or_warn, os};
 use crate::stream::context::ContextArg;
-use crate::stream::wrapper::{self, STREAM_META_ACCESS, STREAM_META_GROUP, STREAM_META_OWNER, STREAM_META_TOUCH, STREAM_REPORT_ERRORS, Wrapper};
+use crate::stream::wrapper::{
+    self, STREAM_META_ACCESS, STREAM_META_GROUP, STREAM_META_OWNER, STREAM_META_TOUCH, STREAM_REPORT_ERRORS, Wrapper,
+};
 use crate::stream::{reason, running};
 
 php2rs::export! {
@@ -23,7 +25,10 @@ fn locate(path: &Str) -> Result<Option<(Wrapper, Str)>> {
 }
 
 fn report(outcome: std::result::Result<(), impl Into<std::io::Error>>, paths: impl std::fmt::Display) -> Result<bool> {
-    outcome.map_or_else(|error| diagnose!(WARNING, "{}({paths}): {}", running(), reason(error)).map(|()| false), |()| Ok(true))
+    outcome.map_or_else(
+        |error| diagnose!(WARNING, "{}({paths}): {}", running(), reason(error)).map(|()| false),
+        |()| Ok(true),
+    )
 }
 
 #[php_function]
@@ -52,7 +57,8 @@ fn carry(from: &[u8], to: &[u8]) -> std::io::Result<()> {
 fn rename(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     let complaint = match (locate(&from)?, locate(&to)?) {
         (Some((Wrapper::Plain, from)), Some((Wrapper::Plain, to))) => {
-            let outcome = fs::rename(&from[..], &to[..]).or_else(|error| if error == Errno::XDEV { carry(&from, &to) } else { Err(error.into()) });
+            let outcome = fs::rename(&from[..], &to[..])
+                .or_else(|error| if error == Errno::XDEV { carry(&from, &to) } else { Err(error.into()) });
             return report(outcome, format_args!("{from},{to}"));
         }
         (Some((Wrapper::User(user), _)), Some((Wrapper::User(other), _))) if user == other => {
@@ -66,13 +72,21 @@ fn rename(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextA
 }
 
 #[php_function]
-fn mkdir(directory: PathArg<'_>, #[default(0o777)] permissions: i64, #[default(false)] recursive: bool, #[default(null)] context: ContextArg) -> Result<bool> {
+fn mkdir(
+    directory: PathArg<'_>,
+    #[default(0o777)] permissions: i64,
+    #[default(false)] recursive: bool,
+    #[default(null)] context: ContextArg,
+) -> Result<bool> {
     match locate(&directory)? {
         Some((Wrapper::Plain, path)) => {
             let path = if recursive && path.len() > 1 { super::path::normalize(&path) } else { path.to_vec() };
             let mut builder = std::fs::DirBuilder::new();
             builder.mode(permissions as u32);
-            let parents = os(&path).parent().filter(|parent| recursive && !parent.exists()).map_or(Ok(()), |parent| builder.recursive(true).create(parent));
+            let parents = os(&path)
+                .parent()
+                .filter(|parent| recursive && !parent.exists())
+                .map_or(Ok(()), |parent| builder.recursive(true).create(parent));
             Ok(or_warn(parents.and_then(|()| builder.recursive(false).create(os(&path))))?.is_some())
         }
         Some((Wrapper::User(user), _)) => {
@@ -87,7 +101,9 @@ fn mkdir(directory: PathArg<'_>, #[default(0o777)] permissions: i64, #[default(f
 fn rmdir(directory: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     match locate(&directory)? {
         Some((Wrapper::Plain, path)) => report(fs::rmdir(&path[..]), path),
-        Some((Wrapper::User(user), _)) => user.perform("rmdir", Some(&context.0), &mut [directory.0.into(), STREAM_REPORT_ERRORS.into()]),
+        Some((Wrapper::User(user), _)) => {
+            user.perform("rmdir", Some(&context.0), &mut [directory.0.into(), STREAM_REPORT_ERRORS.into()])
+        }
         _ => Ok(false),
     }
 }
@@ -96,13 +112,19 @@ fn rmdir(directory: PathArg<'_>, #[default(null)] context: ContextArg) -> Result
 fn change(path: &Str, option: i64, value: Value, plain: impl FnOnce(&Str) -> Result<bool>) -> Result<bool> {
     match locate(path)? {
         Some((Wrapper::Plain, path)) => plain(&path),
-        Some((Wrapper::User(user), _)) => user.perform("stream_metadata", None, &mut [path.into(), option.into(), value]),
+        Some((Wrapper::User(user), _)) => {
+            user.perform("stream_metadata", None, &mut [path.into(), option.into(), value])
+        }
         _ => complain!(WARNING, "Cannot call {}() for a non-standard stream", running()).map(|()| false),
     }
 }
 
 #[php_function]
-fn touch(filename: PathArg<'_>, #[default(null)] mtime: Option<i64>, #[default(null)] atime: Option<i64>) -> Result<bool> {
+fn touch(
+    filename: PathArg<'_>,
+    #[default(null)] mtime: Option<i64>,
+    #[default(null)] atime: Option<i64>,
+) -> Result<bool> {
     if filename.is_empty() {
         return Ok(false);
     }
@@ -111,18 +133,25 @@ fn touch(filename: PathArg<'_>, #[default(null)] mtime: Option<i64>, #[default(n
     }
     let times = [mtime, atime.or(mtime)];
     change(&filename, STREAM_META_TOUCH, times.into_iter().flatten().collect::<Array>().into(), |path| {
-        if fs::access(&path[..], fs::Access::EXISTS).is_err() && let Err(error) = fs::open(&path[..], OFlags::WRONLY | OFlags::CREATE, Mode::from_raw_mode(0o666)) {
+        if fs::access(&path[..], fs::Access::EXISTS).is_err()
+            && let Err(error) = fs::open(&path[..], OFlags::WRONLY | OFlags::CREATE, Mode::from_raw_mode(0o666))
+        {
             return complain!(WARNING, "Unable to create file {path} because {}", reason(error)).map(|()| false);
         }
-        let [last_modification, last_access] = times.map(|time| Timespec { tv_sec: time.unwrap_or(0), tv_nsec: time.map_or(fs::UTIME_NOW, |_| 0) });
-        let outcome = fs::utimensat(fs::CWD, &path[..], &Timestamps { last_access, last_modification }, fs::AtFlags::empty());
-        outcome.map_or_else(|error| complain!(WARNING, "Utime failed: {}", reason(error)).map(|()| false), |()| Ok(true))
+        let [last_modification, last_access] =
+            times.map(|time| Timespec { tv_sec: time.unwrap_or(0), tv_nsec: time.map_or(fs::UTIME_NOW, |_| 0) });
+        let outcome =
+            fs::utimensat(fs::CWD, &path[..], &Timestamps { last_access, last_modification }, fs::AtFlags::empty());
+        outcome
+            .map_or_else(|error| complain!(WARNING, "Utime failed: {}", reason(error)).map(|()| false), |()| Ok(true))
     })
 }
 
 #[php_function]
 fn chmod(filename: PathArg<'_>, permissions: i64) -> Result<bool> {
-    change(&filename, STREAM_META_ACCESS, permissions.into(), |path| Ok(or_warn(fs::chmod(&path[..], Mode::from_raw_mode(permissions as _)))?.is_some()))
+    change(&filename, STREAM_META_ACCESS, permissions.into(), |path| {
+        Ok(or_warn(fs::chmod(&path[..], Mode::from_raw_mode(permissions as _)))?.is_some())
+    })
 }
 
 fn give(path: &Str, owner: &Value, is_group: bool, follows: bool) -> Result<bool> {
@@ -131,11 +160,14 @@ fn give(path: &Str, owner: &Value, is_group: bool, follows: bool) -> Result<bool
         let name = owner.to_str()?;
         let id = match owner.as_int() {
             Some(id) => Some(id as u32),
-            None if is_group => Group::from_name(&String::from_utf8_lossy(&name)).ok().flatten().map(|group| group.gid.as_raw()),
+            None if is_group => {
+                Group::from_name(&String::from_utf8_lossy(&name)).ok().flatten().map(|group| group.gid.as_raw())
+            }
             None => User::from_name(&String::from_utf8_lossy(&name)).ok().flatten().map(|user| user.uid.as_raw()),
         };
         if id.is_none() {
-            return complain!(WARNING, "Unable to find {} for {name}", if is_group { "gid" } else { "uid" }).map(|()| false);
+            return complain!(WARNING, "Unable to find {} for {name}", if is_group { "gid" } else { "uid" })
+                .map(|()| false);
         }
         let (user, group) = if is_group { (None, id) } else { (id, None) };
         let set = if follows { std::os::unix::fs::chown } else { std::os::unix::fs::lchown };
@@ -144,16 +176,24 @@ fn give(path: &Str, owner: &Value, is_group: bool, follows: bool) -> Result<bool
 }
 
 #[php_function]
-fn chown(filename: PathArg<'_>, #[ty("string|int")] user: &Value) -> Result<bool> { give(&filename, user, false, true) }
+fn chown(filename: PathArg<'_>, #[ty("string|int")] user: &Value) -> Result<bool> {
+    give(&filename, user, false, true)
+}
 
 #[php_function]
-fn chgrp(filename: PathArg<'_>, #[ty("string|int")] group: &Value) -> Result<bool> { give(&filename, group, true, true) }
+fn chgrp(filename: PathArg<'_>, #[ty("string|int")] group: &Value) -> Result<bool> {
+    give(&filename, group, true, true)
+}
 
 #[php_function]
-fn lchown(filename: PathArg<'_>, #[ty("string|int")] user: &Value) -> Result<bool> { give(&filename, user, false, false) }
+fn lchown(filename: PathArg<'_>, #[ty("string|int")] user: &Value) -> Result<bool> {
+    give(&filename, user, false, false)
+}
 
 #[php_function]
-fn lchgrp(filename: PathArg<'_>, #[ty("string|int")] group: &Value) -> Result<bool> { give(&filename, group, true, false) }
+fn lchgrp(filename: PathArg<'_>, #[ty("string|int")] group: &Value) -> Result<bool> {
+    give(&filename, group, true, false)
+}
 
 #[php_function]
 fn umask(#[default(null)] mask: Option<i64>) -> i64 {

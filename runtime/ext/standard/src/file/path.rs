@@ -9,8 +9,8 @@ use rustix::fs::{self, Mode, OFlags};
 use super::status::forget_status;
 use super::{PathArg, or_warn, os};
 use crate::stream::descriptor::{Descriptor, Fd};
-use crate::stream::wrapper::{self, Request};
 use crate::stream::reason;
+use crate::stream::wrapper::{self, Request};
 use crate::string::path::base;
 
 php2rs::export! {
@@ -39,7 +39,9 @@ pub(crate) fn normalize(path: &[u8]) -> Vec<u8> {
 }
 
 #[php_function]
-fn realpath(path: PathArg<'_>) -> OrFalse<Str> { OrFalse(real(&path)) }
+fn realpath(path: PathArg<'_>) -> OrFalse<Str> {
+    OrFalse(real(&path))
+}
 
 #[php_function]
 fn getcwd() -> OrFalse<Str> {
@@ -84,11 +86,16 @@ fn link(target: PathArg<'_>, link: PathArg<'_>) -> Result<bool> {
 fn temporary_directory() -> Str {
     let from_environment = || Some(Str::new(std::env::var_os("TMPDIR")?.as_bytes()));
     let trim = |path: Str| Some(Str::new(path.strip_suffix(b"/").unwrap_or(&path))).filter(|path| !path.is_empty());
-    ini::get("sys_temp_dir").and_then(trim).or_else(|| from_environment().and_then(trim)).unwrap_or_else(|| "/tmp".into())
+    ini::get("sys_temp_dir")
+        .and_then(trim)
+        .or_else(|| from_environment().and_then(trim))
+        .unwrap_or_else(|| "/tmp".into())
 }
 
 #[php_function]
-fn sys_get_temp_dir() -> Str { temporary_directory() }
+fn sys_get_temp_dir() -> Str {
+    temporary_directory()
+}
 
 fn create_unique(directory: &[u8], prefix: &Str) -> Option<(Str, OwnedFd)> {
     let directory = real(directory)?;
@@ -112,7 +119,9 @@ pub(crate) fn temporary_file() -> Option<Descriptor> {
 fn tempnam(directory: PathArg<'_>, prefix: PathArg<'_>) -> Result<OrFalse<Str>> {
     let prefix = base(&prefix);
     let prefix = Str::new(&prefix[..prefix.len().min(63)]);
-    if !directory.is_empty() && let Some((path, _)) = create_unique(&directory, &prefix) {
+    if !directory.is_empty()
+        && let Some((path, _)) = create_unique(&directory, &prefix)
+    {
         return Ok(OrFalse(Some(path)));
     }
     let path = create_unique(&temporary_directory(), &prefix).map(|(path, _)| path);

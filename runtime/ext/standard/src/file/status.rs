@@ -22,14 +22,18 @@ pub(crate) fn forget_status() {
 }
 
 pub fn look_up(path: &Str, is_link: bool, is_quiet: bool) -> Result<Option<Stat>> {
-    if let Some(stat) = CACHE.with(|cache| cache[usize::from(is_link)].as_ref().filter(|(known, _)| known == path).map(|(_, stat)| *stat)) {
+    if let Some(stat) = CACHE
+        .with(|cache| cache[usize::from(is_link)].as_ref().filter(|(known, _)| known == path).map(|(_, stat)| *stat))
+    {
         return Ok(Some(stat));
     }
     if path.is_empty() || path.contains(&0) {
         return Ok(None);
     }
     let stat = match wrapper::locate(path, false)? {
-        Some((Wrapper::Plain, local)) => if is_link { fs::lstat(&local[..]) } else { fs::stat(&local[..]) }.ok().map(Stat::from),
+        Some((Wrapper::Plain, local)) => {
+            if is_link { fs::lstat(&local[..]) } else { fs::stat(&local[..]) }.ok().map(Stat::from)
+        }
         Some((Wrapper::User(user), local)) => user.stat(&local, i64::from(is_link) | (i64::from(is_quiet) * 2) | 4)?,
         _ => None,
     };
@@ -61,8 +65,20 @@ pub fn permits(path: &Str, access: Access) -> Result<bool> {
         return Ok(fs::access(&local[..], access).is_ok());
     }
     let Some(Stat(stat)) = look_up(path, false, true)? else { return Ok(false) };
-    let is_member = || getgroups().unwrap_or_default().iter().chain([&getgid()]).any(|group| i64::from(group.as_raw()) == stat[Stat::GROUP]);
-    let shift = if stat[Stat::OWNER] == getuid().as_raw().into() { 6 } else if is_member() { 3 } else { 0 };
+    let is_member = || {
+        getgroups()
+            .unwrap_or_default()
+            .iter()
+            .chain([&getgid()])
+            .any(|group| i64::from(group.as_raw()) == stat[Stat::GROUP])
+    };
+    let shift = if stat[Stat::OWNER] == getuid().as_raw().into() {
+        6
+    } else if is_member() {
+        3
+    } else {
+        0
+    };
     Ok(access.is_empty() || (stat[Stat::MODE] >> shift) & i64::from(access.bits()) != 0)
 }
 
@@ -80,10 +96,14 @@ pub fn kind_name(stat: Stat) -> &'static str {
 }
 
 #[php_function]
-fn stat(filename: &Str) -> Result<OrFalse<Array>> { Ok(OrFalse(demand(filename, false)?.map(Stat::to_array))) }
+fn stat(filename: &Str) -> Result<OrFalse<Array>> {
+    Ok(OrFalse(demand(filename, false)?.map(Stat::to_array)))
+}
 
 #[php_function]
-fn lstat(filename: &Str) -> Result<OrFalse<Array>> { Ok(OrFalse(demand(filename, true)?.map(Stat::to_array))) }
+fn lstat(filename: &Str) -> Result<OrFalse<Array>> {
+    Ok(OrFalse(demand(filename, true)?.map(Stat::to_array)))
+}
 
 macro_rules! fields {
     ($($function:ident: $field:ident),*) => {$(
@@ -97,28 +117,44 @@ macro_rules! fields {
 fields!(fileatime: ACCESSED, filectime: CHANGED, filemtime: MODIFIED, filegroup: GROUP, fileinode: INODE, fileowner: OWNER, fileperms: MODE, filesize: SIZE);
 
 #[php_function]
-fn filetype(filename: &Str) -> Result<OrFalse<&'static str>> { Ok(OrFalse(demand(filename, true)?.map(kind_name))) }
+fn filetype(filename: &Str) -> Result<OrFalse<&'static str>> {
+    Ok(OrFalse(demand(filename, true)?.map(kind_name)))
+}
 
 #[php_function]
-fn file_exists(filename: &Str) -> Result<bool> { permits(filename, Access::EXISTS) }
+fn file_exists(filename: &Str) -> Result<bool> {
+    permits(filename, Access::EXISTS)
+}
 
 #[php_function]
-fn is_file(filename: &Str) -> Result<bool> { has_kind(filename, FileType::RegularFile) }
+fn is_file(filename: &Str) -> Result<bool> {
+    has_kind(filename, FileType::RegularFile)
+}
 
 #[php_function]
-fn is_dir(filename: &Str) -> Result<bool> { has_kind(filename, FileType::Directory) }
+fn is_dir(filename: &Str) -> Result<bool> {
+    has_kind(filename, FileType::Directory)
+}
 
 #[php_function]
-fn is_link(filename: &Str) -> Result<bool> { has_kind(filename, FileType::Symlink) }
+fn is_link(filename: &Str) -> Result<bool> {
+    has_kind(filename, FileType::Symlink)
+}
 
 #[php_function]
-fn is_readable(filename: &Str) -> Result<bool> { permits(filename, Access::READ_OK) }
+fn is_readable(filename: &Str) -> Result<bool> {
+    permits(filename, Access::READ_OK)
+}
 
 #[php_function(alias = "is_writeable")]
-fn is_writable(filename: &Str) -> Result<bool> { permits(filename, Access::WRITE_OK) }
+fn is_writable(filename: &Str) -> Result<bool> {
+    permits(filename, Access::WRITE_OK)
+}
 
 #[php_function]
-fn is_executable(filename: &Str) -> Result<bool> { permits(filename, Access::EXEC_OK) }
+fn is_executable(filename: &Str) -> Result<bool> {
+    permits(filename, Access::EXEC_OK)
+}
 
 #[php_function]
 fn clearstatcache(#[default(false)] _clear_realpath_cache: bool, #[default("")] _filename: PathArg<'_>) {

@@ -3,7 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use php2rs::{Array, Given, Key, Param, Resource, Result, Str, TypeDecl, Value, diagnose, literal, php_function, request_local, throw, type_error, value_error};
+use php2rs::{
+    Array, Given, Key, Param, Resource, Result, Str, TypeDecl, Value, diagnose, literal, php_function, request_local,
+    throw, type_error, value_error,
+};
 
 use super::{Handle, invalid_resource};
 
@@ -67,7 +70,10 @@ impl Context {
     fn set_all(&self, options: &Array) -> Result<bool> {
         for (wrapper, group) in options.iter() {
             let (Key::Str(wrapper), Some(group)) = (wrapper, group.as_array()) else {
-                return Err(throw!(ValueError, "Options should have the form [\"wrappername\"][\"optionname\"] = $value"));
+                return Err(throw!(
+                    ValueError,
+                    "Options should have the form [\"wrappername\"][\"optionname\"] = $value"
+                ));
             };
             for (name, value) in group.iter() {
                 if let Key::Str(name) = name {
@@ -93,7 +99,10 @@ fn with_options(context: Resource, options: Option<&Array>) -> Result<Resource> 
 }
 
 #[php_function]
-fn stream_context_create(#[default(null)] options: Option<&Array>, #[default(null)] params: Option<&Array>) -> Result<Resource> {
+fn stream_context_create(
+    #[default(null)] options: Option<&Array>,
+    #[default(null)] params: Option<&Array>,
+) -> Result<Resource> {
     let context = with_options(create(), options)?;
     params.map(|params| Context::of(&context)?.set_params(params)).transpose()?;
     Ok(context)
@@ -115,9 +124,17 @@ fn stream_context_get_options(stream_or_context: &Resource) -> Result<Array> {
 }
 
 #[php_function(returns = "true")]
-fn stream_context_set_option(context: &Resource, #[ty("array|string")] wrapper_or_options: &Value, #[default(null)] option_name: Option<&Str>, value: Given<&Value>) -> Result<bool> {
+fn stream_context_set_option(
+    context: &Resource,
+    #[ty("array|string")] wrapper_or_options: &Value,
+    #[default(null)] option_name: Option<&Str>,
+    value: Given<&Value>,
+) -> Result<bool> {
     if php2rs::frame::with_top(|frame| Some(frame.arguments().len())) == Some(2) {
-        diagnose!(DEPRECATED, "Calling stream_context_set_option() with 2 arguments is deprecated, use stream_context_set_options() instead")?;
+        diagnose!(
+            DEPRECATED,
+            "Calling stream_context_set_option() with 2 arguments is deprecated, use stream_context_set_options() instead"
+        )?;
     }
     let (context, when) = (Context::of(context)?, "when argument #2 ($wrapper_or_options) is");
     match (wrapper_or_options.as_array(), option_name, value.0) {

@@ -16,8 +16,16 @@ php2rs::export! {
 
 #[php_function(alias = "socket_get_status")]
 fn stream_get_meta_data(stream: Handle) -> Result<Array> {
-    let eof = if stream.downcast::<UserStream>().is_some() { stream.is_at_end()? } else { stream.eof.get() && (stream.unread() == 0 || stream.transport.descriptor().is_some()) };
-    let mut metadata = Array::record([(literal!("timed_out"), false.into()), (literal!("blocked"), true.into()), (literal!("eof"), eof.into())]);
+    let eof = if stream.downcast::<UserStream>().is_some() {
+        stream.is_at_end()?
+    } else {
+        stream.eof.get() && (stream.unread() == 0 || stream.transport.descriptor().is_some())
+    };
+    let mut metadata = Array::record([
+        (literal!("timed_out"), false.into()),
+        (literal!("blocked"), true.into()),
+        (literal!("eof"), eof.into()),
+    ]);
     stream.transport.describe(&mut metadata);
     let entries = [
         (literal!("wrapper_data"), stream.downcast::<UserStream>().map(|user| Value::from(&user.object))),
@@ -109,7 +117,13 @@ struct Watched {
 }
 
 #[php_function]
-fn stream_select(#[ty("?array")] read: &Ref, #[ty("?array")] write: &Ref, #[ty("?array")] except: &Ref, seconds: Option<i64>, #[default(null)] microseconds: Option<i64>) -> Result<OrFalse<usize>> {
+fn stream_select(
+    #[ty("?array")] read: &Ref,
+    #[ty("?array")] write: &Ref,
+    #[ty("?array")] except: &Ref,
+    seconds: Option<i64>,
+    #[default(null)] microseconds: Option<i64>,
+) -> Result<OrFalse<usize>> {
     let (sets, mut watched) = ([read, write, except], Vec::new());
     for (set, streams) in sets.iter().enumerate() {
         for (key, value) in streams.get().into_array().unwrap_or_default().iter() {
@@ -118,7 +132,9 @@ fn stream_select(#[ty("?array")] read: &Ref, #[ty("?array")] write: &Ref, #[ty("
             };
             let stream = Handle::require(resource)?;
             let is_own = stream.downcast::<UserStream>().is_none();
-            if let Some(stand_in) = stream.with_descriptor(true, |fd| (!is_own).then(|| fd.try_clone_to_owned().ok()).flatten())? {
+            if let Some(stand_in) =
+                stream.with_descriptor(true, |fd| (!is_own).then(|| fd.try_clone_to_owned().ok()).flatten())?
+            {
                 watched.push(Watched { stream, stand_in, set, key: key.into() });
             }
         }
@@ -129,13 +145,19 @@ fn stream_select(#[ty("?array")] read: &Ref, #[ty("?array")] write: &Ref, #[ty("
         (None, _) => return Err(value_error!(5, "must be null when argument #4 ($seconds) is null")),
         (Some(..0), _) => return Err(value_error!(4, "must be greater than or equal to 0")),
         (_, ..0) => return Err(value_error!(5, "must be greater than or equal to 0")),
-        (Some(seconds), micro) => Some(Timespec { tv_sec: seconds.saturating_add(micro / 1_000_000), tv_nsec: micro % 1_000_000 * 1000 }),
+        (Some(seconds), micro) => {
+            Some(Timespec { tv_sec: seconds.saturating_add(micro / 1_000_000), tv_nsec: micro % 1_000_000 * 1000 })
+        }
     };
     let mut ready: Vec<_> = watched.iter().map(|entry| entry.set == 0 && entry.stream.unread() > 0).collect();
     if !ready.contains(&true) {
         let events = [PollFlags::IN | PollFlags::HUP | PollFlags::ERR, PollFlags::OUT | PollFlags::ERR, PollFlags::PRI];
         let fds = watched.iter().filter_map(|entry| {
-            let fd = entry.stand_in.as_ref().map(std::os::fd::AsFd::as_fd).or_else(|| entry.stream.transport.descriptor())?;
+            let fd = entry
+                .stand_in
+                .as_ref()
+                .map(std::os::fd::AsFd::as_fd)
+                .or_else(|| entry.stream.transport.descriptor())?;
             Some(PollFd::from_borrowed_fd(fd, events[entry.set]))
         });
         let mut fds: Vec<_> = fds.collect();

@@ -29,8 +29,15 @@ pub(super) fn open(url: &[u8], mode: &Str) -> Opened<Stream> {
     metadata.insert(&literal!("base64"), is_base64);
     let bytes = match is_base64 {
         true => crate::string::encoding::decode_base64(body, true).ok_or("rfc2397: unable to decode")?.to_vec(),
-        false => crate::url::encode::decode(&body.into(), true).to_vec(),
+        false => crate::url::encode::urldecode(&body.into()).to_vec(),
     };
-    let memory = Memory { label: "RFC2397", bytes: bytes.into(), is_read_only: true, limit: Some(usize::MAX), metadata: Some(metadata), ..Memory::default() };
+    let memory = Memory {
+        label: "RFC2397",
+        bytes: bytes.into(),
+        is_read_only: true,
+        limit: Some(usize::MAX),
+        metadata: Some(metadata),
+        ..Memory::default()
+    };
     Ok(Stream::new(memory, mode.clone()))
 }

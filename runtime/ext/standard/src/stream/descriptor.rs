@@ -53,7 +53,14 @@ impl Drop for Reaper {
 
 impl Descriptor {
     pub(crate) fn new(fd: Fd) -> Self {
-        let mut descriptor = Self { fd, kind: FileType::Unknown, size_at_open: 0, is_shared: true, temporary: None, child: Reaper::default() };
+        let mut descriptor = Self {
+            fd,
+            kind: FileType::Unknown,
+            size_at_open: 0,
+            is_shared: true,
+            temporary: None,
+            child: Reaper::default(),
+        };
         if let Ok(stat) = fs::fstat(descriptor.fd()) {
             (descriptor.kind, descriptor.size_at_open) = (FileType::from_raw_mode(stat.st_mode), stat.st_size);
         }
@@ -95,7 +102,13 @@ pub(crate) fn open(path: &[u8], mode: &Str) -> Opened<Stream> {
     if !flags.is_empty() {
         forget_status();
     }
-    flags |= if mode.contains(&b'+') { OFlags::RDWR } else if flags.is_empty() { OFlags::RDONLY } else { OFlags::WRONLY };
+    flags |= if mode.contains(&b'+') {
+        OFlags::RDWR
+    } else if flags.is_empty() {
+        OFlags::RDONLY
+    } else {
+        OFlags::WRONLY
+    };
     flags.set(OFlags::CLOEXEC, mode.contains(&b'e'));
     flags.set(OFlags::NONBLOCK, mode.contains(&b'n'));
     let open = |path: &[u8]| fs::open(path, flags, Mode::from_raw_mode(0o666));
@@ -105,7 +118,8 @@ pub(crate) fn open(path: &[u8], mode: &Str) -> Opened<Stream> {
         false => Err(error),
     });
     let mut descriptor = Descriptor::new(Fd::Owned(fd.map_err(reason)?));
-    descriptor.is_shared = descriptor.kind != FileType::RegularFile || path.starts_with(b"/dev/") || path.starts_with(b"/proc/");
+    descriptor.is_shared =
+        descriptor.kind != FileType::RegularFile || path.starts_with(b"/dev/") || path.starts_with(b"/proc/");
     if flags.contains(OFlags::APPEND) {
         _ = fs::seek(descriptor.fd(), fs::SeekFrom::End(0));
     }
@@ -117,7 +131,9 @@ pub(crate) fn is_blocking(fd: BorrowedFd<'_>) -> bool {
 }
 
 impl Transport for Descriptor {
-    fn label(&self) -> &'static str { "STDIO" }
+    fn label(&self) -> &'static str {
+        "STDIO"
+    }
 
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
         self.prepare();
@@ -131,7 +147,8 @@ impl Transport for Descriptor {
             Err(error) => {
                 eof.set(eof.get() || error != Errno::BADF);
                 let size = into.len().min(super::CHUNK_SIZE);
-                complain!(NOTICE, "Read of {size} bytes failed with errno={} {}", error.raw_os_error(), reason(error)).map(|()| None)
+                complain!(NOTICE, "Read of {size} bytes failed with errno={} {}", error.raw_os_error(), reason(error))
+                    .map(|()| None)
             }
         }
     }
@@ -143,17 +160,31 @@ impl Transport for Descriptor {
             Ok(count) => Ok(Some(count)),
             Err(Errno::AGAIN) => Ok(Some(0)),
             Err(Errno::INTR) => Ok(None),
-            Err(error) => complain!(NOTICE, "Write of {} bytes failed with errno={} {}", bytes.len(), error.raw_os_error(), reason(error)).map(|()| None),
+            Err(error) => complain!(
+                NOTICE,
+                "Write of {} bytes failed with errno={} {}",
+                bytes.len(),
+                error.raw_os_error(),
+                reason(error)
+            )
+            .map(|()| None),
         }
     }
 
-    fn is_greedy(&self) -> bool { self.kind == FileType::RegularFile || (self.kind == FileType::CharacterDevice && !rustix::termios::isatty(self.fd())) }
-
-    fn remaining(&self, position: i64) -> Option<usize> {
-        usize::try_from(self.size_at_open.saturating_sub(position)).ok().filter(|&size| size > 0 && self.kind == FileType::RegularFile)
+    fn is_greedy(&self) -> bool {
+        self.kind == FileType::RegularFile
+            || (self.kind == FileType::CharacterDevice && !rustix::termios::isatty(self.fd()))
     }
 
-    fn is_seekable(&self) -> bool { !matches!(self.kind, FileType::Fifo | FileType::Socket) }
+    fn remaining(&self, position: i64) -> Option<usize> {
+        usize::try_from(self.size_at_open.saturating_sub(position))
+            .ok()
+            .filter(|&size| size > 0 && self.kind == FileType::RegularFile)
+    }
+
+    fn is_seekable(&self) -> bool {
+        !matches!(self.kind, FileType::Fifo | FileType::Socket)
+    }
 
     fn seek(&self, target: SeekFrom) -> Result<Option<i64>> {
         self.prepare();
@@ -165,7 +196,9 @@ impl Transport for Descriptor {
         Ok(fs::seek(self.fd(), target).ok().map(|position| position as i64))
     }
 
-    fn stat(&self) -> Result<Option<Stat>> { Ok(fs::fstat(self.fd()).ok().map(Stat::from)) }
+    fn stat(&self) -> Result<Option<Stat>> {
+        Ok(fs::fstat(self.fd()).ok().map(Stat::from))
+    }
 
     fn truncate(&self, size: u64) -> Result<Option<bool>> {
         forget_status();
@@ -180,14 +213,18 @@ impl Transport for Descriptor {
         })
     }
 
-    fn descriptor(&self) -> Option<BorrowedFd<'_>> { Some(self.fd()) }
+    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        Some(self.fd())
+    }
 
     fn describe(&self, metadata: &mut Array) -> bool {
         metadata.insert(&literal!("blocked"), is_blocking(self.fd()));
         false
     }
 
-    fn has_closing_work(&self) -> bool { self.temporary.is_some() }
+    fn has_closing_work(&self) -> bool {
+        self.temporary.is_some()
+    }
 
     fn close(&self) -> Result<()> {
         if let Some(path) = &self.temporary {

@@ -35,7 +35,9 @@ pub trait Filter {
     /// `consumed` starts as the input's length.
     fn apply(&self, stream: &Stream, input: Vec<Str>, consumed: &mut usize, flush: Flush) -> Result<Verdict>;
 
-    fn close(&self) -> Result<()> { Ok(()) }
+    fn close(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// A filter of bytes to bytes that runs no PHP code. Its error is the text of a diagnostic.
@@ -51,7 +53,9 @@ impl<F: FnMut(&[u8], Flush, &mut Vec<u8>) -> std::result::Result<(), Str>> Filte
     fn apply(&self, _: &Stream, input: Vec<Str>, _: &mut usize, flush: Flush) -> Result<Verdict> {
         let mut output = Vec::new();
         let pieces = input.iter().map(|bucket| (bucket.as_bytes(), Flush::No));
-        let outcome = pieces.chain((flush != Flush::No).then_some((&[][..], flush))).try_for_each(|(bytes, flush)| self.0.borrow_mut()(bytes, flush, &mut output));
+        let outcome = pieces
+            .chain((flush != Flush::No).then_some((&[][..], flush)))
+            .try_for_each(|(bytes, flush)| self.0.borrow_mut()(bytes, flush, &mut output));
         match outcome {
             Ok(()) => Ok(Verdict::Pass(if output.is_empty() { Vec::new() } else { vec![Str::new(&output)] })),
             Err(message) => php2rs::diagnostic::raise_from_builtin(self.1, message).map(|()| Verdict::Fatal),
@@ -146,7 +150,9 @@ impl Chain {
 
 impl Stream {
     pub(super) fn write_filtered(&self, first: usize, input: Option<Str>, flush: Flush) -> Result<Option<usize>> {
-        let Passed { output: Some(output), consumed } = self.write_filters.run(self, first, input, flush)? else { return Ok(None) };
+        let Passed { output: Some(output), consumed } = self.write_filters.run(self, first, input, flush)? else {
+            return Ok(None);
+        };
         for bucket in output {
             if self.write_through(&bucket)?.is_none() {
                 return Ok(None);
@@ -187,7 +193,13 @@ pub(super) fn sides_of(mode: &[u8]) -> i64 {
 }
 
 /// Puts a new filter on each of the `sides`, and gives the last.
-pub(super) fn attach(stream: &Stream, name: &Str, sides: i64, params: Option<&Value>, is_last: bool) -> Result<Option<Rc<dyn Filter>>> {
+pub(super) fn attach(
+    stream: &Stream,
+    name: &Str,
+    sides: i64,
+    params: Option<&Value>,
+    is_last: bool,
+) -> Result<Option<Rc<dyn Filter>>> {
     let mut attached = None;
     for (side, chain) in [(READ, &stream.read_filters), (WRITE, &stream.write_filters)] {
         if sides & side == 0 {
@@ -196,7 +208,11 @@ pub(super) fn attach(stream: &Stream, name: &Str, sides: i64, params: Option<&Va
         let Some(filter) = create(name, params)? else { return Ok(None) };
         let index = if is_last { chain.filters.borrow().len() } else { 0 };
         chain.edit(|filters| filters.insert(index, filter.clone()));
-        if side == READ && is_last && stream.unread() > 0 && !stream.read_filtered(index, Some(stream.peek()), Flush::No)? {
+        if side == READ
+            && is_last
+            && stream.unread() > 0
+            && !stream.read_filtered(index, Some(stream.peek()), Flush::No)?
+        {
             chain.edit(|filters| filters.retain(|known| !Rc::ptr_eq(known, &filter)));
             complain!(WARNING, "Filter failed to process pre-buffered data")?;
             return filter.close().map(|()| None);

@@ -27,7 +27,11 @@ impl Memory {
     pub(super) fn spill(&self) -> Result<Option<&Descriptor>> {
         if self.file.get().is_none() {
             let Some(file) = crate::file::path::temporary_file() else {
-                return complain!(WARNING, "Unable to create temporary file, Check permissions in temporary files directory.").map(|()| None);
+                return complain!(
+                    WARNING,
+                    "Unable to create temporary file, Check permissions in temporary files directory."
+                )
+                .map(|()| None);
             };
             // Only the descriptor is needed, so the name goes at once.
             file.close()?;
@@ -52,7 +56,9 @@ impl Memory {
 }
 
 impl Transport for Memory {
-    fn label(&self) -> &'static str { self.label }
+    fn label(&self) -> &'static str {
+        self.label
+    }
 
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
         let count = match self.file.get() {
@@ -98,17 +104,25 @@ impl Transport for Memory {
         Ok(Some(bytes.len()))
     }
 
-    fn is_writable(&self) -> bool { self.label != "RFC2397" }
+    fn is_writable(&self) -> bool {
+        self.label != "RFC2397"
+    }
 
-    fn is_buffered(&self) -> bool { false }
+    fn is_buffered(&self) -> bool {
+        false
+    }
 
-    fn is_greedy(&self) -> bool { true }
+    fn is_greedy(&self) -> bool {
+        true
+    }
 
     fn remaining(&self, position: i64) -> Option<usize> {
         self.file.get().is_none().then(|| self.bytes.borrow().len().saturating_sub(position.max(0) as usize))
     }
 
-    fn is_seekable(&self) -> bool { true }
+    fn is_seekable(&self) -> bool {
+        true
+    }
 
     fn seek(&self, target: SeekFrom) -> Result<Option<i64>> {
         if let Some(file) = self.file.get() {
@@ -147,4 +161,3 @@ impl Transport for Memory {
         self.metadata.clone().map(|own| *metadata = own).is_some()
     }
 }
-

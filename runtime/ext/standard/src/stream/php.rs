@@ -15,8 +15,11 @@ php2rs::export! {
     computed: [STDIN = || standard(0), STDOUT = || standard(1), STDERR = || standard(2)],
 }
 
-const STANDARD: [(&str, &str, BorrowedFd<'static>); 3] =
-    [("php://stdin", "rb", stdio::stdin()), ("php://stdout", "wb", stdio::stdout()), ("php://stderr", "wb", stdio::stderr())];
+const STANDARD: [(&str, &str, BorrowedFd<'static>); 3] = [
+    ("php://stdin", "rb", stdio::stdin()),
+    ("php://stdout", "wb", stdio::stdout()),
+    ("php://stderr", "wb", stdio::stderr()),
+];
 
 request_local! {
     static CONSTANTS: Vec<Resource>;
@@ -38,7 +41,9 @@ fn standard(index: usize) -> Result<Value> {
 struct Output;
 
 impl Transport for Output {
-    fn label(&self) -> &'static str { "Output" }
+    fn label(&self) -> &'static str {
+        "Output"
+    }
 
     fn read(&self, _: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
         eof.set(true);
@@ -52,8 +57,18 @@ impl Transport for Output {
 
 fn memory(label: &'static str, mode: &[u8], limit: Option<usize>) -> Stream {
     let (appends, is_read_only) = (mode.contains(&b'a'), !mode.iter().any(|byte| b"wa+".contains(byte)));
-    let memory = Memory { label, is_read_only, appends, limit, metadata: limit.map(|_| Array::new()), ..Memory::default() };
-    Stream::new(memory, if appends { "a+b" } else if is_read_only { "rb" } else { "w+b" })
+    let memory =
+        Memory { label, is_read_only, appends, limit, metadata: limit.map(|_| Array::new()), ..Memory::default() };
+    Stream::new(
+        memory,
+        if appends {
+            "a+b"
+        } else if is_read_only {
+            "rb"
+        } else {
+            "w+b"
+        },
+    )
 }
 
 fn duplicate(number: usize, mode: &Str) -> Opened<Stream> {
@@ -84,14 +99,17 @@ pub(super) fn open(url: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
         b"stderr" => duplicate(2, mode),
         [b't', b'e', b'm', b'p', rest @ ..] => {
             let limit = rest.strip_prefix(b"/maxmemory:").map_or(2 << 20, |digits| number(digits).unwrap_or(0));
-            let limit = usize::try_from(limit).map_err(|_| php2rs::value_error!(2, "must be greater than or equal to 0"))?;
+            let limit =
+                usize::try_from(limit).map_err(|_| php2rs::value_error!(2, "must be greater than or equal to 0"))?;
             Ok(memory("TEMP", mode, Some(limit)))
         }
         [b'f', b'd', b'/', digits @ ..] => {
             let most = rustix::process::getrlimit(rustix::process::Resource::Nofile).current.unwrap_or(u64::MAX);
             match number(digits) {
                 None => Err("php://fd/ stream must be specified in the form php://fd/<orig fd>".into()),
-                Some(number) if number as u64 >= most => Err(text!("The file descriptors must be non-negative numbers smaller than {most}")),
+                Some(number) if number as u64 >= most => {
+                    Err(text!("The file descriptors must be non-negative numbers smaller than {most}"))
+                }
                 Some(number) => duplicate(number as usize, mode),
             }
         }
@@ -104,9 +122,11 @@ pub(super) fn open(url: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
 fn filtered(path: &[u8], request: &Request<'_>) -> Result<Opened<Handle>> {
     let marker = b"/resource=";
     let at = memchr::memmem::find(path, marker).ok_or_else(|| throw!(Error, "No URL resource specified"))?;
-    let Ok(stream) = wrapper::try_open(&path[at + marker.len()..].into(), request)? else { return Ok(Err(FAILED.into())) };
+    let Ok(stream) = wrapper::try_open(&path[at + marker.len()..].into(), request)? else {
+        return Ok(Err(FAILED.into()));
+    };
     for part in path[..at].split(|&byte| byte == b'/') {
-        let part = crate::url::encode::decode(&part.into(), true);
+        let part = crate::url::encode::urldecode(&part.into());
         let (names, sides) = match (part.strip_prefix(b"read="), part.strip_prefix(b"write=")) {
             (Some(names), _) => (names, filter::READ),
             (_, Some(names)) => (names, filter::WRITE),

@@ -94,7 +94,13 @@ impl Stream {
             }
             let input = count.filter(|&count| count > 0).map(|count| Str::new(&chunk[..count]));
             let is_dry = input.is_none();
-            let flush = if self.eof.get() { Flush::Close } else if is_dry { Flush::Pending } else { Flush::No };
+            let flush = if self.eof.get() {
+                Flush::Close
+            } else if is_dry {
+                Flush::Pending
+            } else {
+                Flush::No
+            };
             let Passed { output: Some(output), .. } = self.read_filters.run(self, 0, input, flush)? else {
                 self.eof.set(true);
                 return Ok(false);
@@ -157,7 +163,9 @@ impl Stream {
         let mut out = StrBuf::new();
         let mut wanted = limit.unwrap_or(usize::MAX);
         // A file that has the size it claims needs no room beyond it, so its end is looked for through the buffer.
-        if let Some(known @ 1..) = self.transport.remaining(self.position.get()).filter(|_| wanted > 0 && self.read_filters.is_empty()) {
+        if let Some(known @ 1..) =
+            self.transport.remaining(self.position.get()).filter(|_| wanted > 0 && self.read_filters.is_empty())
+        {
             heap::reserve(known.min(wanted))?;
             out.reserve(known.min(wanted));
             while out.len() < known.min(wanted) {

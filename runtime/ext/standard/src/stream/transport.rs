@@ -16,50 +16,86 @@ pub trait Transport: Any {
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>>;
 
     /// Writes once. `None` is a failure.
-    fn write(&self, _bytes: &[u8]) -> Result<Option<usize>> { Ok(None) }
+    fn write(&self, _bytes: &[u8]) -> Result<Option<usize>> {
+        Ok(None)
+    }
 
-    fn is_writable(&self) -> bool { true }
+    fn is_writable(&self) -> bool {
+        true
+    }
 
-    fn is_buffered(&self) -> bool { true }
+    fn is_buffered(&self) -> bool {
+        true
+    }
 
     /// Whether `fread` goes on after a short read.
-    fn is_greedy(&self) -> bool { false }
+    fn is_greedy(&self) -> bool {
+        false
+    }
 
     /// How many bytes are left from `position`, if that is cheap to know.
-    fn remaining(&self, _position: i64) -> Option<usize> { None }
+    fn remaining(&self, _position: i64) -> Option<usize> {
+        None
+    }
 
-    fn is_seekable(&self) -> bool { false }
+    fn is_seekable(&self) -> bool {
+        false
+    }
 
     /// The new position, which is negative if a failure has lost it. `None` is a failure that moved nothing.
     /// A `Start` holds a negative offset as its two's complement.
-    fn seek(&self, _target: SeekFrom) -> Result<Option<i64>> { Ok(None) }
+    fn seek(&self, _target: SeekFrom) -> Result<Option<i64>> {
+        Ok(None)
+    }
 
     /// Looks for an end that no read has met yet.
-    fn has_ended(&self) -> Result<bool> { Ok(false) }
+    fn has_ended(&self) -> Result<bool> {
+        Ok(false)
+    }
 
-    fn flush(&self) -> Result<bool> { Ok(true) }
+    fn flush(&self) -> Result<bool> {
+        Ok(true)
+    }
 
-    fn stat(&self) -> Result<Option<Stat>> { Ok(None) }
+    fn stat(&self) -> Result<Option<Stat>> {
+        Ok(None)
+    }
 
     /// `None` says that this kind of stream cannot be truncated.
-    fn truncate(&self, _size: u64) -> Result<Option<bool>> { Ok(None) }
+    fn truncate(&self, _size: u64) -> Result<Option<bool>> {
+        Ok(None)
+    }
 
     /// `None` says that the setting does not apply.
-    fn configure(&self, _setting: Setting) -> Result<Option<bool>> { Ok(None) }
+    fn configure(&self, _setting: Setting) -> Result<Option<bool>> {
+        Ok(None)
+    }
 
-    fn descriptor(&self) -> Option<BorrowedFd<'_>> { None }
+    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        None
+    }
 
     /// Adds to the stream's metadata, and says whether that replaces the usual first entries.
-    fn describe(&self, _metadata: &mut Array) -> bool { false }
+    fn describe(&self, _metadata: &mut Array) -> bool {
+        false
+    }
 
-    fn is_directory(&self) -> bool { false }
+    fn is_directory(&self) -> bool {
+        false
+    }
 
-    fn next_entry(&self) -> Result<Option<Str>> { Ok(None) }
+    fn next_entry(&self) -> Result<Option<Str>> {
+        Ok(None)
+    }
 
     /// Whether dropping it falls short of [`Transport::close`].
-    fn has_closing_work(&self) -> bool { false }
+    fn has_closing_work(&self) -> bool {
+        false
+    }
 
-    fn close(&self) -> Result<()> { Ok(()) }
+    fn close(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -85,7 +121,21 @@ impl Stat {
     pub const MODIFIED: usize = 9;
     pub const CHANGED: usize = 10;
 
-    const NAMES: [php2rs::Literal; 13] = [literal!("dev"), literal!("ino"), literal!("mode"), literal!("nlink"), literal!("uid"), literal!("gid"), literal!("rdev"), literal!("size"), literal!("atime"), literal!("mtime"), literal!("ctime"), literal!("blksize"), literal!("blocks")];
+    const NAMES: [php2rs::Literal; 13] = [
+        literal!("dev"),
+        literal!("ino"),
+        literal!("mode"),
+        literal!("nlink"),
+        literal!("uid"),
+        literal!("gid"),
+        literal!("rdev"),
+        literal!("size"),
+        literal!("atime"),
+        literal!("mtime"),
+        literal!("ctime"),
+        literal!("blksize"),
+        literal!("blocks"),
+    ];
 
     pub fn kind(&self) -> rustix::fs::FileType {
         rustix::fs::FileType::from_raw_mode(self.0[Self::MODE] as _)

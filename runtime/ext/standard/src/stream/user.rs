@@ -3,7 +3,10 @@
 use std::cell::Cell;
 use std::io::SeekFrom;
 
-use php2rs::{Array, Callable, Class, Here, Object, Ref, Resource, Result, Str, Value, View, complain, literal, request_local, text};
+use php2rs::{
+    Array, Callable, Class, Here, Object, Ref, Resource, Result, Str, Value, View, complain, literal, request_local,
+    text,
+};
 
 use super::wrapper::{Opened, Request};
 use super::{Handle, Setting, Stat, Stream, Transport};
@@ -55,7 +58,13 @@ impl UserWrapper {
         Ok(object)
     }
 
-    fn start(self, method: &str, path: &Str, context: Option<&Resource>, arguments: &mut [Value]) -> Result<Opened<Object>> {
+    fn start(
+        self,
+        method: &str,
+        path: &Str,
+        context: Option<&Resource>,
+        arguments: &mut [Value],
+    ) -> Result<Opened<Object>> {
         if OPENING.with(|opening| opening.as_ref() == Some(path)) {
             return Ok(Err("infinite recursion prevented".into()));
         }
@@ -71,13 +80,16 @@ impl UserWrapper {
 
     pub(super) fn open(self, path: &Str, request: &Request<'_>) -> Result<Opened<Stream>> {
         let opened_path = Ref::new(Value::NULL);
-        let arguments = &mut [path.into(), (&request.mode).into(), (request.options | 16).into(), (&opened_path).into()];
+        let arguments =
+            &mut [path.into(), (&request.mode).into(), (request.options | 16).into(), (&opened_path).into()];
         let object = match self.start("stream_open", path, request.context, arguments)? {
             Ok(object) => object,
             Err(reason) => return Ok(Err(reason)),
         };
         let stream = Stream::new(UserStream::new(object, false, opened_path.get().into_str()), request.mode.clone());
-        if request.mode.contains(&b'a') && let Some(position @ 0..) = stream.transport.seek(SeekFrom::Current(0))? {
+        if request.mode.contains(&b'a')
+            && let Some(position @ 0..) = stream.transport.seek(SeekFrom::Current(0))?
+        {
             stream.position.set(position);
         }
         Ok(Ok(stream))
@@ -143,14 +155,22 @@ impl UserStream {
 }
 
 impl Transport for UserStream {
-    fn label(&self) -> &'static str { if self.is_directory { "user-space-dir" } else { "user-space" } }
+    fn label(&self) -> &'static str {
+        if self.is_directory { "user-space-dir" } else { "user-space" }
+    }
 
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
         let result = demand(&self.object, "stream_read", &mut [into.len().into()])?;
         let Some(result) = result.filter(|result| !matches!(result.view(), View::Bool(false))) else { return Ok(None) };
         let (bytes, most) = (result.to_str()?, into.len());
         if bytes.len() > most {
-            complain!(WARNING, "{}::stream_read - read {} bytes more data than requested ({} read, {most} max) - excess data will be lost", self.name(), bytes.len() - most, bytes.len())?;
+            complain!(
+                WARNING,
+                "{}::stream_read - read {} bytes more data than requested ({} read, {most} max) - excess data will be lost",
+                self.name(),
+                bytes.len() - most,
+                bytes.len()
+            )?;
         }
         let count = bytes.len().min(most);
         into[..count].copy_from_slice(&bytes[..count]);
@@ -165,12 +185,19 @@ impl Transport for UserStream {
         let Some(result) = result.filter(|result| !matches!(result.view(), View::Bool(false))) else { return Ok(None) };
         let (Ok(count), most) = (usize::try_from(result.to_int()?), bytes.len()) else { return Ok(None) };
         if count > most {
-            complain!(WARNING, "{}::stream_write wrote {} bytes more data than requested ({count} written, {most} max)", self.name(), count - most)?;
+            complain!(
+                WARNING,
+                "{}::stream_write wrote {} bytes more data than requested ({count} written, {most} max)",
+                self.name(),
+                count - most
+            )?;
         }
         Ok(Some(count.min(most)))
     }
 
-    fn is_seekable(&self) -> bool { self.is_seekable.get() }
+    fn is_seekable(&self) -> bool {
+        self.is_seekable.get()
+    }
 
     fn seek(&self, target: SeekFrom) -> Result<Option<i64>> {
         if self.is_directory {
@@ -199,20 +226,31 @@ impl Transport for UserStream {
         }
     }
 
-    fn flush(&self) -> Result<bool> { send(&self.object, "stream_flush", &mut []).map(is_true) }
+    fn flush(&self) -> Result<bool> {
+        send(&self.object, "stream_flush", &mut []).map(is_true)
+    }
 
-    fn stat(&self) -> Result<Option<Stat>> { to_stat(demand(&self.object, "stream_stat", &mut [])?) }
+    fn stat(&self) -> Result<Option<Stat>> {
+        to_stat(demand(&self.object, "stream_stat", &mut [])?)
+    }
 
     fn truncate(&self, size: u64) -> Result<Option<bool>> {
         let Some(result) = send(&self.object, "stream_truncate", &mut [(size as i64).into()])? else { return Ok(None) };
         match result.view() {
             View::Bool(is_done) => Ok(Some(is_done)),
-            _ => complain!(WARNING, "{}::stream_truncate value must be of type bool, {} given", self.name(), result.given_name()).map(|()| Some(false)),
+            _ => complain!(
+                WARNING,
+                "{}::stream_truncate value must be of type bool, {} given",
+                self.name(),
+                result.given_name()
+            )
+            .map(|()| Some(false)),
         }
     }
 
     fn configure(&self, setting: Setting) -> Result<Option<bool>> {
-        let buffer = |option, size: i64| (option, if size == 0 { 0 } else { 2 }, Some(if size == 0 { 8192 } else { size }));
+        let buffer =
+            |option, size: i64| (option, if size == 0 { 0 } else { 2 }, Some(if size == 0 { 8192 } else { size }));
         let (option, first, second): (i64, i64, _) = match setting {
             Setting::Blocking(is_blocking) => (1, is_blocking.into(), None),
             Setting::ReadBuffer(size) => buffer(2, size),
@@ -222,14 +260,18 @@ impl Transport for UserStream {
         Ok(Some(is_true(demand(&self.object, "stream_set_option", &mut [option.into(), first.into(), second.into()])?)))
     }
 
-    fn is_directory(&self) -> bool { self.is_directory }
+    fn is_directory(&self) -> bool {
+        self.is_directory
+    }
 
     fn next_entry(&self) -> Result<Option<Str>> {
         let entry = demand(&self.object, "dir_readdir", &mut [])?;
         entry.filter(|entry| !matches!(entry.view(), View::Bool(_))).map(|entry| entry.to_str()).transpose()
     }
 
-    fn has_closing_work(&self) -> bool { true }
+    fn has_closing_work(&self) -> bool {
+        true
+    }
 
     fn close(&self) -> Result<()> {
         send(&self.object, if self.is_directory { "dir_closedir" } else { "stream_close" }, &mut []).map(drop)

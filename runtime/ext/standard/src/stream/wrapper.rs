@@ -5,7 +5,7 @@ use std::sync::RwLock;
 
 use php2rs::ini::{self, Setting};
 use php2rs::script::{self, Fetched};
-use php2rs::{Array, Class, Resource, Result, Str, complain, diagnose, php_function, request_local, text, throw, type_error};
+use php2rs::{Array, Resource, Result, Str, complain, diagnose, php_function, request_local, text, throw, type_error};
 
 use super::user::UserWrapper;
 use super::{Handle, Stream, context, data, descriptor, php, running};
@@ -103,7 +103,12 @@ impl Default for Table {
     fn default() -> Self {
         let installed = INSTALLED.read().map(|installed| installed.clone()).unwrap_or_default();
         let installed = installed.into_iter().map(|(scheme, label, opener)| (scheme, Wrapper::Builtin(label, opener)));
-        let own = [("php", Wrapper::Builtin("PHP", php::open)), ("file", Wrapper::Plain), ("glob", Wrapper::Glob), ("data", Wrapper::Data)];
+        let own = [
+            ("php", Wrapper::Builtin("PHP", php::open)),
+            ("file", Wrapper::Plain),
+            ("glob", Wrapper::Glob),
+            ("data", Wrapper::Data),
+        ];
         Self(installed.chain(own).map(|(scheme, wrapper)| (scheme.into(), wrapper)).collect())
     }
 }
@@ -134,18 +139,30 @@ pub(crate) fn locate(path: &Str, is_loud: bool) -> Result<Option<(Wrapper, Str)>
     match scheme(path) {
         Some(scheme) if scheme.eq_ignore_ascii_case(b"file") => {
             let rest = &path[b"file://".len()..];
-            let rest = if rest.get(..10).is_some_and(|host| host.eq_ignore_ascii_case(b"localhost/")) { &rest[9..] } else { rest };
+            let rest = if rest.get(..10).is_some_and(|host| host.eq_ignore_ascii_case(b"localhost/")) {
+                &rest[9..]
+            } else {
+                rest
+            };
             if !rest.is_empty() && !rest.starts_with(b"/") {
                 return refuse(text!("Remote host file access not supported, {path}"));
             }
             local = if rest.is_empty() { "/".into() } else { rest.into() };
         }
-        Some(scheme) => match TABLE.with(|table| table.get(scheme).or_else(|| table.get(&scheme.to_ascii_lowercase()))) {
+        Some(scheme) => match TABLE.with(|table| table.get(scheme).or_else(|| table.get(&scheme.to_ascii_lowercase())))
+        {
             Some(wrapper) if wrapper.is_remote() && !ini::flag("allow_url_fopen") => {
-                return refuse(text!("{}:// wrapper is disabled in the server configuration by allow_url_fopen=0", Str::new(scheme)));
+                return refuse(text!(
+                    "{}:// wrapper is disabled in the server configuration by allow_url_fopen=0",
+                    Str::new(scheme)
+                ));
             }
             Some(wrapper) => return Ok(Some((wrapper, local))),
-            None => complain!(WARNING, "Unable to find the wrapper \"{}\" - did you forget to enable it when you configured PHP?", Str::new(&scheme[..scheme.len().min(31)]))?,
+            None => complain!(
+                WARNING,
+                "Unable to find the wrapper \"{}\" - did you forget to enable it when you configured PHP?",
+                Str::new(&scheme[..scheme.len().min(31)])
+            )?,
         },
         None => {}
     }
@@ -161,7 +178,8 @@ pub(crate) fn resolve(name: &Str) -> Result<Option<Str>> {
         return Ok(None);
     }
     let search = ini::get("include_path").unwrap_or_default();
-    let mut rest = if [&b"/"[..], b"./", b"../"].iter().any(|start| name.starts_with(start)) { &[][..] } else { &search[..] };
+    let mut rest =
+        if [&b"/"[..], b"./", b"../"].iter().any(|start| name.starts_with(start)) { &[][..] } else { &search[..] };
     while memchr::memmem::find(rest, b"://").is_some() {
         let skipped = scheme(rest).map_or(0, |scheme| scheme.len() + 1);
         let end = memchr::memchr(b':', &rest[skipped..]).map_or(rest.len(), |colon| skipped + colon);
@@ -202,7 +220,10 @@ pub fn try_open(path: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
 
 /// Opens a stream, or warns.
 pub fn open(path: &Str, request: &Request<'_>) -> Result<Option<Handle>> {
-    try_open(path, request)?.map_or_else(|reason| diagnose!(WARNING, "{}({path}): Failed to open stream: {reason}", running()).map(|()| None), |stream| Ok(Some(stream)))
+    try_open(path, request)?.map_or_else(
+        |reason| diagnose!(WARNING, "{}({path}): Failed to open stream: {reason}", running()).map(|()| None),
+        |stream| Ok(Some(stream)),
+    )
 }
 
 /// Reads what `include` names, unless it is an ordinary file.
@@ -210,7 +231,9 @@ pub(crate) fn fetch_script(name: &Str) -> Result<Fetched> {
     let context = context::default();
     let searches_urls = ini::get("include_path").is_some_and(|search| memchr::memmem::find(&search, b"://").is_some());
     let has_plain_files = TABLE.with(|table| matches!(table.get(b"file"), Some(Wrapper::Plain)));
-    if name.contains(&0) || (has_plain_files && !searches_urls && scheme(name).is_none_or(|_| name.starts_with(b"file:///"))) {
+    if name.contains(&0)
+        || (has_plain_files && !searches_urls && scheme(name).is_none_or(|_| name.starts_with(b"file:///")))
+    {
         return Ok(Fetched::Local);
     }
     let path = resolve(name)?.unwrap_or_else(|| name.clone());
@@ -226,13 +249,19 @@ pub(crate) fn fetch_script(name: &Str) -> Result<Fetched> {
 
 #[php_function(alias = "stream_register_wrapper")]
 fn stream_wrapper_register(protocol: &Str, class: &Str, #[default(0)] flags: i64) -> Result<bool> {
-    let class = Class::load(class)?.ok_or_else(|| type_error!(2, "must be a valid class name, {class} given"))?;
+    let class =
+        php2rs::class::load(class)?.ok_or_else(|| type_error!(2, "must be a valid class name, {class} given"))?;
     Resource::reserve_id();
     if TABLE.with(|table| table.get(protocol)).is_some() {
         return complain!(WARNING, "Protocol {protocol}:// is already defined.").map(|()| false);
     }
     if !protocol.iter().all(is_scheme_byte) {
-        return complain!(WARNING, "Invalid protocol scheme specified. Unable to register wrapper class {} to {protocol}://", class.name).map(|()| false);
+        return complain!(
+            WARNING,
+            "Invalid protocol scheme specified. Unable to register wrapper class {} to {protocol}://",
+            class.name
+        )
+        .map(|()| false);
     }
     let wrapper = Wrapper::User(UserWrapper { class, is_remote: flags & STREAM_IS_URL != 0 });
     TABLE.with(|table| table.0.push((protocol.clone(), wrapper)));

@@ -84,7 +84,10 @@ impl Dialect {
             }
             let field = field.to_str()?;
             let is_special = |&byte: &u8| {
-                matches!(byte, b'\n' | b'\r' | b'\t' | b' ') || byte == self.separator || byte == self.enclosure || Some(byte) == self.escape
+                matches!(byte, b'\n' | b'\r' | b'\t' | b' ')
+                    || byte == self.separator
+                    || byte == self.enclosure
+                    || Some(byte) == self.escape
             };
             if !field.iter().any(is_special) {
                 line.push(&field);

@@ -67,6 +67,10 @@ fn base64_encode(string: &Str) -> StrBuf {
 
 #[php_function]
 fn base64_decode(string: &Str, #[default(false)] strict: bool) -> OrFalse<StrBuf> {
+    OrFalse(decode_base64(string, strict))
+}
+
+pub(crate) fn decode_base64(string: &[u8], strict: bool) -> Option<StrBuf> {
     let decode = |text: &[u8]| {
         let mut out = zeroed(text.len().div_ceil(4) * 3);
         let length = BASE64.decode_slice(text, &mut out).ok()?;
@@ -74,7 +78,7 @@ fn base64_decode(string: &Str, #[default(false)] strict: bool) -> OrFalse<StrBuf
         Some(out)
     };
     let is_padded_well = |text: &[u8]| text.len().is_multiple_of(4) || !text.ends_with(b"=");
-    OrFalse(is_padded_well(string).then(|| decode(string)).flatten().or_else(|| {
+    is_padded_well(string).then(|| decode(string)).flatten().or_else(|| {
         let mut text = string.to_vec();
         if strict {
             text.retain(|byte| !b" \t\r\n".contains(byte));
@@ -82,7 +86,7 @@ fn base64_decode(string: &Str, #[default(false)] strict: bool) -> OrFalse<StrBuf
         }
         text.retain(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/'));
         decode(&text[..text.len() - usize::from(text.len() % 4 == 1)])
-    }))
+    })
 }
 
 #[php_function]

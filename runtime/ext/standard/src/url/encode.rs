@@ -27,7 +27,7 @@ pub(super) fn rawurlencode(string: &Str) -> Str {
 }
 
 #[php_function]
-pub(super) fn urldecode(string: &Str) -> Str {
+pub(crate) fn urldecode(string: &Str) -> Str {
     decode(string, b'+')
 }
 

@@ -57,7 +57,11 @@ pub(super) fn create(name: &Str, params: Option<&Value>) -> Result<Option<Rc<dyn
     let ending = option("line-break-chars").map(|ending| ending.to_str()).transpose()?.map(|ending| ending.to_vec());
     let is_binary = option("binary").is_some_and(|binary| binary.is_truthy());
     let width = if width < 4 { 0 } else { width as usize };
-    let mut lines = Lines { ending: ending.unwrap_or_else(|| if width > 0 { b"\r\n".to_vec() } else { Vec::new() }), width, column: 0 };
+    let mut lines = Lines {
+        ending: ending.unwrap_or_else(|| if width > 0 { b"\r\n".to_vec() } else { Vec::new() }),
+        width,
+        column: 0,
+    };
     Ok(Some(match &name.to_ascii_lowercase()[..] {
         b"string.toupper" => mapping(u8::to_ascii_uppercase),
         b"string.tolower" => mapping(u8::to_ascii_lowercase),
@@ -69,7 +73,11 @@ pub(super) fn create(name: &Str, params: Option<&Value>) -> Result<Option<Rc<dyn
         b"convert.base64-encode" => stepping(name, move |bytes, flush, out| {
             let used = if flush == Flush::No { bytes.len() / 3 * 3 } else { bytes.len() };
             let size = if width == 0 { usize::MAX } else { 4 };
-            BASE64_STANDARD.encode(&bytes[..used]).as_bytes().chunks(size).for_each(|group| lines.push(group, b"", out));
+            BASE64_STANDARD
+                .encode(&bytes[..used])
+                .as_bytes()
+                .chunks(size)
+                .for_each(|group| lines.push(group, b"", out));
             Some(used)
         }),
         b"convert.base64-decode" => {
@@ -89,7 +97,9 @@ pub(super) fn create(name: &Str, params: Option<&Value>) -> Result<Option<Rc<dyn
                 Some(bytes.len())
             })
         }
-        b"convert.quoted-printable-encode" => stepping(name, move |bytes, flush, out| Some(quote(bytes, flush, is_binary, &mut lines, out))),
+        b"convert.quoted-printable-encode" => {
+            stepping(name, move |bytes, flush, out| Some(quote(bytes, flush, is_binary, &mut lines, out)))
+        }
         b"convert.quoted-printable-decode" => stepping(name, move |bytes, _, out| unquote(bytes, &lines.ending, out)),
         b"dechunk" => dechunk(name),
         _ => return Ok(None),
@@ -112,7 +122,8 @@ fn quote(bytes: &[u8], flush: Flush, is_binary: bool, lines: &mut Lines, out: &m
         if flush == Flush::No && ending.len() > bytes.len() - blanks_end && ending.starts_with(&bytes[blanks_end..]) {
             break;
         }
-        let is_kept_blank = at < blanks_end && !is_binary && (ending.is_empty() || !bytes[blanks_end..].starts_with(&ending));
+        let is_kept_blank =
+            at < blanks_end && !is_binary && (ending.is_empty() || !bytes[blanks_end..].starts_with(&ending));
         match is_kept_blank || (byte.is_ascii_graphic() && *byte != b'=') {
             true => lines.push(&[*byte], b"=", out),
             false => lines.push(&hex_escape(b'=', *byte), b"=", out),
@@ -133,7 +144,9 @@ fn unquote(bytes: &[u8], ending: &[u8], out: &mut Vec<u8>) -> Option<usize> {
         if let Some(byte) = hex_pair(rest) {
             out.push(byte);
             at += 3;
-        } else if endings[0].len() > rest.len() - blanks && endings[0].starts_with(&rest[blanks..]) || matches!(rest, [digit] if digit.is_ascii_hexdigit()) {
+        } else if endings[0].len() > rest.len() - blanks && endings[0].starts_with(&rest[blanks..])
+            || matches!(rest, [digit] if digit.is_ascii_hexdigit())
+        {
             return Some(at);
         } else {
             at += 1 + blanks + endings.iter().find(|ending| rest[blanks..].starts_with(ending))?.len();
@@ -145,7 +158,13 @@ fn unquote(bytes: &[u8], ending: &[u8], out: &mut Vec<u8>) -> Option<usize> {
 
 /// HTTP's chunked coding. Input that is not in it passes as it is.
 fn dechunk(name: &Str) -> Rc<dyn Filter> {
-    enum State { Size, Body(usize), AfterBody, Trailer, Broken }
+    enum State {
+        Size,
+        Body(usize),
+        AfterBody,
+        Trailer,
+        Broken,
+    }
     let mut state = State::Size;
     stepping(name, move |bytes, _, out| {
         let mut rest = bytes;

@@ -22,23 +22,36 @@ struct Attached {
 
 fn add(stream: &Handle, name: &Str, mode: i64, params: Option<&Value>, is_last: bool) -> Result<OrFalse<Resource>> {
     let sides = if mode & STREAM_FILTER_ALL == 0 { sides_of(&stream.mode) } else { mode };
-    let attached = attach(stream, name, sides, params, is_last)?.map(|filter| Attached { stream: stream.resource.id(), filter: Rc::downgrade(&filter) });
+    let attached = attach(stream, name, sides, params, is_last)?
+        .map(|filter| Attached { stream: stream.resource.id(), filter: Rc::downgrade(&filter) });
     Ok(OrFalse(attached.map(|attached| Resource::new("stream filter", Rc::new(attached)))))
 }
 
 #[php_function]
-fn stream_filter_append(stream: Handle, filter_name: &Str, #[default(0)] mode: i64, params: Given<&Value>) -> Result<OrFalse<Resource>> {
+fn stream_filter_append(
+    stream: Handle,
+    filter_name: &Str,
+    #[default(0)] mode: i64,
+    params: Given<&Value>,
+) -> Result<OrFalse<Resource>> {
     add(&stream, filter_name, mode, params.0, true)
 }
 
 #[php_function]
-fn stream_filter_prepend(stream: Handle, filter_name: &Str, #[default(0)] mode: i64, params: Given<&Value>) -> Result<OrFalse<Resource>> {
+fn stream_filter_prepend(
+    stream: Handle,
+    filter_name: &Str,
+    #[default(0)] mode: i64,
+    params: Given<&Value>,
+) -> Result<OrFalse<Resource>> {
     add(&stream, filter_name, mode, params.0, false)
 }
 
 #[php_function]
 fn stream_filter_remove(stream_filter: &Resource) -> Result<bool> {
-    let found = stream_filter.state::<Attached>().and_then(|attached| Some((Handle::of(&Resource::by_id(attached.stream)?)?, attached.filter.upgrade()?)));
+    let found = stream_filter
+        .state::<Attached>()
+        .and_then(|attached| Some((Handle::of(&Resource::by_id(attached.stream)?)?, attached.filter.upgrade()?)));
     let is_removed = found.map(|(stream, filter)| stream.detach(&filter)).transpose()?.flatten();
     if !is_removed.ok_or_else(|| invalid_resource("stream filter"))? {
         return complain!(WARNING, "Unable to flush filter, not removing").map(|()| false);

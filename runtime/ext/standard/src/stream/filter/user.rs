@@ -4,7 +4,10 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use php2rs::{BuiltinClass, Class, Here, Instance, Lookup, NameTable, Object, Ref, Resource, Result, Str, Value, View, complain, literal, php_class, php_function, request_local, throw, value_error};
+use php2rs::{
+    BuiltinClass, Here, Instance, Lookup, NameTable, Object, Ref, Resource, Result, Str, Value, View, complain,
+    literal, php_class, php_function, request_local, throw, value_error,
+};
 
 use super::{Filter, Flush, Verdict, builtins};
 use crate::constants;
@@ -50,9 +53,13 @@ impl UserFilter {
     property!(public params: "mixed" = "");
     property!(public stream: "" = null);
 
-    fn filter(_this: &Object, _in: &Resource, _out: &Resource, _consumed: &Ref, _closing: bool) -> i64 { PSFS_ERR_FATAL }
+    fn filter(_this: &Object, _in: &Resource, _out: &Resource, _consumed: &Ref, _closing: bool) -> i64 {
+        PSFS_ERR_FATAL
+    }
 
-    fn on_create(_this: &Object) -> bool { true }
+    fn on_create(_this: &Object) -> bool {
+        true
+    }
 
     fn on_close(_this: &Object) {}
 }
@@ -70,21 +77,25 @@ impl StreamBucket {
 struct Running(Object);
 
 pub(super) fn create(class: &Str, name: &Str, params: Option<&Value>) -> Result<Option<Rc<dyn Filter>>> {
-    let Some(class) = Class::load(class)? else {
-        return complain!(WARNING, "User-filter \"{name}\" requires class \"{class}\", but that class is not defined").map(|()| None);
+    let Some(class) = php2rs::class::load(class)? else {
+        return complain!(WARNING, "User-filter \"{name}\" requires class \"{class}\", but that class is not defined")
+            .map(|()| None);
     };
     let object = class.instantiate(Here)?;
     object.set(&literal!("filtername"), name.into(), Some(class))?;
     if let Some(params) = params {
         object.set(&literal!("params"), params.clone(), Some(class))?;
     }
-    let is_refused = send(&object, "oncreate", &mut [])?.is_some_and(|result| matches!(result.view(), View::Bool(false)));
+    let is_refused =
+        send(&object, "oncreate", &mut [])?.is_some_and(|result| matches!(result.view(), View::Bool(false)));
     Ok((!is_refused).then(|| Rc::new(Running(object)) as Rc<dyn Filter>))
 }
 
-/// Each bucket's resource number, which is 0 until a program has seen it, and its bytes.
+/// A resource number, which is 0 until a program has seen the bucket, and its bytes.
+type Bucket = (i64, Str);
+
 #[derive(Default)]
-struct Brigade(RefCell<VecDeque<(i64, Str)>>);
+struct Brigade(RefCell<VecDeque<Bucket>>);
 
 impl Brigade {
     fn of(resource: &Resource) -> Result<Rc<Self>> {
@@ -99,20 +110,30 @@ impl Filter for Running {
         if has_property {
             object.set(&name, Resource::by_id(stream.id.get()).into(), Some(class))?;
         }
-        let (input, output) = (Rc::new(Brigade(RefCell::new(input.into_iter().map(|bytes| (0, bytes)).collect()))), Rc::new(Brigade::default()));
+        let (input, output) = (
+            Rc::new(Brigade(RefCell::new(input.into_iter().map(|bytes| (0, bytes)).collect()))),
+            Rc::new(Brigade::default()),
+        );
         let [from, to] = [&input, &output].map(|brigade| Resource::new("userfilter.bucket brigade", brigade.clone()));
         let count = Ref::new(0i64.into());
         let refused = stream.refuses_fclose.replace(true);
-        let result = send(object, "filter", &mut [from.into(), to.into(), (&count).into(), (flush == Flush::Close).into()]);
+        let result =
+            send(object, "filter", &mut [from.into(), to.into(), (&count).into(), (flush == Flush::Close).into()]);
         stream.refuses_fclose.set(refused);
         let result = php2rs::finally(result, || {
             // The property would keep the stream open.
             if has_property {
                 object.set(&name, Value::NULL, Some(class))?;
             }
-            if input.0.borrow().is_empty() { Ok(()) } else { complain!(WARNING, "Unprocessed filter buckets remaining on input brigade") }
+            if input.0.borrow().is_empty() {
+                Ok(())
+            } else {
+                complain!(WARNING, "Unprocessed filter buckets remaining on input brigade")
+            }
         })?;
-        let result = result.ok_or_else(|| throw!(Error, "Invalid callback {0}::filter, class {0} does not have a method \"filter\"", class.name))?;
+        let result = result.ok_or_else(|| {
+            throw!(Error, "Invalid callback {0}::filter, class {0} does not have a method \"filter\"", class.name)
+        })?;
         *consumed = count.get().to_int()?.max(0) as usize;
         Ok(match result.to_int()? {
             PSFS_PASS_ON => Verdict::Pass(output.0.take().into_iter().map(|(_, bytes)| bytes).collect()),
@@ -128,7 +149,12 @@ impl Filter for Running {
 
 fn bucket(data: &Str) -> Result<Object> {
     let object = StreamBucket::class().instantiate(Here)?;
-    let fields = [Resource::new("userfilter.bucket", Rc::new(StreamBucket)).into(), data.into(), data.len().into(), Value::from(data.len())];
+    let fields = [
+        Resource::new("userfilter.bucket", Rc::new(StreamBucket)).into(),
+        data.into(),
+        data.len().into(),
+        Value::from(data.len()),
+    ];
     object.slots().iter().zip(fields).for_each(|(slot, value)| _ = slot.replace(value));
     Ok(object)
 }
@@ -144,11 +170,12 @@ fn stream_bucket_new(_stream: Handle, buffer: &Str) -> Result<Object> {
     bucket(buffer)
 }
 
-fn enqueue(brigade: &Resource, bucket: &Object, push: fn(&mut VecDeque<(i64, Str)>, (i64, Str))) -> Result<()> {
+fn enqueue(brigade: &Resource, bucket: &Object, push: fn(&mut VecDeque<Bucket>, Bucket)) -> Result<()> {
     if bucket.slots()[0].is_undef() {
         return Err(value_error!(2, "must have a \"bucket\" property"));
     }
-    let resource = bucket.slots()[0].get().into_resource().filter(|resource| resource.state::<StreamBucket>().is_some());
+    let resource =
+        bucket.slots()[0].get().into_resource().filter(|resource| resource.state::<StreamBucket>().is_some());
     let (brigade, id) = (Brigade::of(brigade)?, resource.ok_or_else(|| invalid_resource("userfilter.bucket"))?.id());
     let data = bucket.slots()[1].get().into_str().unwrap_or_default();
     let mut buckets = brigade.0.borrow_mut();
