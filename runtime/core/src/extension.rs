@@ -74,7 +74,7 @@ macro_rules! export {
         $(computed: [$($computed:ident = $compute:expr),* $(,)?],)?
         $(settings: [$($setting:expr),* $(,)?],)?
     ) => {
-        #[allow(unreachable_pub, reason = "`modules!` makes the functions public")]
+        #[allow(unreachable_pub, unused_imports, reason = "`modules!` makes the functions public")]
         pub(crate) mod exported {
             $($(pub use super::$function;)*)?
         }

@@ -188,6 +188,13 @@ pub(crate) fn activate() {
     heap::set_limit(MEMORY_LIMIT.get());
 }
 
+/// Undoes all of this request's changes.
+pub(crate) fn deactivate() {
+    if !CHANGED.with(std::mem::take).is_empty() {
+        refresh();
+    }
+}
+
 fn refresh() {
     IS_STALE.set(true);
     SETTINGS.set(Settings {

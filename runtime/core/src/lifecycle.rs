@@ -10,13 +10,38 @@ use crate::{
 
 #[derive(Default)]
 struct Progress {
-    exit_code: i32,
+    outcome: Outcome,
     skips_destructors: bool,
+}
+
+/// How a request has gone.
+#[derive(Clone, Default)]
+pub struct Outcome {
+    pub exit_code: i32,
+    /// The first fatal error.
+    pub fatal: Option<Box<Fatal>>,
+}
+
+/// A fatal error, in a form that outlives its request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fatal {
+    pub message: String,
+    pub file: String,
+    pub line: u32,
+}
+
+/// The steps of request shutdown whose work belongs to a server or an extension.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cleanup {
+    Headers,
+    WorkingDirectory,
+    Streams,
 }
 
 request_local! {
     static PROGRESS: Progress;
     static SHUTDOWN_FUNCTIONS: Vec<(Callable, Array)>;
+    static CLEANUPS: Vec<(Cleanup, fn())>;
 }
 
 /// Whether `PHP2RS_TRACE` lists `topic`.
@@ -25,8 +50,10 @@ pub fn is_traced(topic: &str) -> bool {
     !TOPICS.is_empty() && TOPICS.split(',').any(|listed| listed == topic)
 }
 
+#[inline]
 fn trace(step: std::fmt::Arguments<'_>) {
-    if is_traced("lifecycle") {
+    static IS_ON: LazyLock<bool> = LazyLock::new(|| is_traced("lifecycle"));
+    if *IS_ON {
         output::flush();
         eprintln!("php2rs: {step}");
     }
@@ -48,6 +75,7 @@ pub fn module_startup(extensions: &[&'static dyn Extension], configuration: Vec<
     }
 }
 
+/// Starts a request on this thread, which has none open.
 pub fn request_startup() {
     trace(format_args!("request startup"));
     ini::activate();
@@ -77,8 +105,8 @@ pub enum Memory {
     Leave,
 }
 
-/// Ends the request, and gives its exit code.
-pub fn request_shutdown(memory: Memory) -> i32 {
+/// Ends this thread's request.
+pub fn request_shutdown(memory: Memory) -> Outcome {
     let step = |name: &str| trace(format_args!("request shutdown: {name}"));
     trace(format_args!("request shutdown"));
     step("shutdown functions");
@@ -89,21 +117,45 @@ pub fn request_shutdown(memory: Memory) -> i32 {
     }
     step("output buffers");
     settle(output::end_all());
-    hooks("request shutdown", extension::loaded().iter().rev(), |extension| _ = settle(extension.request_shutdown()));
-    output::flush();
+    step("time limit off");
     crate::time_limit::restart(0);
-    let exit_code = PROGRESS.with(|progress| progress.exit_code);
+    step("extension hooks");
+    hooks("request shutdown", extension::loaded().iter().rev(), |extension| _ = settle(extension.request_shutdown()));
+    step("headers");
+    clean_up(Cleanup::Headers);
+    output::flush();
     abandon_destructors();
+    step("superglobals");
+    crate::symbols::release_superglobals();
+    step("ini restored");
+    ini::deactivate();
+    step("post-deactivate hooks");
     hooks("post-deactivate", extension::loaded().iter().rev(), |extension| extension.post_deactivate());
+    step("working directory");
+    clean_up(Cleanup::WorkingDirectory);
+    step("streams");
+    clean_up(Cleanup::Streams);
+    let outcome = outcome();
     step("memory");
     if memory == Memory::Free {
         collector::clear_all();
         request_state::reset();
         collector::restart();
     }
-    exit_code
+    outcome
 }
 
+/// Has `action` run at this step of the current request's shutdown. A request pays only for what it registers.
+pub fn on_shutdown(step: Cleanup, action: fn()) {
+    CLEANUPS.with(|cleanups| cleanups.push((step, action)));
+}
+
+fn clean_up(step: Cleanup) {
+    let actions = (0..).map_while(|index| CLEANUPS.with(|cleanups| cleanups.get(index).copied()));
+    actions.filter(|(own, _)| *own == step).for_each(|(_, action)| action());
+}
+
+/// Runs the extensions' last hooks. Call it once, after the last request.
 pub fn module_shutdown() {
     trace(format_args!("module shutdown"));
     hooks("module shutdown", extension::loaded().iter().rev(), |extension| extension.module_shutdown());
@@ -145,7 +197,7 @@ fn destroy_objects() -> Result<()> {
 }
 
 /// No destructor runs after a fatal error.
-pub(crate) fn abandon_destructors() {
+pub fn abandon_destructors() {
     PROGRESS.with(|progress| progress.skips_destructors = true);
 }
 
@@ -154,5 +206,15 @@ pub(crate) fn runs_destructors() -> bool {
 }
 
 pub fn set_exit_code(code: i32) {
-    PROGRESS.with(|progress| progress.exit_code = code);
+    PROGRESS.with(|progress| progress.outcome.exit_code = code);
+}
+
+/// How the current request has gone so far.
+pub fn outcome() -> Outcome {
+    PROGRESS.with(|progress| progress.outcome.clone())
+}
+
+pub(crate) fn note_fatal(message: &crate::Str, location: &crate::Location) {
+    let fatal = || Box::new(Fatal { message: message.to_string(), file: location.file.to_string(), line: location.line });
+    PROGRESS.with(|progress| _ = progress.outcome.fatal.get_or_insert_with(fatal));
 }

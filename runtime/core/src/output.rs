@@ -30,6 +30,8 @@ fn stdout() -> Box<dyn Write> {
     struct Unbuffered;
     impl Write for Unbuffered {
         fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+            // What a Rust host has printed comes first.
+            io::stdout().flush()?;
             Ok(rustix::io::write(io::stdout(), bytes)?)
         }
 

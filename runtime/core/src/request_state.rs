@@ -89,6 +89,12 @@ impl<T: Default> RequestLocal<T> {
         self.0.with(|cell| action(cell.0.borrow_mut().get_or_insert_with(|| self.start())))
     }
 
+    /// Lends the value, if this request has touched it.
+    #[inline]
+    pub fn peek<R>(&'static self, read: impl FnOnce(&T) -> R) -> Option<R> {
+        self.0.with(|cell| cell.peek(read))
+    }
+
     #[cold]
     fn start(&'static self) -> T {
         TOUCHED.with_borrow_mut(|touched| touched.push(self));

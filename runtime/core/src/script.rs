@@ -1,7 +1,9 @@
 //! A source file as a whole, and what PHP does when it compiles one.
 
+mod block;
 mod include;
 
+pub use block::{Block, is_declared, note_declared};
 pub(crate) use include::is_construct;
 pub use include::{IncludeKind, Loader, Origin, eval, include, included_files, install_loader, locate, note_included};
 

@@ -29,6 +29,14 @@ pub fn initial_superglobal(name: &Str) -> Option<Value> {
     SUPERGLOBALS.with(|build| *build)?(name)
 }
 
+/// Drops the superglobals that the request has built.
+pub(crate) fn release_superglobals() {
+    const NAMES: [&[u8]; 7] = [b"_GET", b"_POST", b"_COOKIE", b"_FILES", b"_SERVER", b"_ENV", b"_REQUEST"];
+    SUPERGLOBALS.with(Option::take);
+    let Some(globals) = GLOBALS.peek(Symbols::clone) else { return };
+    globals.slots().iter().filter(|(name, _)| NAMES.contains(&&**name)).for_each(|(_, slot)| slot.unset());
+}
+
 impl Symbols {
     pub fn globals() -> Self {
         GLOBALS.with(|globals| globals.clone())

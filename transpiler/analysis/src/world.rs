@@ -51,7 +51,7 @@ impl<'u> World<'u> {
     pub(crate) fn survey(unit: &'u Unit) -> Self {
         let mut world = Self {
             unit,
-            is_open: false,
+            is_open: unit.has_company,
             has_destructors: false,
             has_overloads: false,
             functions: FxHashMap::default(),

@@ -56,6 +56,7 @@ impl Module<'_> {
         let (function, usage) = (self.analysis.unit.function(id), self.analysis.usage(id));
         let (kind, enclosing) = match function.kind {
             FunctionKind::Main => (Some(quote!(FunctionKind::Main)), None),
+            _ if self.analysis.unit.is_block_body(id) => (Some(quote!(FunctionKind::Main)), None),
             FunctionKind::Function | FunctionKind::Method => (None, None),
             FunctionKind::Closure { enclosing } => {
                 (Some(quote!(FunctionKind::Closure)), Some(self.function_reference(enclosing)))

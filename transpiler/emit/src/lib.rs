@@ -1,5 +1,6 @@
 //! Writes the IR as Rust that calls the runtime. This crate does no I/O, and holds no rule of PHP that the runtime has.
 
+mod block;
 mod body;
 mod code;
 mod constant_array;
@@ -9,6 +10,7 @@ mod names;
 mod pool;
 mod print;
 
+pub use block::emit_block;
 use php2rs_ir::{Diagnostic, Options, Unit};
 pub use print::print;
 use proc_macro2::TokenStream;

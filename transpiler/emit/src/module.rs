@@ -83,7 +83,7 @@ fn refusal(pool: &mut Pool, error: &Diagnostic) -> TokenStream {
 }
 
 impl<'a> Module<'a> {
-    fn new(analysis: &'a Analysis<'a>, path: &[u8]) -> Self {
+    pub(crate) fn new(analysis: &'a Analysis<'a>, path: &[u8]) -> Self {
         let (unit, mut pool) = (analysis.unit, Pool::default());
         let (mut functions, mut function_decls) = (FxHashMap::default(), Vec::new());
         for (function, id) in unit.functions.iter().zip((0..).map(FunctionId)) {
@@ -123,7 +123,7 @@ impl<'a> Module<'a> {
         }
     }
 
-    fn contents(&mut self) -> TokenStream {
+    pub(crate) fn contents(&mut self) -> TokenStream {
         let unit = self.analysis.unit;
         let mut order: Vec<_> = (0..).map(FunctionId).take(unit.functions.len()).collect();
         order.sort_by_key(|&id| (id == unit.main, unit.function(id).line));

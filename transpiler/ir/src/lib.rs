@@ -1,11 +1,13 @@
 //! The structured IR, and the lowering of PHP to it. This crate knows nothing of inferred types, Rust or the runtime.
 
+mod block;
 mod diagnostic;
 mod export;
 mod lower;
 mod print;
 mod tree;
 
+pub use block::{Block, Bound, compile_block};
 pub use diagnostic::{Diagnostic, DiagnosticKind};
 pub use php2rs_syntax::Start;
 pub use print::print;
@@ -48,5 +50,5 @@ pub struct Compiled {
 /// Parses and lowers one file, and stops at its first error as PHP does.
 pub fn compile(source: &[u8], options: &Options) -> Result<Compiled, Diagnostic> {
     let file = php2rs_syntax::parse(source, options.start)?;
-    php2rs_syntax::with_deep_stack(move || lower::lower(&file, *options))
+    php2rs_syntax::with_deep_stack(move || lower::lower(&file, *options, None))
 }

@@ -43,6 +43,7 @@ use self::class::ClassScope;
 use self::function::FunctionScope;
 use self::names::Names;
 use self::namespace::Layout;
+pub(crate) use self::place::is_superglobal;
 pub(crate) use self::types::describe;
 use crate::{
     Class, Compiled, Diagnostic, DiagnosticKind, Function, FunctionId, FunctionKind, Hoisted, Literal, Notice,
@@ -53,7 +54,8 @@ type Result<T> = std::result::Result<T, Diagnostic>;
 
 const MAIN: FunctionId = FunctionId(0);
 
-pub(crate) fn lower(file: &ast::File, options: Options) -> Result<Compiled> {
+/// `bound` is given for a block, and names the variables that come first.
+pub(crate) fn lower(file: &ast::File, options: Options, bound: Option<&[crate::Bound]>) -> Result<Compiled> {
     let notices = file.notices.iter().map(|notice| Notice {
         level: if notice.is_deprecation { NoticeLevel::Deprecated } else { NoticeLevel::CompileWarning },
         message: notice.message.as_bytes().into(),
@@ -68,16 +70,17 @@ pub(crate) fn lower(file: &ast::File, options: Options) -> Result<Compiled> {
         notices: notices.collect(),
         ..Lowerer::default()
     };
+    bound.into_iter().flatten().for_each(|variable| _ = lowerer.body.variable(&variable.name));
     let mut statements =
         lowerer.jump_scope(&file.statements, |this, out| this.file_statements(&file.statements, out))?;
     lowerer.at = file.end;
-    let result = (options.start == Start::File).then(|| lowerer.literal(Literal::Int(1)));
+    let result = (options.start == Start::File && bound.is_none()).then(|| lowerer.literal(Literal::Int(1)));
     lowerer.push(&mut statements, StmtKind::Return(result));
     let main = std::mem::take(&mut lowerer.body).finish(FunctionKind::Main, statements, 1, file.end.line);
     lowerer.functions[MAIN.index()] = Some(Function { name: std::mem::take(&mut lowerer.names.last_prefix), ..main });
     let Lowerer { functions, classes, hoisted, strict_types, notices, lints, .. } = lowerer;
     let (functions, classes) = (functions.into_iter().flatten().collect(), classes.into_iter().flatten().collect());
-    Ok(Compiled { unit: Unit { main: MAIN, functions, classes, hoisted, strict_types, notices }, lints })
+    Ok(Compiled { unit: Unit { main: MAIN, functions, classes, hoisted, strict_types, has_company: false, notices }, lints })
 }
 
 #[derive(Default)]

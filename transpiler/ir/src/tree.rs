@@ -54,11 +54,19 @@ pub struct Unit {
     /// What PHP declares while it compiles the file, before the first statement runs, in PHP's order.
     pub hoisted: Vec<Hoisted>,
     pub strict_types: bool,
+    /// It runs beside code that the compiler does not see: other blocks, or a user's extension.
+    pub has_company: bool,
     /// What PHP reports while it compiles the file. The runtime raises these when it loads the file.
     pub notices: Vec<Notice>,
 }
 
 impl Unit {
+    /// Whether this is the top-level code of a block, or a copy of it.
+    pub fn is_block_body(&self, id: FunctionId) -> bool {
+        let (function, main) = (self.function(id), self.function(self.main));
+        function.kind == FunctionKind::Function && main.kind == function.kind && main.name == function.name
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.index()]
     }

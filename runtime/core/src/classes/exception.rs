@@ -196,6 +196,12 @@ pub(crate) fn locate(exception: &Object) {
     );
 }
 
+/// An exception's message, and where it was made.
+pub fn summary(exception: &Object) -> Result<(Str, Location)> {
+    let location = Location { file: read(exception, FILE)?.to_str()?, line: read(exception, LINE)?.to_int()? as u32 };
+    Ok((read(exception, MESSAGE)?.to_str()?, location))
+}
+
 pub fn relocate(exception: &Object, location: Location) {
     exception.slots()[FILE].replace(location.file.into());
     exception.slots()[LINE].replace(i64::from(location.line).into());

@@ -171,6 +171,7 @@ pub fn fatal_at(level: Level, message: Str, location: Location) -> Throw {
 
 fn end_with(diagnostic: Diagnostic) -> Throw {
     lifecycle::set_exit_code(255);
+    lifecycle::note_fatal(&diagnostic.message, &diagnostic.location);
     // The request ends whatever an output handler does meanwhile.
     let _ = report(diagnostic).map_err(Throw::take);
     Throw::new(Unwind::Fatal)

@@ -20,7 +20,7 @@ pub(super) enum Use {
     Unset,
 }
 
-pub(super) fn is_superglobal(name: &[u8]) -> bool {
+pub(crate) fn is_superglobal(name: &[u8]) -> bool {
     SUPERGLOBALS.contains(&name)
 }
 

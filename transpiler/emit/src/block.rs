@@ -1,0 +1,38 @@
+//! A block of `php!` as the contents of a Rust module.
+
+use php2rs_analysis::analyse;
+use php2rs_ir::{Block, FunctionId, Stmt, StmtKind, Unit};
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use crate::module::Module;
+
+/// Items of which the static `BLOCK` is public. `path` is what `__FILE__` gives.
+pub fn emit_block(block: &Block, path: &[u8]) -> TokenStream {
+    let analysis = analyse(&block.unit);
+    let mut module = Module::new(&analysis, path);
+    let contents = module.contents();
+    let versions: Vec<_> = block.versions.iter().map(|&id| module.function_reference(id)).collect();
+    let (path, strict_types) = (module.pool.literal(path), block.unit.strict_types);
+    let shared = module.pool.items;
+    quote! {
+        use ::php2rs::generated::*;
+
+        #contents
+        static FILE: File = File { path: #path, strict_types: #strict_types };
+        pub(super) static BLOCK: script::Block = script::Block::new(&SCRIPT, &[#(#versions),*]);
+        #shared
+    }
+}
+
+/// The `code` of `stmt`, which runs once in a request if it is one of a block's own declarations.
+pub(crate) fn declare_once(unit: &Unit, body: FunctionId, stmt: &Stmt, code: TokenStream) -> TokenStream {
+    let key = match &stmt.kind {
+        _ if !unit.is_block_body(body) => return code,
+        StmtKind::DeclareFunction(id) => format!("function {}", id.0),
+        StmtKind::DeclareClass(id) => format!("class {}", id.0),
+        StmtKind::DeclareConstant { name, .. } => format!("const {} on line {}", name.escape_ascii(), stmt.line),
+        _ => return code,
+    };
+    quote!(if !script::is_declared(&FILE, #key) { #code script::note_declared(&FILE, #key); })
+}
