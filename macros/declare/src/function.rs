@@ -15,6 +15,7 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
     let signature = Signature::take(&mut function.sig, None)?;
     let ident = &function.sig.ident;
     let name = options.text("name")?.map_or_else(|| ident.unraw().to_string(), |name| name.value());
+    let has_parameters = !function.sig.inputs.is_empty();
     let aliases =
         options.texts("alias")?.into_iter().map(|alias| (Ident::new(&alias.value(), alias.span()), alias.value()));
 
@@ -23,6 +24,8 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
     let accepts = if options.has("since") { quote!(false) } else { signature.accepts() };
     let shortcut = options.expr("shortcut").map(|shortcut| {
         quote! {
+            const HAS_SHORTCUT: bool = true;
+
             #[inline(always)]
             fn shortcut(arguments: &[php2rs::Value]) -> Option<php2rs::Value> {
                 #shortcut(arguments)
@@ -48,7 +51,9 @@ pub(crate) fn expand(options: TokenStream, item: TokenStream) -> Result<TokenStr
                     };
                     &DECL
                 };
+                const NAME: &'static str = #name;
                 const QUIET: bool = #is_quiet;
+                const HAS_PARAMETERS: bool = #has_parameters;
 
                 #[inline(always)]
                 fn accepts(arguments: &[php2rs::Value]) -> bool {

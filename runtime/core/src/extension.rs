@@ -1,5 +1,6 @@
 //! Extensions: what they declare, and how they join the lifecycle.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 
 use rustc_hash::FxHashMap;
@@ -12,6 +13,7 @@ pub trait Extension: Sync {
     /// What `extension_loaded` knows it as.
     fn name(&self) -> &'static str;
 
+    /// Its functions, classes, constants and ini settings, as [`crate::modules!`] gathers them.
     fn modules(&self) -> &'static [Module] {
         &[]
     }
@@ -19,6 +21,7 @@ pub trait Extension: Sync {
     /// Runs once in the process, before any request.
     fn module_startup(&self) {}
 
+    /// Runs before a request's script, on its thread.
     fn request_startup(&self) -> Result<()> {
         Ok(())
     }
@@ -123,9 +126,26 @@ macro_rules! modules {
 
 static EXTENSIONS: OnceLock<Vec<&'static dyn Extension>> = OnceLock::new();
 
-/// Sets the process's extensions, and says whether this was the first time.
-pub(crate) fn install(extensions: &[&'static dyn Extension]) -> bool {
-    EXTENSIONS.set(extensions.to_vec()).is_ok()
+static DISABLED: OnceLock<Vec<&'static str>> = OnceLock::new();
+static HAS_DISABLED: AtomicBool = AtomicBool::new(false);
+
+pub(crate) fn install(extensions: &[&'static dyn Extension]) {
+    EXTENSIONS.get_or_init(|| extensions.to_vec());
+}
+
+/// Applies `disable_functions`.
+pub(crate) fn disable(list: &'static str) {
+    let names = DISABLED.get_or_init(|| list.split([',', ' ']).filter(|name| !name.is_empty()).collect());
+    HAS_DISABLED.store(!names.is_empty(), Relaxed);
+}
+
+#[inline(always)]
+pub(crate) fn has_disabled() -> bool {
+    HAS_DISABLED.load(Relaxed)
+}
+
+pub(crate) fn is_disabled(function: &[u8]) -> bool {
+    has_disabled() && DISABLED.get().into_iter().flatten().any(|name| name.as_bytes() == function)
 }
 
 pub fn loaded() -> &'static [&'static dyn Extension] {
@@ -157,8 +177,7 @@ pub(crate) fn function(key: &[u8]) -> Option<&'static FunctionDecl> {
     static FUNCTIONS: LazyLock<FxHashMap<&[u8], &FunctionDecl>> = LazyLock::new(|| {
         let mut functions: FxHashMap<_, _> =
             modules().flat_map(|module| module.functions).map(|decl| (decl.name.as_bytes(), *decl)).collect();
-        let disabled = crate::ini::get("disable_functions").unwrap_or_default();
-        disabled.split(|byte| b", ".contains(byte)).for_each(|name| _ = functions.remove(name));
+        DISABLED.get().into_iter().flatten().for_each(|name| _ = functions.remove(name.as_bytes()));
         functions
     });
     FUNCTIONS.get(key).copied()

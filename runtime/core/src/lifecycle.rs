@@ -1,6 +1,7 @@
 //! PHP's lifecycle: module startup, then for each request its startup, script and shutdown, then module shutdown.
 
-use std::sync::LazyLock;
+use std::cell::Cell;
+use std::sync::{LazyLock, Once};
 
 use crate::diagnostic;
 use crate::{
@@ -38,6 +39,10 @@ pub enum Cleanup {
     Streams,
 }
 
+thread_local! {
+    static IS_OPEN: Cell<bool> = const { Cell::new(false) };
+}
+
 request_local! {
     static PROGRESS: Progress;
     static SHUTDOWN_FUNCTIONS: Vec<(Callable, Array)>;
@@ -66,17 +71,37 @@ fn hooks(hook: &str, extensions: impl Iterator<Item = &'static &'static dyn Exte
     }
 }
 
-/// Starts the process's extensions with this ini configuration. Only the first call does anything.
-pub fn module_startup(extensions: &[&'static dyn Extension], configuration: Vec<(String, String)>) {
-    if extension::install(extensions) {
+/// Starts the process's extensions with this ini configuration. Only the first call does anything, and it gives `true`.
+/// One on another thread waits for it.
+pub fn module_startup(extensions: &[&'static dyn Extension], configuration: Vec<(String, String)>) -> bool {
+    static STARTED: Once = Once::new();
+    let mut is_first = false;
+    STARTED.call_once(|| {
+        is_first = true;
         trace(format_args!("module startup"));
+        trace(format_args!("module startup: constants, functions and classes"));
+        extension::install(extensions);
+        trace(format_args!("module startup: ini settings"));
         ini::configure(configuration);
+        trace(format_args!("module startup: disable_functions"));
+        extension::disable(ini::configured("disable_functions").unwrap_or_default());
         hooks("module startup", extension::loaded().iter(), |extension| extension.module_startup());
-    }
+    });
+    is_first
 }
 
-/// Starts a request on this thread, which has none open.
+/// Whether this thread is within a request.
+#[inline]
+pub fn is_open() -> bool {
+    IS_OPEN.get()
+}
+
+/// Starts a request on this thread.
+///
+/// # Panics
+/// If the thread has one open.
 pub fn request_startup() {
+    assert!(!IS_OPEN.replace(true), "this thread already has an open request");
     trace(format_args!("request startup"));
     ini::activate();
     hooks("request startup", extension::loaded().iter(), |extension| _ = settle(extension.request_startup()));
@@ -141,7 +166,9 @@ pub fn request_shutdown(memory: Memory) -> Outcome {
         collector::clear_all();
         request_state::reset();
         collector::restart();
+        crate::heap::reset_peak();
     }
+    IS_OPEN.set(false);
     outcome
 }
 
@@ -161,6 +188,7 @@ pub fn module_shutdown() {
     hooks("module shutdown", extension::loaded().iter().rev(), |extension| extension.module_shutdown());
 }
 
+/// What PHP's function of this name does.
 pub fn register_shutdown_function(callable: Callable, arguments: Array) {
     SHUTDOWN_FUNCTIONS.with(|functions| functions.push((callable, arguments)));
 }
@@ -196,8 +224,14 @@ fn destroy_objects() -> Result<()> {
     Ok(())
 }
 
+/// Keeps the request's shutdown functions and destructors from running, as when a panic has left their state in doubt.
+pub fn abandon() {
+    SHUTDOWN_FUNCTIONS.with(std::mem::take);
+    abandon_destructors();
+}
+
 /// No destructor runs after a fatal error.
-pub fn abandon_destructors() {
+pub(crate) fn abandon_destructors() {
     PROGRESS.with(|progress| progress.skips_destructors = true);
 }
 
@@ -205,6 +239,7 @@ pub(crate) fn runs_destructors() -> bool {
     PROGRESS.with(|progress| !progress.skips_destructors)
 }
 
+/// Sets [`Outcome::exit_code`].
 pub fn set_exit_code(code: i32) {
     PROGRESS.with(|progress| progress.outcome.exit_code = code);
 }
@@ -215,6 +250,7 @@ pub fn outcome() -> Outcome {
 }
 
 pub(crate) fn note_fatal(message: &crate::Str, location: &crate::Location) {
-    let fatal = || Box::new(Fatal { message: message.to_string(), file: location.file.to_string(), line: location.line });
+    let fatal =
+        || Box::new(Fatal { message: message.to_string(), file: location.file.to_string(), line: location.line });
     PROGRESS.with(|progress| _ = progress.outcome.fatal.get_or_insert_with(fatal));
 }

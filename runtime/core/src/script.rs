@@ -32,6 +32,8 @@ pub struct Notice {
 pub enum Hoisted {
     Function(&'static FunctionDecl),
     Class(&'static ClassDecl),
+    /// The [`crate::Builtin::INLINED`] of each builtin that the code calls directly.
+    Inlined(&'static [Option<&'static str>]),
 }
 
 impl Script {
@@ -48,7 +50,18 @@ impl Script {
         self.hoisted.iter().try_for_each(|hoisted| match hoisted {
             Hoisted::Function(decl) => functions::declare(decl),
             Hoisted::Class(decl) => class::declare_early(decl),
+            Hoisted::Inlined(names) => self.refuse_disabled(names),
         })
+    }
+
+    /// Code that cannot stop calling a disabled function does not run at all.
+    fn refuse_disabled(&self, inlined: &[Option<&str>]) -> Result<()> {
+        let Some(name) = inlined.iter().flatten().find(|name| crate::extension::is_disabled(name.as_bytes())) else {
+            return Ok(());
+        };
+        let message =
+            text!("{name}() is compiled into this code, so only the build's -d disable_functions can disable it");
+        Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, Location::of(Some(self.file), 0)))
     }
 
     /// Runs the file as a request's entry script.

@@ -14,6 +14,8 @@ use crate::{Result, fatal, interrupt};
 /// A thread that interrupts this one once the time is up. It ends when this is dropped.
 struct Watchdog {
     seconds: u64,
+    /// The thread's own time at which the limit is reached. The watchdog sees only the process's, which runs no slower.
+    deadline: Duration,
     is_up: Arc<AtomicBool>,
     thread: Option<(mpsc::Sender<()>, JoinHandle<()>)>,
 }
@@ -36,6 +38,10 @@ fn used() -> Duration {
     clock_gettime(ClockId::ProcessCPUTime).try_into().unwrap_or_default()
 }
 
+fn used_by_thread() -> Duration {
+    clock_gettime(ClockId::ThreadCPUTime).try_into().unwrap_or_default()
+}
+
 /// Gives the request this long from now, and says whether that worked. A limit that is not positive is none.
 pub(crate) fn restart(seconds: i64) -> bool {
     WATCHDOG.take();
@@ -55,14 +61,16 @@ pub(crate) fn restart(seconds: i64) -> bool {
         }
     };
     let Ok(thread) = thread::Builder::new().spawn(watch) else { return false };
-    WATCHDOG.set(Some(Watchdog { seconds, is_up, thread: Some((sender, thread)) }));
+    let deadline = used_by_thread() + Duration::from_secs(seconds);
+    WATCHDOG.set(Some(Watchdog { seconds, deadline, is_up, thread: Some((sender, thread)) }));
     true
 }
 
 /// Ends the request if its time is up. Shutdown functions then get as long again.
 pub(crate) fn check() -> Result<()> {
     let expired = WATCHDOG.with_borrow(|watchdog| {
-        watchdog.as_ref().filter(|watchdog| watchdog.is_up.load(Relaxed)).map(|watchdog| watchdog.seconds)
+        let is_up = |watchdog: &&Watchdog| watchdog.is_up.swap(false, Relaxed) && used_by_thread() >= watchdog.deadline;
+        watchdog.as_ref().filter(is_up).map(|watchdog| watchdog.seconds)
     });
     let Some(seconds) = expired else { return Ok(()) };
     restart(seconds as i64);

@@ -1,10 +1,19 @@
 //! PHP's runtime with all of its extensions. Generated programs depend on this crate alone.
 
+mod embedding;
 pub mod generated;
 
+pub use embedding::{AlreadyStarted, Startup, call, request, run_block};
 pub use mimalloc::MiMalloc as Allocator;
 pub use php2rs_core::*;
 pub use php2rs_eval as eval;
+#[cfg(feature = "macros")]
+pub use php2rs_inline::{include_php, php};
+#[doc(hidden)]
+pub use php2rs_sapi::embed::Binding;
+#[cfg(feature = "serde")]
+pub use php2rs_sapi::embed::Serde;
+pub use php2rs_sapi::embed::{Callback, Error, Exception, FromPhp, ToArguments, ToPhp, capture, closure};
 pub use php2rs_sapi::{command_line, on_php_stack};
 
 macro_rules! extensions {

@@ -66,7 +66,7 @@ pub fn run(
         symbols::provide_superglobals(superglobal);
         Symbols::globals().reserve(&[literal!("_GET"), literal!("_POST"), literal!("_COOKIE"), literal!("_FILES")]);
         lifecycle::execute_script(script);
-        let exit_code = lifecycle::request_shutdown(Memory::Leave);
+        let exit_code = lifecycle::request_shutdown(Memory::Leave).exit_code;
         lifecycle::module_shutdown();
         exit_code
     });
@@ -83,7 +83,7 @@ php2rs::request_local! {
     static START: (Array, f64);
 }
 
-fn environment() -> Array {
+pub(crate) fn environment() -> Array {
     let mut variables = Array::new();
     for (name, value) in env::vars_os().filter(|(name, _)| name != "PHP2RS_ARGV0") {
         variables.insert(&Str::new(name.as_bytes()), value.as_bytes());

@@ -161,7 +161,8 @@ impl<'u> World<'u> {
     }
 
     pub fn builtin(&self, name: &GlobalName) -> Option<&'static builtins::Function> {
-        self.settle(name).filter(|key| !self.functions.contains_key(key)).and_then(|key| TABLE.functions.get(&key))
+        let key = self.settle(name).filter(|key| !self.functions.contains_key(key))?;
+        TABLE.functions.get(&key).filter(|_| !self.unit.disabled_functions.iter().any(|disabled| **disabled == key))
     }
 
     pub fn function(&self, name: &GlobalName) -> Option<FunctionId> {

@@ -31,7 +31,7 @@ pub(crate) enum Command {
         #[command(flatten)]
         flags: BuildFlags,
         /// Interpret the script in place of building it
-        #[arg(long, conflicts_with = "dev")]
+        #[arg(long, conflicts_with_all = ["dev", "extensions"])]
         interpret: bool,
         /// The script, then its arguments. Everything after the script belongs to it
         #[arg(value_names = ["SCRIPT", "ARGS"], required = true, num_args = 1.., trailing_var_arg = true)]
@@ -59,7 +59,7 @@ pub(crate) enum Command {
         #[arg(long, conflicts_with = "project")]
         ir: bool,
         /// Write a Cargo project, the runtime included, into this new or empty folder
-        #[arg(long, value_name = "DIR")]
+        #[arg(long, value_name = "DIR", conflicts_with = "extensions")]
         project: Option<PathBuf>,
     },
     /// Run a script natively and under PHP, and compare output, time and memory
@@ -104,6 +104,9 @@ pub(crate) struct SourceFlags {
     /// Build a script that PHP would refuse; it then fails when run, as under PHP
     #[arg(long)]
     pub(crate) defer_errors: bool,
+    /// Link the extension that the Rust crate in this folder exports as EXTENSION
+    #[arg(long = "extension", value_name = "CRATE_DIR")]
+    pub(crate) extensions: Vec<PathBuf>,
 }
 
 impl SourceFlags {

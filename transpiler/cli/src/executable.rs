@@ -41,6 +41,9 @@ struct Record {
 impl Executable {
     /// Builds the scripts unless the cache has them, and prints their lints either way.
     pub(crate) fn build(flags: &BuildFlags, scripts: &[Script]) -> Result<Self> {
+        if !flags.source.extensions.is_empty() {
+            return crate::extension::build(flags, scripts);
+        }
         let user_flags = env::var("PHP2RS_RUSTFLAGS").unwrap_or_default();
         // Asking rustc for its version would take longer than most scripts, and any version's executable is right.
         let key = Key::of(&(sources::HASH, env!("PHP2RS_COMMAND_HASH"), flags, &user_flags, scripts));

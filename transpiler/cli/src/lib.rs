@@ -6,6 +6,7 @@ mod cache;
 mod commands;
 mod compare;
 mod executable;
+mod extension;
 mod failure;
 mod measure;
 mod project;

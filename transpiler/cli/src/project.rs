@@ -35,7 +35,7 @@ name = "{name}"
 path = "src/main.rs"
 
 [dependencies]
-php2rs = {{ path = "php2rs/runtime/php2rs" }}
+php2rs = {{ path = "php2rs/runtime/php2rs", default-features = false }}
 
 [workspace]
 exclude = ["php2rs"]

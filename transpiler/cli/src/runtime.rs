@@ -58,7 +58,7 @@ impl Runtime {
 }
 
 /// Claims the folder until the file is dropped or the process ends.
-fn lock(workshop: &Path) -> Result<std::fs::File> {
+pub(crate) fn lock(workshop: &Path) -> Result<std::fs::File> {
     fs::create_dir_all(workshop)?;
     let file = fs::File::create(workshop.join("lock"))?.into_file();
     match file.try_lock() {
@@ -111,7 +111,7 @@ fn build(toolchain: &Toolchain, workshop: &Path) -> Result<Vec<Message>> {
     }
     eprintln!("php2rs: building the runtime, which later builds reuse");
     let mut cargo = Command::new("cargo");
-    cargo.args(["build", "--release", "--lib", "--package=php2rs", "--message-format=json"]);
+    cargo.args(["build", "--release", "--lib", "--package=php2rs", "--no-default-features", "--message-format=json"]);
     // Naming the target keeps the shared flags from proc macros, which must stay position-independent.
     cargo.args(["--target", &toolchain.host, "--target-dir"]).arg(&target);
     cargo.args(PROFILE.iter().map(|setting| format!("--config=profile.release.{setting}")));

@@ -22,7 +22,7 @@ pub(crate) struct Translation {
 
 pub(crate) fn to_rust(flags: &SourceFlags, scripts: &[Script]) -> Result<Translation> {
     translate(flags, scripts, |programs| {
-        let tokens = php2rs_emit::emit(programs);
+        let tokens = php2rs_emit::emit(programs, flags.extensions.len());
         catch_panic(|| php2rs_emit::print(tokens.clone()))
             .map_err(|panic| Fault::keep("the generated Rust is malformed", &panic, Some(&tokens.to_string())))
     })
@@ -60,7 +60,7 @@ fn lower(flags: &SourceFlags, scripts: &[Script]) -> Result<(Vec<Program>, Strin
     for script in scripts {
         let source = ir::compile(&script.source, &options).map(|compiled| {
             warnings.extend(compiled.lints.iter().map(|lint| render(script, lint)));
-            compiled.unit
+            ir::Unit { has_company: !flags.extensions.is_empty(), disabled_functions: disabled(flags), ..compiled.unit }
         });
         if let Err(error) = &source
             && !flags.defer_errors
@@ -71,6 +71,11 @@ fn lower(flags: &SourceFlags, scripts: &[Script]) -> Result<(Vec<Program>, Strin
         programs.push(Program { name: script.name.clone(), path, source, options, ini: flags.ini.clone() });
     }
     if errors.is_empty() { Ok((programs, warnings)) } else { Err(Refusal(errors)) }
+}
+
+fn disabled(flags: &SourceFlags) -> Vec<ir::Bytes> {
+    let lists = flags.ini.iter().filter(|(name, _)| name == "disable_functions");
+    lists.flat_map(|(_, list)| list.split([',', ' ', '"', '\''])).map(|name| name.as_bytes().into()).collect()
 }
 
 fn options(flags: &SourceFlags) -> ir::Options {

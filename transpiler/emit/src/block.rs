@@ -7,19 +7,20 @@ use quote::quote;
 
 use crate::module::Module;
 
-/// Items of which the static `BLOCK` is public. `path` is what `__FILE__` gives.
-pub fn emit_block(block: &Block, path: &[u8]) -> TokenStream {
+/// Items of which the static `BLOCK` is public. `path` is what `__FILE__` gives, and `identity` tells this block's
+/// anonymous classes from those of another on the same line.
+pub fn emit_block(block: &Block, path: &[u8], identity: u64) -> TokenStream {
     let analysis = analyse(&block.unit);
-    let mut module = Module::new(&analysis, path);
+    let mut module = Module::new(&analysis, &[path, format!("#{identity:x}").as_bytes()].concat());
     let contents = module.contents();
     let versions: Vec<_> = block.versions.iter().map(|&id| module.function_reference(id)).collect();
-    let (path, strict_types) = (module.pool.literal(path), block.unit.strict_types);
+    let (path, strict_types) = (crate::pool::bytes_literal(path), block.unit.strict_types);
     let shared = module.pool.items;
     quote! {
         use ::php2rs::generated::*;
 
         #contents
-        static FILE: File = File { path: #path, strict_types: #strict_types };
+        static FILE: File = File { path: literal!(#path), strict_types: #strict_types };
         pub(super) static BLOCK: script::Block = script::Block::new(&SCRIPT, &[#(#versions),*]);
         #shared
     }

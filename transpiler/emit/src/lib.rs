@@ -28,8 +28,13 @@ pub struct Program {
     pub ini: Vec<(String, String)>,
 }
 
-/// The `main.rs` of an executable that runs `programs`.
-pub fn emit(programs: &[Program]) -> TokenStream {
+/// The `main.rs` of an executable that runs `programs`. It links the crates `extension_1` to `extension_N`.
+pub fn emit(programs: &[Program], extension_count: usize) -> TokenStream {
+    let crates = (1..=extension_count).map(|number| format_ident!("extension_{number}"));
+    let extensions = match extension_count {
+        0 => quote!(php2rs::EXTENSIONS),
+        _ => quote!(&[php2rs::EXTENSIONS, &[#(&#crates::EXTENSION),*]].concat()),
+    };
     let modules: Vec<_> = (1..=programs.len()).map(|number| format_ident!("program_{number}")).collect();
     let contents = programs.iter().map(module::emit);
     quote! {
@@ -45,7 +50,7 @@ pub fn emit(programs: &[Program]) -> TokenStream {
         static ALLOCATOR: php2rs::Allocator = php2rs::Allocator;
 
         fn main() -> std::process::ExitCode {
-            php2rs::command_line::main(php2rs::EXTENSIONS, &[#(#modules::PROGRAM),*])
+            php2rs::command_line::main(#extensions, &[#(#modules::PROGRAM),*])
         }
     }
 }

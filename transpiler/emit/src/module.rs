@@ -1,5 +1,6 @@
 //! One program as a Rust module: its functions, then its declarations as data, then what they share.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use php2rs_analysis::{Analysis, Span, Variant, analyse};
@@ -23,6 +24,8 @@ pub(crate) struct Module<'a> {
     /// By class.
     pub(crate) class_decls: Vec<Ident>,
     pub(crate) class_sites: Vec<Ident>,
+    /// Those that are called directly.
+    pub(crate) builtins: BTreeSet<Ident>,
 }
 
 pub(crate) fn emit(program: &Program) -> TokenStream {
@@ -120,6 +123,7 @@ impl<'a> Module<'a> {
             function_decls,
             class_decls,
             class_sites,
+            builtins: BTreeSet::new(),
         }
     }
 
@@ -146,6 +150,9 @@ impl<'a> Module<'a> {
             };
             quote!(Hoisted::#kind(&#decl))
         });
+        let builtins = self.builtins.iter();
+        let inlined = (builtins.len() > 0).then(|| quote!(Hoisted::Inlined(&[#(builtin::#builtins::INLINED),*])));
+        let hoisted = inlined.into_iter().chain(hoisted);
         let main = &self.function_decls[unit.main.index()];
         quote! {
             #contents

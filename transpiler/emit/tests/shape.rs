@@ -6,7 +6,7 @@ fn rust(source: &[u8]) -> String {
     let options = php2rs_ir::Options::default();
     let source = php2rs_ir::compile(source, &options).map(|compiled| compiled.unit);
     let program = Program { name: "test".into(), path: b"/test.php".to_vec(), source, options, ini: Vec::new() };
-    php2rs_emit::print(php2rs_emit::emit(&[program]))
+    php2rs_emit::print(php2rs_emit::emit(&[program], 0))
 }
 
 #[track_caller]

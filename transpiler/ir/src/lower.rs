@@ -80,7 +80,9 @@ pub(crate) fn lower(file: &ast::File, options: Options, bound: Option<&[crate::B
     lowerer.functions[MAIN.index()] = Some(Function { name: std::mem::take(&mut lowerer.names.last_prefix), ..main });
     let Lowerer { functions, classes, hoisted, strict_types, notices, lints, .. } = lowerer;
     let (functions, classes) = (functions.into_iter().flatten().collect(), classes.into_iter().flatten().collect());
-    Ok(Compiled { unit: Unit { main: MAIN, functions, classes, hoisted, strict_types, has_company: false, notices }, lints })
+    let (has_company, disabled_functions) = Default::default();
+    let unit = Unit { main: MAIN, functions, classes, hoisted, strict_types, has_company, disabled_functions, notices };
+    Ok(Compiled { unit, lints })
 }
 
 #[derive(Default)]

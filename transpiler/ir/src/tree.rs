@@ -56,6 +56,8 @@ pub struct Unit {
     pub strict_types: bool,
     /// It runs beside code that the compiler does not see: other blocks, or a user's extension.
     pub has_company: bool,
+    /// The builtins that the build's `disable_functions` lists. Calls of them are resolved at run time.
+    pub disabled_functions: Vec<Bytes>,
     /// What PHP reports while it compiles the file. The runtime raises these when it loads the file.
     pub notices: Vec<Notice>,
 }

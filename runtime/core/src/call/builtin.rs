@@ -5,14 +5,21 @@ use std::ops::Deref;
 
 use crate::{
     Arg, Array, At, BuiltinClass, Callable, Callee, Flags, Frame, FunctionDecl, Here, Literal, Native, Num, Object,
-    Ref, Resource, Result, Str, StrBuf, Tag, TypeDecl, TypeMask, Value, at, flags, frame, ty, type_error,
+    Ref, Resource, Result, Str, StrBuf, Tag, TypeDecl, TypeMask, Value, at, extension, flags, frame, functions, ty,
+    type_error,
 };
 
 /// A `#[php_function]`, which generated code calls directly.
 pub trait Builtin {
     const DECL: &'static FunctionDecl;
+    const NAME: &'static str;
     /// It cannot warn, throw or call, and so needs no frame.
     const QUIET: bool;
+    const HAS_PARAMETERS: bool;
+    const HAS_SHORTCUT: bool = false;
+    /// Its name, if a direct call may be only a few instructions, and so does not test `disable_functions`.
+    const INLINED: Option<&'static str> =
+        if Self::HAS_SHORTCUT || Self::QUIET && Self::HAS_PARAMETERS { Some(Self::NAME) } else { None };
 
     /// Whether the arguments need no binding or conversion.
     fn accepts(arguments: &[Value]) -> bool;
@@ -31,7 +38,7 @@ pub trait Builtin {
             return Ok(result);
         }
         // The copies keep the caller's operands in registers on the path that needs no frame.
-        match Self::accepts(Arg::as_values(&arguments)) {
+        match Self::accepts(Arg::as_values(&arguments)) && (Self::INLINED.is_some() || !extension::has_disabled()) {
             true if Self::QUIET => Self::invoke(Arg::as_values(&arguments)),
             true => at!(at, {
                 let framed = { arguments };
@@ -46,6 +53,9 @@ pub trait Builtin {
 #[cold]
 #[inline(never)]
 fn bind(decl: &'static FunctionDecl, arguments: &[Arg<'_>]) -> Result<Value> {
+    if extension::is_disabled(&decl.name) {
+        return Err(functions::undefined(&decl.name));
+    }
     Callee::function(decl).call(Here, &mut Arg::as_values(arguments).to_vec())
 }
 

@@ -54,7 +54,24 @@ fn check_may_switch() -> Result<()> {
     }
 }
 
+/// While this lives, the fiber that made it cannot be suspended.
+pub struct Pinned(Option<Rc<Link>>);
+
+impl Drop for Pinned {
+    #[inline]
+    fn drop(&mut self) {
+        self.0.as_ref().inspect(|link| link.pins.set(link.pins.get() - 1));
+    }
+}
+
 impl Fiber {
+    /// A host's Rust frames may borrow from another stack, and so must return in order.
+    #[inline]
+    pub fn pin() -> Pinned {
+        let link = CURRENT.peek(|current| current.as_ref().map(|fiber| state_of(fiber).link.clone())).flatten();
+        Pinned(link.inspect(|link| link.pins.set(link.pins.get() + 1)))
+    }
+
     pub fn callable(&self) -> Option<Value> {
         (!self.callable.is_undef()).then(|| self.callable.get())
     }
@@ -202,6 +219,9 @@ impl Fiber {
             return Err(throw!(FiberError, "Cannot suspend in a force-closed fiber"));
         }
         check_may_switch()?;
+        if link.pins.get() > 0 {
+            return Err(throw!(FiberError, "Cannot suspend a fiber from within a call from Rust"));
+        }
         let reporting = diagnostic::reporting();
         let input = link.suspend(value.clone());
         diagnostic::set_reporting(Some(reporting));

@@ -9,7 +9,7 @@ use crate::{Callee, File, FunctionDecl, Memo, Result, Value, request_local};
 
 pub struct Block {
     script: &'static Script,
-    /// The body for each set of argument types, from the narrowest to one that takes any.
+    /// The body for each set of argument types, from the narrowest to the widest.
     versions: &'static [&'static FunctionDecl],
     is_loaded: Memo,
 }
@@ -30,7 +30,7 @@ impl Block {
             let mut pairs = version.parameters.iter().zip(&*arguments);
             pairs.all(|(parameter, argument)| parameter.is_by_reference() || parameter.ty.mask.has(argument.tag()))
         };
-        let version = self.versions.iter().find(fits).expect("the last version takes any arguments");
+        let version = self.versions.iter().find(fits).expect("the last version takes the types that Rust passes");
         (version.entry)(&Callee::function(version), arguments)
     }
 }

@@ -47,10 +47,11 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn call_builtin(&mut self, call: &'a Expr, function: &builtins::Function) -> Code {
         let arguments = self.arguments(call, |index| function.takes_reference(index));
-        let (name, arguments) = (
+        let (name, arguments): (Ident, _) = (
             syn::parse_str(function.name).unwrap_or_else(|_| Ident::new_raw(function.name, Span::call_site())),
             arguments.iter().map(Code::arg),
         );
+        self.module.builtins.insert(name.clone());
         self.operation(Form::Value, quote!(builtin::#name::call), call.line, quote!([#(#arguments),*]))
     }
 

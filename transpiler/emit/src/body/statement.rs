@@ -17,7 +17,10 @@ fn leaves(stmt: &Stmt) -> bool {
 impl<'a> Body<'_, 'a> {
     pub(super) fn block(&mut self, body: &'a [Stmt]) -> TokenStream {
         let end = body.iter().position(leaves).map_or(body.len(), |last| last + 1);
-        body[..end].iter().map(|stmt| crate::block::declare_once(self.world.unit, self.id, stmt, self.stmt(stmt))).collect()
+        body[..end]
+            .iter()
+            .map(|stmt| crate::block::declare_once(self.world.unit, self.id, stmt, self.stmt(stmt)))
+            .collect()
     }
 
     fn stmt(&mut self, stmt: &'a Stmt) -> TokenStream {

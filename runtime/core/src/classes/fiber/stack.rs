@@ -27,6 +27,8 @@ pub(super) type Stop = CoroutineResult<Value, Result<Value>>;
 /// What the code on a stack needs to leave it. The pointers are set only while that code runs.
 #[derive(Default)]
 pub(super) struct Link {
+    /// How many [`super::Pinned`] guards are on the stack.
+    pub(super) pins: Cell<usize>,
     yielder: Cell<*const Yielder<Result<Value>, Value>>,
     bottom: Cell<*const Frame<'static>>,
     /// The stack's top frame when control last left it.
