@@ -160,6 +160,7 @@ pub fn request_shutdown(memory: Memory) -> Outcome {
     clean_up(Cleanup::WorkingDirectory);
     step("streams");
     clean_up(Cleanup::Streams);
+    crate::Resource::all().iter().rev().for_each(crate::Resource::close);
     let outcome = outcome();
     step("memory");
     if memory == Memory::Free {

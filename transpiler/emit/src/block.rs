@@ -20,7 +20,7 @@ pub fn emit_block(block: &Block, path: &[u8], identity: u64) -> TokenStream {
         use ::php2rs::generated::*;
 
         #contents
-        static FILE: File = File { path: literal!(#path), strict_types: #strict_types };
+        static FILE: File = File::new(literal!(#path), #strict_types);
         pub(super) static BLOCK: script::Block = script::Block::new(&SCRIPT, &[#(#versions),*]);
         #shared
     }

@@ -7,6 +7,7 @@ pub(crate) mod glob;
 pub mod handle;
 pub(crate) mod manage;
 pub mod path;
+mod restore;
 pub mod status;
 
 use std::ops::Deref;

@@ -77,7 +77,11 @@ fn serde_types_take_the_shapes_of_json() {
     );
     assert_eq!(through(Serde(&drawing)), Ok(Serde(drawing)));
 
-    let object = php! { enum Shape { case Dot; } return (object) ["title" => "t", "shapes" => [Shape::Dot], "layers" => []]; };
-    assert_eq!(object, Ok(Serde(Drawing { title: Some("t".into()), shapes: vec![Shape::Dot], layers: BTreeMap::new() })));
+    let object =
+        php! { enum Shape { case Dot; } return (object) ["title" => "t", "shapes" => [Shape::Dot], "layers" => []]; };
+    assert_eq!(
+        object,
+        Ok(Serde(Drawing { title: Some("t".into()), shapes: vec![Shape::Dot], layers: BTreeMap::new() }))
+    );
     check_error(through::<Serde<Drawing>>([0; 0]), "PHP array to Rust Drawing: missing field `shapes`");
 }

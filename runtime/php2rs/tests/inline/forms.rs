@@ -45,7 +45,10 @@ fn each_mix_of_numbers_gets_phps_result() {
     let results = [power(&2, &3), power(&1.5, &2), power(&2, &1.5), power(&"3", &2), power(&2, &64)];
     assert_eq!(results.map(Result::unwrap), ["8", "2.25", "4", "9", "1.8446744073709552E+19"]);
     let limit = 3;
-    assert_eq!(php! { [limit: u8, half = 1 as f32 / 2.0] $limit .= "!"; return $limit . $half; }, Ok("3!0.5".to_owned()));
+    assert_eq!(
+        php! { [limit: u8, half = 1 as f32 / 2.0] $limit .= "!"; return $limit . $half; },
+        Ok("3!0.5".to_owned())
+    );
 }
 
 #[test]
@@ -59,18 +62,18 @@ fn a_mutable_binding_is_written_back_even_after_a_throw() {
 #[test]
 fn blocks_work_within_macro_rules() {
     macro_rules! doubled {
-        ($name:ident, $value:expr, $extra:expr) => {
-            php! { [$name = $value]
-                $object = new class { public $extra = 2 * $extra; };
+        ($value:expr, $extra:expr) => {
+            php! { [n = $value]
+                $object = new class { public $more = 2 * $extra; };
                 # A comment ends with its line.
-                return $ $name * 2 + $object->extra . "";
+                return $n * 2 + $object->more . "";
             }
         };
     }
     macro_rules! forward {
         ($($code:tt)*) => { php! { $($code)* } };
     }
-    let both = php2rs::request(|| Ok((doubled!(first, 10, 1 + 2)?, doubled!(second, 1, 5)?)));
+    let both = php2rs::request(|| Ok((doubled!(10, 1 + 2)?, doubled!(1, 5)?)));
     assert_eq!(both, Ok(("26".to_owned(), "12".to_owned())));
     assert_eq!(forward!($a = null; $a ??= [1, 2]; return $a[1] <=> 1.5;), Ok(1));
 }

@@ -6,11 +6,6 @@ mod conversions;
 mod forms;
 mod requests;
 
-#[test]
-fn misuse_is_a_compile_error() {
-    trybuild::TestCases::new().compile_fail("tests/refused/*.rs");
-}
-
 fn output(code: impl FnOnce() -> Result<(), php2rs::Error>) -> String {
     let (result, bytes) = php2rs::capture(code);
     assert_eq!(result, Ok(()));

@@ -95,7 +95,7 @@ impl<'u> Flow<'_, 'u> {
             let mut next = head.clone();
             next.merge(&self.state, Ty::widen);
             if next == head {
-                self.state = exit.unwrap_or_else(|| State { is_reachable: false, ..next });
+                self.state = exit.unwrap_or(State { is_reachable: false, ..next });
                 self.heads.insert(id, head);
                 return self.land(Jump::Break(id));
             }

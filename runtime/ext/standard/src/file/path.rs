@@ -51,6 +51,7 @@ fn getcwd() -> OrFalse<Str> {
 #[php_function]
 fn chdir(directory: PathArg<'_>) -> Result<bool> {
     forget_status();
+    super::restore::keep_directory();
     let Err(error) = rustix::process::chdir(&directory[..]) else { return Ok(true) };
     complain!(WARNING, "{} (errno {})", reason(error), error.raw_os_error()).map(|()| false)
 }

@@ -1,4 +1,4 @@
-use php2rs::php;
+use php2rs_inline::php;
 
 fn main() {
     let _ = php! { [a = 1, a = 2] echo $a; };

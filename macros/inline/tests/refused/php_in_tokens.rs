@@ -1,4 +1,4 @@
-use php2rs::php;
+use php2rs_inline::php;
 
 fn main() {
     let _ = php! { $sum = 1 + ; };

@@ -1,4 +1,4 @@
-use php2rs::{include_php, php};
+use php2rs_inline::{include_php, php};
 
 fn main() {
     let _ = php!(r#"echo 'a' 'b';"#);
