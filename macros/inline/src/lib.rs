@@ -12,7 +12,7 @@ use crate::source::Source;
 /// Compiles PHP to native code, and runs it. The expression is a `Result<T, php2rs::Error>` of what it returns.
 ///
 /// The PHP is written as tokens or as one string literal, with or without `<?php`. A list may come first:
-/// `[name, name = value, name: Type, &mut name]` binds PHP variables. The crate's front page has examples.
+/// `[name, name = value, name: Type, &mut name]` binds PHP variables. `docs/embedding.md` has examples.
 #[proc_macro]
 pub fn php(input: TokenStream) -> TokenStream {
     expand::expand(input, Source::inline)

@@ -41,3 +41,7 @@ extensions! {
     php2rs_ext_random::Random,
     php2rs_ext_spl::Spl,
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingExamples;
