@@ -80,6 +80,20 @@ fn build_puts_several_scripts_in_one_executable() {
 }
 
 #[test]
+fn disabled_functions_are_undefined_and_may_be_declared() {
+    let script = r#"<?php
+        if (!function_exists('count')) { function count($list) { return 'mine'; } }
+        try { echo count([]), strlen(print 'argument'); } catch (Error $error) { echo ' ', $error->getMessage(); }"#;
+    let ran = Folder::with(&[("a.php", script)]).php2rs("run --dev -d disable_functions=count,strlen a.php");
+    assert_eq!(ran.stdout, "mine Call to undefined function strlen()", "{ran:?}");
+}
+
+#[test]
+fn an_extension_must_be_a_crate() {
+    check_one_line(&Folder::with(&[("a.php", HELLO)]).php2rs("build a.php --extension ."), "has no Cargo.toml");
+}
+
+#[test]
 fn nothing_of_the_users_is_overwritten() {
     let folder = Folder::with(&[("tool", HELLO)]);
     check_one_line(&folder.php2rs("build tool"), "would overwrite the script");
