@@ -51,7 +51,7 @@ impl<'u> World<'u> {
     pub(crate) fn survey(unit: &'u Unit) -> Self {
         let mut world = Self {
             unit,
-            is_open: false,
+            is_open: unit.has_company,
             has_destructors: false,
             has_overloads: false,
             functions: FxHashMap::default(),
@@ -161,7 +161,8 @@ impl<'u> World<'u> {
     }
 
     pub fn builtin(&self, name: &GlobalName) -> Option<&'static builtins::Function> {
-        self.settle(name).filter(|key| !self.functions.contains_key(key)).and_then(|key| TABLE.functions.get(&key))
+        let key = self.settle(name).filter(|key| !self.functions.contains_key(key))?;
+        TABLE.functions.get(&key).filter(|_| !self.unit.disabled_functions.iter().any(|disabled| **disabled == key))
     }
 
     pub fn function(&self, name: &GlobalName) -> Option<FunctionId> {

@@ -1,5 +1,6 @@
 //! Writes the IR as Rust that calls the runtime. This crate does no I/O, and holds no rule of PHP that the runtime has.
 
+mod block;
 mod body;
 mod code;
 mod constant_array;
@@ -9,6 +10,7 @@ mod names;
 mod pool;
 mod print;
 
+pub use block::emit_block;
 use php2rs_ir::{Diagnostic, Options, Unit};
 pub use print::print;
 use proc_macro2::TokenStream;
@@ -26,8 +28,13 @@ pub struct Program {
     pub ini: Vec<(String, String)>,
 }
 
-/// The `main.rs` of an executable that runs `programs`.
-pub fn emit(programs: &[Program]) -> TokenStream {
+/// The `main.rs` of an executable that runs `programs`. It links the crates `extension_1` to `extension_N`.
+pub fn emit(programs: &[Program], extension_count: usize) -> TokenStream {
+    let crates = (1..=extension_count).map(|number| format_ident!("extension_{number}"));
+    let extensions = match extension_count {
+        0 => quote!(php2rs::EXTENSIONS),
+        _ => quote!(&[php2rs::EXTENSIONS, &[#(&#crates::EXTENSION),*]].concat()),
+    };
     let modules: Vec<_> = (1..=programs.len()).map(|number| format_ident!("program_{number}")).collect();
     let contents = programs.iter().map(module::emit);
     quote! {
@@ -43,7 +50,7 @@ pub fn emit(programs: &[Program]) -> TokenStream {
         static ALLOCATOR: php2rs::Allocator = php2rs::Allocator;
 
         fn main() -> std::process::ExitCode {
-            php2rs::command_line::main(php2rs::EXTENSIONS, &[#(#modules::PROGRAM),*])
+            php2rs::command_line::main(#extensions, &[#(#modules::PROGRAM),*])
         }
     }
 }
