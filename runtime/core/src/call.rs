@@ -5,6 +5,7 @@ mod attributes;
 mod bind;
 mod builtin;
 mod callable;
+mod method_site;
 mod resolve;
 mod returns;
 mod statics;
@@ -14,8 +15,10 @@ use std::rc::Rc;
 pub use arguments::{Arguments, Gathered};
 pub use builtin::{Builtin, Given, Instance, NamedRest, Never, OrFalse, Param, Rest, Return, fits};
 pub use callable::Callable;
-pub use resolve::{MethodSite, method, method_named, not_an_object, parent_hook, static_method, static_method_named};
-pub use returns::{check_return, check_returned_reference, missing_return};
+pub(crate) use method_site::KnownMethod;
+pub use method_site::MethodSite;
+pub use resolve::{method_named, not_an_object, parent_hook, static_method, static_method_named};
+pub use returns::{check_return, check_returned, check_returned_reference, missing_return};
 pub use statics::{bind_static, static_variables};
 
 use crate::{
@@ -152,6 +155,13 @@ impl Callee {
     #[inline(always)]
     pub fn call_for_reference(&self, at: impl At, arguments: &mut [Value]) -> Result<Value> {
         at!(at, bind::call(self, arguments))
+    }
+
+    /// Like [`Callee::call_for_reference`], for arguments that are not variables and have not been through
+    /// [`Callee::pass_value`] or, if their bit of `results` is set, [`Callee::pass_result`].
+    #[inline(always)]
+    pub fn call_as_written(&self, at: impl At, arguments: &mut [Value], results: u32) -> Result<Value> {
+        at!(at, bind::call_as_written(self, arguments, results))
     }
 
     /// Calls with the elements of `arguments`, whose string keys are names, as `call_user_func_array` does.

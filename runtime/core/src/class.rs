@@ -3,6 +3,7 @@
 mod constant;
 mod instance;
 mod link;
+mod recall;
 mod statics;
 mod table;
 mod traits;
@@ -14,6 +15,8 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
 use std::ptr;
 
+pub(crate) use recall::Asker;
+use recall::Recall;
 pub use table::{
     AUTOLOADERS, alias, declare, declare_early, declare_once, declared, find, load, load_in_scope, name_of,
     name_of_parent, named_by, of_value, parent_of, require, require_scope,
@@ -57,6 +60,10 @@ pub struct ClassData {
     template: RequestCell<Box<[Value]>>,
     statics: RequestCell<statics::Initialised>,
     pub(crate) backing: crate::classes::enumeration::Backing,
+    pub(crate) known_methods: Recall<crate::call::KnownMethod>,
+    pub(crate) known_properties: Recall<crate::place::Whereabouts>,
+    known_statics: Recall<&'static Property>,
+    known_constants: Recall<&'static Constant>,
 }
 
 /// The methods that PHP calls by itself.

@@ -241,3 +241,16 @@ pub fn piece(at: impl At, value: &Value) -> Result<Piece<'_>> {
         _ => Piece::Owned(at!(at, Arg::from(value).to_str())?),
     })
 }
+
+/// Converts the parts in order, and joins them in one allocation. A part may be a reference.
+#[inline]
+pub fn join(at: impl At, parts: &[Arg<'_>]) -> Result<Str> {
+    let size = |part: &Arg<'_>| {
+        part.as_str().map(|string| string.len()).or(part.as_int().map(|int| Piece::Int(int).size_hint()))
+    };
+    let mut joined = crate::StrBuf::with_capacity(parts.iter().map(|part| size(part).unwrap_or(8)).sum());
+    for part in parts {
+        piece(at, part)?.write(&mut joined);
+    }
+    Ok(joined.finish())
+}

@@ -145,6 +145,8 @@ pub struct FunctionDecl {
     pub captures: usize,
     /// What reflection shows for each `static` variable until it is bound.
     pub static_defaults: &'static [Initializer],
+    /// The property of `$this` that a method with no parameter does nothing but return.
+    pub returned_property: Option<Literal>,
     pub entry: Entry,
     pub builtin_entry: BuiltinEntry,
     /// What an entry that serves many functions needs to tell them apart.
@@ -167,6 +169,7 @@ impl FunctionDecl {
         variables: &[],
         captures: 0,
         static_defaults: &[],
+        returned_property: None,
         entry: crate::call::abstract_entry,
         builtin_entry: |callee, _| crate::call::abstract_entry(callee, &mut []),
         code: None,

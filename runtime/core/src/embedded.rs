@@ -17,6 +17,21 @@ pub struct Entry {
     pub kind: Kind,
 }
 
+impl Entry {
+    pub const fn file(
+        path: &'static [u8],
+        script: Option<&'static Script>,
+        contents: Option<&'static [u8]>,
+        size: u64,
+    ) -> Self {
+        Self { path, kind: Kind::File(File { script, contents, size }) }
+    }
+
+    pub const fn link(path: &'static [u8], target: &'static [u8]) -> Self {
+        Self { path, kind: Kind::Link(target) }
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Kind {
     File(File),

@@ -10,6 +10,7 @@ mod property_site;
 mod string_offset;
 
 pub use path::{Append, Field, Named, Path, Step, named};
+pub(crate) use property_site::Whereabouts;
 pub use property_site::{PropertySite, Sited};
 
 use std::hint::cold_path;
@@ -200,7 +201,7 @@ fn general(at: impl At, root: impl Root, path: impl Path, change: Change<'_>) ->
 #[inline(always)]
 pub fn assign(at: impl At, mut root: impl Root, path: impl Path, value: impl Into<Value>) -> Result<()> {
     let mut value = value.into();
-    match in_place(&mut root, path, Goal::Assign(value.tag()), |cell| {
+    match in_place(&mut root, path, Goal::assigning(&value), |cell| {
         std::mem::swap(cell, &mut value);
         Some(())
     }) {
@@ -213,7 +214,7 @@ pub fn assign(at: impl At, mut root: impl Root, path: impl Path, value: impl Int
 #[inline(always)]
 pub fn assign_and_get(at: impl At, mut root: impl Root, path: impl Path, value: impl Into<Value>) -> Result<Value> {
     let value = value.into();
-    match in_place(&mut root, path, Goal::Assign(value.tag()), |cell| Some(std::mem::replace(cell, value.clone()))) {
+    match in_place(&mut root, path, Goal::assigning(&value), |cell| Some(std::mem::replace(cell, value.clone()))) {
         Some(_) => Ok(value),
         None => general(at, root, path, Change::Assign(value)),
     }

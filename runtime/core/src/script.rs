@@ -39,6 +39,22 @@ pub enum Hoisted {
     Inlined(&'static [Option<&'static str>]),
 }
 
+/// The top-level code of a file that only declares classes.
+pub struct Declarations(pub &'static [&'static ClassDecl]);
+
+impl Declarations {
+    /// The entry of a declaration whose [`FunctionDecl::code`] is one of these.
+    pub fn entry(callee: &Callee, _: &mut [Value]) -> Result<Value> {
+        crate::Symbols::of_script();
+        crate::frame!(callee.decl, callee, &[] as &[Value]);
+        let own = callee.decl.code.and_then(|code| (code as &dyn std::any::Any).downcast_ref::<Self>());
+        for &decl in own.map_or(&[][..], |own| own.0) {
+            crate::at!(crate::line(decl.line), class::declare_once(decl))?;
+        }
+        Ok(1_i64.into())
+    }
+}
+
 impl Script {
     /// Reports the notices and makes the early declarations.
     pub fn load(&self) -> Result<()> {

@@ -166,15 +166,32 @@ impl FunctionSite {
     }
 }
 
-/// An expression whose value cannot change within a request, such as a constant or an array of literals.
+/// An expression whose value cannot change within a request.
 pub struct Once {
-    compute: fn() -> Result<Value>,
+    source: Source,
     site: Site,
 }
 
+enum Source {
+    Array(&'static [u8]),
+    Constant(&'static ClassSite, Literal),
+}
+
 impl Once {
-    pub const fn new(compute: fn() -> Result<Value>) -> Self {
-        Self { compute, site: Site::new() }
+    /// An array of literals, as [`crate::array_literal::decode`] takes it.
+    pub const fn array(bytes: &'static [u8]) -> Self {
+        Self { source: Source::Array(bytes), site: Site::new() }
+    }
+
+    /// A class's constant, for the code of one scope.
+    pub const fn constant(class: &'static ClassSite, name: Literal) -> Self {
+        Self { source: Source::Constant(class, name), site: Site::new() }
+    }
+
+    /// The entry of a constant expression that is no more than the `Once` in its [`FunctionDecl::code`].
+    pub fn entry(callee: &crate::Callee, _: &mut [Value]) -> Result<Value> {
+        let once = callee.decl.code.and_then(|code| (code as &dyn std::any::Any).downcast_ref::<Self>());
+        once.map_or(Ok(Value::NULL), |once| once.get(crate::Here).map(Value::from))
     }
 
     /// The value, which must not be kept past the end of the request.
@@ -190,13 +207,17 @@ impl Once {
     #[cold]
     #[inline(never)]
     fn load(&self) -> Result<&Value> {
-        let kept = self.site.keep((self.compute)()?);
+        let value = match self.source {
+            Source::Array(bytes) => crate::array_literal::decode(bytes),
+            Source::Constant(class, name) => class.get(crate::Here)?.constant(&name)?,
+        };
+        let kept = self.site.keep(value);
         // SAFETY: The box lives until the request ends.
         Ok(unsafe { &*kept })
     }
 }
 
-/// A value that code computes once in a request, where [`Once`] would need a function for it.
+/// A value that code computes once in a request by itself.
 pub struct Memo(Site);
 
 impl Memo {

@@ -99,14 +99,22 @@ impl TypeDecl {
         Ok(self.mask.has(value.tag()) || self.accepts_by_class(value, scope) || self.accepts_callable(value)?)
     }
 
+    #[inline]
     pub(crate) fn accepts_by_class(&self, value: &Value, scope: TypeScope) -> bool {
         let Some(class) = value.as_object().map(|object| object.class()) else {
             return self.mask.contains(TypeMask::ITERABLE) && value.tag() == Tag::Array;
         };
+        self.admits(class, scope)
+    }
+
+    /// Whether one of the classes in the type covers the objects of `class`.
+    #[inline]
+    pub(crate) fn admits(&self, class: Class, scope: TypeScope) -> bool {
         let is_a = |site: &&ClassSite| site.loaded_in(scope.scope).is_some_and(|target| class.is_a(target));
         self.classes.iter().any(|parts| parts.iter().all(is_a))
             || self.mask.contains(TypeMask::STATIC) && scope.called.is_some_and(|called| class.is_a(called))
             || self.mask.contains(TypeMask::ITERABLE) && class.is::<classes::Traversable>()
+            || self.mask.contains(TypeMask::CALLABLE) && class == <classes::Closure as crate::BuiltinClass>::class()
     }
 
     fn accepts_callable(&self, value: &Value) -> Result<bool> {

@@ -4,6 +4,7 @@
 //! released when PHP would release it. What is no value, such as an iterator or a callee that awaits its arguments, lies
 //! on a stack whose depth is known at each instruction.
 
+use php2rs::call::MethodSite;
 use php2rs::ops::BinaryOp;
 use php2rs::place::PropertySite;
 use php2rs::script::IncludeKind;
@@ -22,8 +23,6 @@ pub(crate) struct Code {
     pub(crate) captures: Vec<Register>,
     /// The variables live in a table, where they can be reached by name.
     pub(crate) has_table: bool,
-    /// It is a method that only one class has.
-    pub(crate) has_fixed_scope: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -140,15 +139,11 @@ pub(crate) enum Selector {
 pub(crate) enum Callee {
     Function(FunctionSite),
     Value(Operand),
-    /// The name, and the name in lower case.
-    Method(Operand, Literal, Literal),
+    Method(Operand, &'static MethodSite),
     NamedMethod(Operand, Operand),
-    Static(ClassOperand, Literal, Literal),
+    Static(ClassOperand, &'static MethodSite),
     NamedStatic(ClassOperand, Operand),
-    ParentHook {
-        property: Literal,
-        is_set: bool,
-    },
+    ParentHook { property: Literal, is_set: bool },
     Constructor(ClassOperand),
 }
 

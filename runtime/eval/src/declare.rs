@@ -59,7 +59,7 @@ impl Unit {
             false => class_site(&class.name),
         };
         leak(Self {
-            file: leak(File::new(path, ir.strict_types)),
+            file: leak(File::new(path, ir.files[0].strict_types)),
             functions: vec![OnceLock::new(); ir.functions.len()],
             classes: vec![OnceLock::new(); ir.classes.len()],
             sites: ir.classes.iter().map(site).collect(),
@@ -95,6 +95,7 @@ impl Unit {
             variables: list(variables, |id| variable_name(&function.variables[id.index()]).unwrap_or(Literal::EMPTY)),
             captures: function.captures.len(),
             static_defaults: list(&function.static_defaults, |default| self.initializer(default)),
+            returned_property: function.returned_property().map(Literal::intern),
             entry: match function {
                 _ if function.modifiers.is_abstract => php2rs::call::abstract_entry,
                 _ if function.is_generator => machine::enter_generator,

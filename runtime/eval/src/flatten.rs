@@ -22,8 +22,6 @@ pub(crate) fn flatten(unit: &'static Unit, function: &'static ir::Function) -> C
             registers: count,
             variables: function.variables.iter().map(variable_name).collect(),
             captures: function.captures.iter().map(|capture| Register(capture.inner.0)).collect(),
-            has_fixed_scope: function.kind == ir::FunctionKind::Method
-                && function.class.is_some_and(|class| unit.ir.class(class).kind != ir::ClassKind::Trait),
             has_table: function.names_variables || function.kind == ir::FunctionKind::Main,
         },
         homes: (0..count as u32).map(Register).collect(),

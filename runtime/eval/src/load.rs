@@ -67,15 +67,16 @@ fn compile(path: Literal, source: &[u8], origin: Origin) -> Loaded {
         Ok(compiled) => Unit::new(compiled.unit, path),
         Err(error) => return Loaded { script: refused(path, &error), has_identity: false },
     };
-    let hoisted = list(&unit.ir.hoisted, |hoisted| match *hoisted {
+    let file = &unit.ir.files[0];
+    let hoisted = list(&file.hoisted, |hoisted| match *hoisted {
         ir::Hoisted::Function(id) => Hoisted::Function(unit.function(id)),
         ir::Hoisted::Class(id) => Hoisted::Class(unit.class(id)),
     });
-    let notices = list(&unit.ir.notices, |it| Notice { closure: it.closure.map(|id| unit.function(id)), ..notice(it) });
+    let notices = list(&file.notices, |it| Notice { closure: it.closure.map(|id| unit.function(id)), ..notice(it) });
     Loaded {
-        script: leak(Script { file: unit.file, notices, hoisted, main: Some(unit.function(unit.ir.main)) }),
+        script: leak(Script { file: unit.file, notices, hoisted, main: Some(unit.function(file.main)) }),
         has_identity: unit.ir.classes.iter().any(|class| class.is_anonymous)
-            || !unit.ir.function(unit.ir.main).statics.is_empty(),
+            || !unit.ir.function(file.main).statics.is_empty(),
     }
 }
 

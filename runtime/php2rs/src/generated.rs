@@ -1,5 +1,7 @@
 //! What generated code imports, with the few helpers that keep it short. None of this is a stable interface.
 
+pub mod compact;
+
 use std::ops::Deref;
 pub use std::rc::Rc;
 
@@ -11,7 +13,8 @@ pub use php2rs_core::diagnostic::Silence;
 pub use php2rs_core::ops::{arithmetic, binary};
 pub use php2rs_core::output::echo;
 pub use php2rs_core::place::{
-    Append, Field, Step, append, append_value, assign, check_defined, defined, increment, isset, named, read, update,
+    Append, Field, PropertySite, Step, append, append_value, assign, check_defined, defined, increment, isset, named,
+    read, update,
 };
 pub use php2rs_core::script::{Hoisted, Notice, Script};
 pub use php2rs_core::symbols::TopLevel;
@@ -125,21 +128,55 @@ pub fn rebind(
 #[inline(always)]
 pub fn call_method(
     at: impl At,
-    site: &MethodSite,
+    (site, scope): (&'static MethodSite, Option<Class>),
     object: Arg<'_>,
     is_discarded: bool,
     arguments: &mut [Value],
 ) -> Result<Value> {
     #[inline(never)]
-    fn call(site: &MethodSite, object: Arg<'_>, is_discarded: bool, arguments: &mut [Value]) -> Result<Value> {
-        let callee = site.get(Here, &object)?;
+    fn call(
+        site: &'static MethodSite,
+        scope: Option<Class>,
+        object: Arg<'_>,
+        is_discarded: bool,
+        arguments: &mut [Value],
+    ) -> Result<Value> {
+        let callee = site.get(Here, scope, &object)?;
         if is_discarded {
             callee.warn_if_discarded(Here)?;
         }
         callee.call(Here, arguments)
     }
     std::hint::cold_path();
-    at!(at, call(site, object, is_discarded, arguments))
+    at!(at, call(site, scope, object, is_discarded, arguments))
+}
+
+/// Calls the builtin that an unqualified name in a namespace falls back to, unless the namespace has its own by now.
+#[inline(always)]
+pub fn fallback<B: Builtin, const N: usize>(
+    at: impl At,
+    site: &FunctionSite,
+    arguments: [Arg<'_>; N],
+) -> Result<Value> {
+    #[cold]
+    #[inline(never)]
+    fn call_own(decl: &'static FunctionDecl, arguments: &[Arg<'_>]) -> Result<Value> {
+        let (callee, mut arguments) = (Callee::function(decl), Arg::as_values(arguments).to_vec());
+        if let Some(index) =
+            (0..arguments.len()).find(|&at| callee.takes_reference(at) && arguments[at].tag() != Tag::Ref)
+        {
+            let (name, number) = (decl.name, index + 1);
+            return Err(fatal!(
+                "{name}() takes argument #{number} by reference, which the builtin of that name does not; \
+                 compile its file into the program with --include"
+            ));
+        }
+        callee.call(Here, &mut arguments)
+    }
+    match site.get(at)? {
+        decl if decl.is_builtin() => B::call(at, arguments),
+        decl => at!(at, call_own(decl, &{ arguments })),
+    }
 }
 
 macro_rules! operators {

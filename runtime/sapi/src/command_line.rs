@@ -15,10 +15,11 @@ pub struct Program {
     pub run: fn() -> Result<Value>,
     /// What `-d` said at build time.
     pub ini: &'static [(&'static str, &'static str)],
+    pub files: &'static [php2rs::embedded::Entry],
 }
 
 /// An executable's `main`. With several programs, the first argument names the one to run.
-pub fn main(extensions: &[&'static dyn Extension], programs: &[Program]) -> ExitCode {
+pub fn main(extensions: &[&'static dyn Extension], programs: &[&Program]) -> ExitCode {
     let mut arguments: Vec<OsString> = env::args_os().collect();
     let program = match programs {
         [only] => only,
@@ -37,6 +38,7 @@ pub fn main(extensions: &[&'static dyn Extension], programs: &[Program]) -> Exit
     if let Some((name, first)) = env::var_os("PHP2RS_ARGV0").zip(arguments.first_mut()) {
         *first = name;
     }
+    php2rs::embedded::install(program.files);
     let ini = program.ini.iter().map(|&(name, value)| (name.into(), value.into())).collect();
     run(extensions, ini, &arguments, || (program.run)().map(drop))
 }

@@ -15,6 +15,8 @@ pub struct Function {
     is_variadic: bool,
     /// It has an attribute, which only a dynamic call reports.
     pub is_annotated: bool,
+    /// It cannot warn, throw or call.
+    pub is_quiet: bool,
 }
 
 impl Function {
@@ -25,9 +27,19 @@ impl Function {
             .is_some_and(|&letter| letter != b'v')
     }
 
-    pub(crate) fn takes_any_reference(&self) -> bool {
+    pub fn takes_any_reference(&self) -> bool {
         self.passing.iter().any(|&letter| letter != b'v')
     }
+}
+
+/// `key` is a lower-case name.
+pub fn has_function(key: &[u8]) -> bool {
+    TABLE.functions.contains_key(key)
+}
+
+/// `key` is a lower-case name.
+pub fn has_class(key: &[u8]) -> bool {
+    TABLE.classes.contains_key(key)
 }
 
 /// Functions, methods and classes are listed by lower-case name.
@@ -55,6 +67,7 @@ pub(crate) static TABLE: LazyLock<Table> = LazyLock::new(|| {
                     passing: passing.trim_end_matches('.').as_bytes(),
                     is_variadic: passing.ends_with('.'),
                     is_annotated: effect == "annotated",
+                    is_quiet: effect == "quiet",
                 };
                 match kind {
                     "method" => table.methods.entry(key).or_default().push(function),

@@ -3,18 +3,25 @@
 use php2rs_ir::{ClassId, Expr, ExprId, FunctionId, Place, Unit};
 use rustc_hash::FxHashMap;
 
-use crate::{Field, Span, Ty, Usage, World, builtins};
+use crate::{Effort, Field, Span, Ty, Usage, World, builtins};
 
 pub struct Analysis<'u> {
     pub unit: &'u Unit,
     pub world: World<'u>,
+    pub effort: Effort,
     pub(crate) usages: Vec<Usage>,
+    /// By function: a call goes straight to it.
+    pub(crate) is_target: Vec<bool>,
     pub(crate) versions: FxHashMap<(FunctionId, Variant), Version>,
 }
 
 impl Analysis<'_> {
     pub fn usage(&self, function: FunctionId) -> &Usage {
         &self.usages[function.index()]
+    }
+
+    pub fn has_direct_callers(&self, function: FunctionId) -> bool {
+        self.is_target[function.index()]
     }
 
     /// Every function has a general version.
@@ -97,6 +104,8 @@ impl Storage {
 pub enum CallPlan {
     Dynamic,
     Builtin(&'static builtins::Function),
+    /// A builtin, unless code that is loaded at run time gives the caller's namespace a function of that name.
+    Fallback(&'static builtins::Function),
     /// The target is proved.
     Direct(FunctionId, Variant, Receiver),
     /// Methods to try first, by the object's class.

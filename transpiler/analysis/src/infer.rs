@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use php2rs_ir::{FunctionId, FunctionKind, Passing, Unit};
 use rustc_hash::FxHashMap;
 
-use crate::{Analysis, Kinds, Ty, Usage, Variant, Version, World};
+use crate::{Analysis, CallPlan, Effort, Heat, Kinds, Ty, Usage, Variant, Version, World, heat};
 use flow::Flow;
 
 type Key = (FunctionId, Variant);
@@ -26,17 +26,21 @@ struct Summaries {
     callers: FxHashMap<Key, BTreeSet<Key>>,
     /// The kinds of number that callers are sure to pass to each parameter.
     passed: FxHashMap<(FunctionId, usize), Kinds>,
+    /// Every call goes through the binder, which is less for rustc to compile.
+    binds_all: bool,
 }
 
-pub fn analyse(unit: &Unit) -> Analysis<'_> {
+pub fn analyse(unit: &Unit, effort: Effort) -> Analysis<'_> {
     let world = World::survey(unit);
     let functions = || (0..).map(FunctionId).take(unit.functions.len());
-    let usages: Vec<_> = functions().map(|id| Usage::of(&world, id)).collect();
+    let heat = heat::estimate(&world, effort);
+    let usages: Vec<_> = functions().map(|id| Usage::of(&world, id, heat[id.index()])).collect();
     let declared = |id: FunctionId| {
         unit.function(id).parameters.iter().map(|parameter| world.parameter_type(id, parameter)).collect::<Vec<_>>()
     };
     let mut summaries = Summaries {
         parameters: functions().map(|id| ((id, Variant::General), declared(id))).collect(),
+        binds_all: effort == Effort::Quick,
         ..Summaries::default()
     };
     let mut versions = settle(&world, &usages, &mut summaries);
@@ -49,7 +53,16 @@ pub fn analyse(unit: &Unit) -> Analysis<'_> {
         summaries.returns.clear();
         versions = settle(&world, &usages, &mut summaries);
     }
-    Analysis { unit, world, usages, versions }
+    let mut is_target = vec![false; unit.functions.len()];
+    #[expect(clippy::iter_over_hash_type, reason = "the order does not matter")]
+    for plan in versions.values().flat_map(|version| version.calls.values()) {
+        match plan {
+            CallPlan::Direct(function, ..) => is_target[function.index()] = true,
+            CallPlan::Guessed(guesses) => guesses.iter().for_each(|guess| is_target[guess.method.index()] = true),
+            CallPlan::Dynamic | CallPlan::Builtin(_) | CallPlan::Fallback(_) => {}
+        }
+    }
+    Analysis { unit, world, effort, usages, is_target, versions }
 }
 
 fn settle(world: &World<'_>, usages: &[Usage], summaries: &mut Summaries) -> FxHashMap<Key, Version> {
@@ -86,6 +99,9 @@ fn numeric_parameters(world: &World<'_>, usages: &[Usage], summaries: &Summaries
         _ => *ty,
     };
     let numeric: Vec<_> = general.iter().enumerate().map(guess).collect();
-    (numeric != *general && function.kind != FunctionKind::Main && (usage.has_loop || is_recursive || is_small))
+    (numeric != *general
+        && function.kind != FunctionKind::Main
+        && usage.heat > Heat::Cold
+        && (usage.has_loop || is_recursive || is_small))
         .then_some(numeric)
 }

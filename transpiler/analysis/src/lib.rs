@@ -3,7 +3,9 @@
 //! A proof removes a check. A prediction only picks the fast path that is tried first.
 
 pub mod builtins;
+pub mod clues;
 mod facts;
+mod heat;
 mod infer;
 mod range;
 mod ty;
@@ -11,6 +13,7 @@ mod usage;
 mod world;
 
 pub use facts::{Analysis, CallPlan, Guess, Receiver, Storage, Variant, Version};
+pub use heat::{Effort, Heat};
 pub use infer::analyse;
 pub use infer::place::operands;
 pub use range::Range;

@@ -1,14 +1,15 @@
 //! How a body uses its variables, whatever their types.
 
 use php2rs_ir::{
-    Access, ArgumentKind, Binding, Callee, CaptureMode, Expr, ExprKind, FunctionId, FunctionKind, Node, Passing, Place,
-    Root, Step, StmtKind, VarId, Variable, walk,
+    Access, ArgumentKind, Binding, CaptureMode, Expr, ExprKind, FunctionId, FunctionKind, Node, Passing, Place, Root,
+    Step, StmtKind, VarId, Variable, walk,
 };
 
-use crate::{Kinds, World};
+use crate::{Heat, Kinds, World};
 
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct Usage {
+    pub heat: Heat,
     /// By variable: it may be bound to a reference.
     pub is_aliased: Vec<bool>,
     /// By variable: it can be reached by name.
@@ -16,7 +17,6 @@ pub struct Usage {
     /// By variable: the body changes it. A parameter that is changed lives in the frame, for backtraces.
     pub is_changed: Vec<bool>,
     pub has_loop: bool,
-    pub has_call: bool,
     pub has_finally: bool,
     pub uses_this: bool,
 }
@@ -30,7 +30,7 @@ pub fn written_variable(place: &Place) -> Option<VarId> {
 }
 
 impl Usage {
-    pub(crate) fn of(world: &World<'_>, id: FunctionId) -> Self {
+    pub(crate) fn of(world: &World<'_>, id: FunctionId, heat: Heat) -> Self {
         let function = world.unit.function(id);
         let is_named = |variable: &Variable| match variable {
             Variable::Named(name) => {
@@ -43,7 +43,10 @@ impl Usage {
             is_named: function.variables.iter().map(is_named).collect(),
             is_aliased: none.clone(),
             is_changed: none,
-            ..Self::default()
+            heat,
+            has_loop: false,
+            has_finally: false,
+            uses_this: false,
         };
         let by_reference = function
             .parameters
@@ -105,15 +108,8 @@ impl Usage {
 
     fn visit_expr(&mut self, world: &World<'_>, id: FunctionId, expr: &Expr) {
         let arguments = match &expr.kind {
-            ExprKind::Call(call) => {
-                let is_builtin = matches!(&call.callee, Callee::Function(name) if world.builtin(name).is_some());
-                self.has_call |= !is_builtin;
-                &call.arguments
-            }
-            ExprKind::New { arguments, .. } => {
-                self.has_call = true;
-                arguments
-            }
+            ExprKind::Call(call) => &call.arguments,
+            ExprKind::New { arguments, .. } => arguments,
             ExprKind::Closure(closure) => {
                 for capture in world
                     .unit

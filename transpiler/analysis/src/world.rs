@@ -26,8 +26,8 @@ pub struct World<'u> {
     pub has_destructors: bool,
     /// An object may have arithmetic operators.
     pub has_overloads: bool,
-    /// The functions that exist before the first statement, by lower-case name.
-    functions: FxHashMap<Vec<u8>, FunctionId>,
+    /// The functions that exist before the first statement of their file, by that file and lower-case name.
+    functions: FxHashMap<(usize, Vec<u8>), FunctionId>,
     /// Every function and method, by lower-case name.
     namesakes: FxHashMap<(bool, Vec<u8>), Vec<FunctionId>>,
     /// The globals that functions name. `None` says that any may be reached.
@@ -51,7 +51,7 @@ impl<'u> World<'u> {
     pub(crate) fn survey(unit: &'u Unit) -> Self {
         let mut world = Self {
             unit,
-            is_open: unit.has_company,
+            is_open: unit.has_company || unit.files.len() > 1,
             has_destructors: false,
             has_overloads: false,
             functions: FxHashMap::default(),
@@ -69,9 +69,9 @@ impl<'u> World<'u> {
             world.namesakes.entry((is_method, key)).or_default().push(id);
             walk(&function.body, &mut |node| world.note(function, node));
         }
-        for hoisted in &unit.hoisted {
+        for hoisted in unit.files.iter().flat_map(|file| &file.hoisted) {
             if let Hoisted::Function(id) = *hoisted {
-                world.functions.insert(unit.function(id).name.to_ascii_lowercase(), id);
+                world.functions.insert((unit.file_index(id), unit.function(id).name.to_ascii_lowercase()), id);
             }
         }
         if world.is_open {
@@ -114,13 +114,12 @@ impl<'u> World<'u> {
                 self.has_overloads |= text.windows(13).any(|part| part.eq_ignore_ascii_case(b"bcmath\\number"));
             }
             ExprKind::ClosureOf(callee) => {
-                self.defines_any_constant |=
-                    matches!(&**callee, Callee::Function(name) if global_name(name) == b"define");
+                self.defines_any_constant |= matches!(&**callee, Callee::Function(name) if name.global() == b"define");
             }
             ExprKind::Call(call) => {
                 let Callee::Function(name) = &call.callee else { return };
                 let argument = |index: usize| call.arguments.get(index).map(|argument| &argument.value);
-                match (&global_name(name)[..], argument(0).map(|first| (&first.kind, first.as_string()))) {
+                match (&name.global()[..], argument(0).map(|first| (&first.kind, first.as_string()))) {
                     (b"define", Some((_, Some(name)))) => self.note_constant(name, argument(1)),
                     (b"define", _) => self.defines_any_constant = true,
                     (b"spl_autoload", _)
@@ -145,28 +144,39 @@ impl<'u> World<'u> {
         self.named_globals.as_ref().is_none_or(|names| names.contains(name))
     }
 
-    fn namesakes(&self, is_method: bool, name: &[u8]) -> &[FunctionId] {
+    pub(crate) fn namesakes(&self, is_method: bool, name: &[u8]) -> &[FunctionId] {
         self.namesakes.get(&(is_method, name.to_ascii_lowercase())).map_or(&[], Vec::as_slice)
     }
 
-    /// The lower-case name that a call reaches, unless that depends on what is declared by then.
-    fn settle(&self, name: &GlobalName) -> Option<Vec<u8>> {
-        let key = name.name.to_ascii_lowercase();
-        match &name.fallback {
-            Some(fallback) if !self.functions.contains_key(&key) => {
-                (!self.is_open && self.namesakes(false, &key).is_empty()).then(|| fallback.to_ascii_lowercase())
-            }
-            _ => Some(key),
-        }
+    /// Whether the program may give the caller's namespace the function that an unqualified name means first.
+    fn is_claimed(&self, name: &GlobalName) -> bool {
+        let is_elsewhere = self.unit.unsettled_functions.iter().any(|other| other.eq_ignore_ascii_case(&name.name));
+        name.fallback.is_some() && (is_elsewhere || !self.namesakes(false, &name.name).is_empty())
+    }
+
+    /// The builtin that a call reaches unless code that the compiler has not seen hides it.
+    pub fn fallback(&self, name: &GlobalName) -> Option<&'static builtins::Function> {
+        let key = name.global();
+        let is_settled = !self.is_claimed(name) && !self.unit.unsettled_functions.iter().any(|other| **other == key);
+        TABLE.functions.get(&key).filter(|_| is_settled && !self.functions.contains_key(&(0, key.clone())))
     }
 
     pub fn builtin(&self, name: &GlobalName) -> Option<&'static builtins::Function> {
-        let key = self.settle(name).filter(|key| !self.functions.contains_key(key))?;
-        TABLE.functions.get(&key).filter(|_| !self.unit.disabled_functions.iter().any(|disabled| **disabled == key))
+        self.fallback(name).filter(|_| name.fallback.is_none() || !self.is_open)
     }
 
-    pub fn function(&self, name: &GlobalName) -> Option<FunctionId> {
-        self.functions.get(&self.settle(name)?).copied()
+    /// The function that a call in the body `caller` is sure to reach: one of its own file's, or of the entry's.
+    pub fn function(&self, caller: FunctionId, name: &GlobalName) -> Option<FunctionId> {
+        let files = [Some(self.unit.file_index(caller)), self.unit.has_entry.then_some(0)];
+        let find =
+            |key: Vec<u8>| files.iter().flatten().find_map(|&file| self.functions.get(&(file, key.clone())).copied());
+        find(name.name.to_ascii_lowercase())
+            .or_else(|| find(name.global()).filter(|_| !self.is_open && !self.is_claimed(name)))
+    }
+
+    /// Whether this is top-level code that may run with another body's variables, `$this` and scope.
+    pub fn may_be_included(&self, id: FunctionId) -> bool {
+        self.is_open && self.unit.function(id).kind == FunctionKind::Main
     }
 
     /// Whether the function's body takes `$this`, `self` and `static` from whoever calls it.
@@ -175,6 +185,7 @@ impl<'u> World<'u> {
         let is_in_trait = function.class.is_some_and(|class| self.unit.class(class).kind == ClassKind::Trait);
         function.is_generator
             || is_in_trait
+            || self.may_be_included(id)
             || matches!(function.kind, FunctionKind::Closure { .. } | FunctionKind::Initializer)
     }
 
@@ -188,7 +199,8 @@ impl<'u> World<'u> {
 
     /// Whether a body may run in any class's scope.
     fn has_free_scope(&self, id: FunctionId) -> bool {
-        self.scope(id).is_none() && !matches!(self.unit.function(id).kind, FunctionKind::Main | FunctionKind::Function)
+        let is_global = matches!(self.unit.function(id).kind, FunctionKind::Main | FunctionKind::Function);
+        self.scope(id).is_none() && (!is_global || self.may_be_included(id))
     }
 
     /// Whether a call with `count` positional arguments needs nothing of the runtime's binder, if their types fit.
@@ -208,10 +220,6 @@ impl<'u> World<'u> {
                 .get(count..)
                 .is_some_and(|rest| rest.len() < 256 && rest.iter().all(has_literal_default))
     }
-}
-
-fn global_name(name: &GlobalName) -> Vec<u8> {
-    name.fallback.as_ref().unwrap_or(&name.name).to_ascii_lowercase()
 }
 
 /// Whether using the declaration may raise a diagnostic.

@@ -4,11 +4,14 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
+use php2rs_emit::Effort;
+use php2rs_ir as ir;
 
 const AFTER_HELP: &str = "\
 Examples:
   php2rs run app.php --verbose        Build app.php and run it with an argument
   php2rs build app.php -o app         Write an executable that needs no PHP
+  php2rs build                        The same for the \"bin\" of composer.json
   php2rs build a.php b.php -o tools   Write one executable; `./tools a` runs a.php
   php2rs compare app.php              Check output and speed against PHP
 
@@ -41,8 +44,8 @@ pub(crate) enum Command {
     Build {
         #[command(flatten)]
         flags: BuildFlags,
-        /// The scripts. With several, the executable's first argument names the one to run
-        #[arg(value_name = "SCRIPT", required = true)]
+        /// The scripts. With several, the executable's first argument names the one to run [default: "bin" of composer.json]
+        #[arg(value_name = "SCRIPT")]
         scripts: Vec<PathBuf>,
         /// The executable [default: the script's name without its extension]
         #[arg(short, long, value_name = "FILE")]
@@ -52,8 +55,8 @@ pub(crate) enum Command {
     Emit {
         #[command(flatten)]
         flags: SourceFlags,
-        /// The scripts
-        #[arg(value_name = "SCRIPT", required = true)]
+        /// The scripts [default: "bin" of composer.json]
+        #[arg(value_name = "SCRIPT")]
         scripts: Vec<PathBuf>,
         /// Print the intermediate representation, ticks included
         #[arg(long, conflicts_with = "project")]
@@ -62,6 +65,16 @@ pub(crate) enum Command {
         #[arg(long, value_name = "DIR", conflicts_with = "extensions")]
         project: Option<PathBuf>,
     },
+    /// Report errors, missing functions and classes, and what would be interpreted
+    Check {
+        #[command(flatten)]
+        flags: SourceFlags,
+        /// The scripts [default: "bin" of composer.json]
+        #[arg(value_name = "SCRIPT")]
+        scripts: Vec<PathBuf>,
+    },
+    /// Empty the cache
+    Clean,
     /// Run a script natively and under PHP, and compare output, time and memory
     Compare {
         #[command(flatten)]
@@ -104,12 +117,38 @@ pub(crate) struct SourceFlags {
     /// Build a script that PHP would refuse; it then fails when run, as under PHP
     #[arg(long)]
     pub(crate) defer_errors: bool,
+    /// Compile this file too, or the PHP files below this folder
+    #[arg(long, value_name = "PATH")]
+    pub(crate) include: Vec<PathBuf>,
+    /// Neither compile nor embed this file or folder
+    #[arg(long, value_name = "PATH")]
+    pub(crate) exclude: Vec<PathBuf>,
+    /// Put this file or folder into the executable, for the program to read
+    #[arg(long, value_name = "PATH")]
+    pub(crate) embed: Vec<PathBuf>,
+    /// Where the application's folder is at run time; @exe is the executable's folder
+    #[arg(long, value_name = "PATH")]
+    pub(crate) root: Option<PathBuf>,
     /// Link the extension that the Rust crate in this folder exports as EXTENSION
     #[arg(long = "extension", value_name = "CRATE_DIR")]
     pub(crate) extensions: Vec<PathBuf>,
 }
 
 impl SourceFlags {
+    pub(crate) fn options(&self) -> ir::Options {
+        ir::Options {
+            start: ir::Start::File,
+            ticks: match self.ticks {
+                Ticks::Modern => ir::Ticks::Modern,
+                Ticks::Php5 => ir::Ticks::Php5,
+            },
+            foreach_ref: match self.foreach_ref {
+                ForeachRef::Keep => ir::ForeachRef::Keep,
+                ForeachRef::Unwrap => ir::ForeachRef::Unwrap,
+            },
+        }
+    }
+
     /// The flags in force that ask for what PHP does not do.
     pub(crate) fn departures(&self) -> Vec<&'static str> {
         let ticks = matches!(self.ticks, Ticks::Php5).then_some("--ticks=php5");
@@ -125,8 +164,17 @@ pub(crate) struct BuildFlags {
     /// Build quickly, without optimising the program
     #[arg(long)]
     pub(crate) dev: bool,
+    /// Build for this target of rustc's, in place of this machine
+    #[arg(long, value_name = "TRIPLE")]
+    pub(crate) target: Option<String>,
     #[command(flatten)]
     pub(crate) source: SourceFlags,
+}
+
+impl BuildFlags {
+    pub(crate) fn effort(&self) -> Effort {
+        if self.dev { Effort::Quick } else { Effort::Full }
+    }
 }
 
 #[derive(Args)]

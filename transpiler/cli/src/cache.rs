@@ -1,15 +1,16 @@
 //! The cache: folders named by a hash of what went into them, which appear and vanish in one step.
 
 use std::cmp::Reverse;
-use std::env;
 use std::fs::File;
 use std::hash::Hash;
 use std::io;
 use std::path::{self, Path, PathBuf};
 use std::time::{Duration, SystemTime};
+use std::{env, fmt};
 
 use anyhow::{Context, Result};
 use fs_err as fs;
+use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 use walkdir::WalkDir;
 use xxhash_rust::xxh3::Xxh3;
@@ -25,8 +26,35 @@ pub(crate) fn root() -> Result<PathBuf> {
     }
 }
 
-#[derive(Clone, Copy)]
+/// Removes all that the command has put into the cache.
+pub(crate) fn clean() -> Result<()> {
+    let folders = ["programs", "parts", "sources", "records", "runtimes", "faults", "runtime-build", "extension-build"];
+    let (root, mut freed) = (root()?, 0);
+    for folder in folders.map(|name| root.join(name)).iter().filter(|folder| folder.exists()) {
+        let is_workshop = folder.join("lock").exists();
+        let _lock = is_workshop.then(|| crate::runtime::lock(folder)).transpose()?;
+        for entry in
+            fs::read_dir(folder)?.flatten().filter(|it| is_workshop || is_ours(&it.file_name().to_string_lossy()))
+        {
+            freed += size(&entry.path());
+            // Moved aside first, the entry is never seen half deleted.
+            fs::rename(entry.path(), TempDir::with_prefix_in(DRAFT_PREFIX, folder)?.path().join("old"))?;
+        }
+        // Whatever else is there is the user's.
+        let _ = fs::remove_dir(folder);
+    }
+    eprintln!("php2rs: removed {} from {}", indicatif::HumanBytes(freed), root.display());
+    Ok(())
+}
+
+#[derive(Clone, Copy, Hash, Deserialize, Serialize)]
 pub(crate) struct Key(u128);
+
+impl fmt::Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{:032x}", self.0)
+    }
+}
 
 impl Key {
     pub(crate) fn of(inputs: &impl Hash) -> Self {
@@ -38,6 +66,9 @@ impl Key {
 
 pub(crate) enum Kind {
     Programs,
+    Parts,
+    Sources,
+    Records,
     Runtimes,
     Faults,
 }
@@ -54,6 +85,9 @@ impl Shelf {
     pub(crate) fn open(kind: Kind) -> Result<Self> {
         let (name, budget) = match kind {
             Kind::Programs => ("programs", 1 << 30),
+            Kind::Parts => ("parts", 1 << 30),
+            Kind::Sources => ("sources", 1 << 29),
+            Kind::Records => ("records", 1 << 26),
             Kind::Runtimes => ("runtimes", 1 << 30),
             Kind::Faults => ("faults", 1 << 26),
         };
@@ -62,7 +96,7 @@ impl Shelf {
 
     /// Where the entry lies, or will.
     pub(crate) fn path(&self, key: Key) -> PathBuf {
-        self.folder.join(format!("{:032x}", key.0))
+        self.folder.join(key.to_string())
     }
 
     /// Finds an entry and marks it as used.

@@ -9,21 +9,34 @@ use std::path::{Path, PathBuf};
 use std::process::{self, ExitCode};
 use std::slice;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use fs_err as fs;
+use php2rs_emit::Effort;
 
 use crate::arguments::{BuildFlags, Command, ForeachRef, SourceFlags, Ticks};
 use crate::executable::Executable;
 use crate::measure::Input;
+use crate::plan::Plan;
 use crate::report::{print, print_json};
-use crate::script::{ARGV0_VARIABLE, Script};
-use crate::{bench, compare, measure, project, report, translate};
+use crate::script::{ARGV0_VARIABLE, Package, Script};
+use crate::summary::Summary;
+use crate::{bench, cache, check, compare, discover, measure, project, report, translate};
 
 pub(crate) fn execute(command: Command) -> Result<ExitCode> {
+    // The interpreter stays on the main thread, alone, for programs that fork or wait for signals.
+    if let Command::Run { flags, interpret: true, invocation } = &command {
+        return interpret(&flags.source, invocation);
+    }
+    let pool = rayon::ThreadPoolBuilder::new().stack_size(translate::STACK_SIZE).build();
+    pool.context("cannot start the compiler's threads")?.install(|| compile(command))
+}
+
+fn compile(command: Command) -> Result<ExitCode> {
     match command {
-        Command::Run { flags, interpret: true, invocation } => interpret(&flags.source, &invocation),
-        Command::Run { flags, interpret: false, invocation } => run(&flags, &invocation),
-        Command::Build { flags, scripts, output } => build(&flags, &Script::read_all(&scripts)?, output),
+        Command::Run { flags, interpret: _, invocation } => run(&flags, &invocation),
+        Command::Build { flags, scripts, output } => build(&flags, &scripts, output),
+        Command::Check { flags, scripts } => check::check(&flags, &Script::read_all(&scripts)?),
+        Command::Clean => cache::clean().map(|()| ExitCode::SUCCESS),
         Command::Emit { flags, scripts, ir: true, project: _ } => emit_ir(&flags, &Script::read_all(&scripts)?),
         Command::Emit { flags, scripts, ir: false, project } => emit(&flags, &Script::read_all(&scripts)?, project),
         Command::Compare { flags, script, args } => {
@@ -50,11 +63,13 @@ fn interpret(flags: &SourceFlags, invocation: &[OsString]) -> Result<ExitCode> {
     Ok(php2rs::command_line::run(php2rs::EXTENSIONS, flags.ini.clone(), invocation, run))
 }
 
-fn build(flags: &BuildFlags, scripts: &[Script], output: Option<PathBuf>) -> Result<ExitCode> {
+fn build(flags: &BuildFlags, paths: &[PathBuf], output: Option<PathBuf>) -> Result<ExitCode> {
+    let scripts = &Script::read_all(paths)?[..];
+    let package = if paths.is_empty() { Package::read()?.name } else { None };
     let output = match (output, scripts) {
         (Some(output), _) => output,
         (None, [script]) => PathBuf::from(&script.name),
-        (None, _) => bail!("name the executable for several scripts with -o"),
+        (None, _) => package.context("name the executable for several scripts with -o")?.into(),
     };
     if let Ok(existing) = output.canonicalize() {
         ensure!(existing.is_file(), "{} exists and is not a file; name the executable with -o", output.display());
@@ -66,6 +81,7 @@ fn build(flags: &BuildFlags, scripts: &[Script], output: Option<PathBuf>) -> Res
     }
     let executable = Executable::build(flags, scripts)?;
     install(&executable.path, &output).with_context(|| format!("cannot write {}", output.display()))?;
+    eprintln!("{}php2rs: wrote {}", executable.summary.contents, output.display());
     Ok(ExitCode::SUCCESS)
 }
 
@@ -80,19 +96,20 @@ fn install(executable: &Path, output: &Path) -> io::Result<()> {
 }
 
 fn emit(flags: &SourceFlags, scripts: &[Script], project: Option<PathBuf>) -> Result<ExitCode> {
-    let translation = translate::to_rust(flags, scripts)?;
-    eprint!("{}", translation.warnings);
+    let applications = discover::discover_all(flags, scripts)?;
+    let plan = Plan::new(flags, scripts, &applications)?;
+    eprint!("{}", Summary::of(&plan).warnings);
+    let translation = translate::to_main(&plan, &plan.groups, Effort::Full)?;
     match (project, scripts) {
-        (Some(folder), [script]) => project::write(&folder, &script.name, &translation.text)?,
-        (Some(folder), _) => project::write(&folder, "tools", &translation.text)?,
+        (Some(folder), [script]) => project::write(&folder, &script.name, &translation)?,
+        (Some(folder), _) => project::write(&folder, "tools", &translation)?,
         (None, _) => print(&translation.text)?,
     }
     Ok(ExitCode::SUCCESS)
 }
 
 fn emit_ir(flags: &SourceFlags, scripts: &[Script]) -> Result<ExitCode> {
-    let translation = translate::to_ir(flags, scripts)?;
-    eprint!("{}", translation.warnings);
-    print(&translation.text)?;
+    eprint!("{}", Summary::of(&Plan::new(flags, scripts, &discover::discover_all(flags, scripts)?)?).warnings);
+    print(&translate::to_ir(flags, scripts))?;
     Ok(ExitCode::SUCCESS)
 }

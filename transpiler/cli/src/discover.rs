@@ -18,6 +18,7 @@ use rayon::prelude::*;
 pub(crate) use resources::Hint;
 
 use crate::arguments::SourceFlags;
+use crate::failure::Refusal;
 use crate::script::{Script, read_source};
 
 /// One entry script with all that it may load.
@@ -41,6 +42,8 @@ pub(crate) struct Source {
     pub(crate) error: Option<Diagnostic>,
     pub(crate) lints: Vec<Diagnostic>,
     pub(crate) clues: Clues,
+    /// It is part of a package, not of the application itself.
+    pub(crate) is_vendor: bool,
 }
 
 impl Source {
@@ -48,9 +51,11 @@ impl Source {
         match ir::compile(&bytes, options) {
             Ok(compiled) => {
                 let clues = clues::gather(&compiled.unit, path.as_os_str().as_bytes());
-                Self { bytes, error: None, lints: compiled.lints, clues }
+                Self { bytes, error: None, lints: compiled.lints, clues, is_vendor: false }
             }
-            Err(error) => Self { bytes, error: Some(error), lints: Vec::new(), clues: Clues::default() },
+            Err(error) => {
+                Self { bytes, error: Some(error), lints: Vec::new(), clues: Clues::default(), is_vendor: false }
+            }
         }
     }
 }
@@ -73,7 +78,22 @@ struct Search<'a> {
 /// Where systems and PEAR install PHP's libraries.
 const SYSTEM_LIBRARIES: [&str; 4] = ["/usr/share/php", "/usr/share/pear", "/usr/local/share/php", "/usr/local/lib/php"];
 
-pub(crate) fn discover(flags: &SourceFlags, script: &Script) -> Result<Application> {
+/// Refuses a script that PHP would, unless the flags defer that.
+pub(crate) fn discover_all(flags: &SourceFlags, scripts: &[Script]) -> Result<Vec<Application>> {
+    let applications: Vec<_> = scripts.par_iter().map(|script| discover(flags, script)).collect::<Result<_>>()?;
+    let render = |(script, application): (&Script, &Application)| {
+        Some(
+            application.sources[&application.entry]
+                .error
+                .as_ref()?
+                .render(&script.path.to_string_lossy(), &script.source),
+        )
+    };
+    let errors: String = scripts.iter().zip(&applications).filter_map(render).collect();
+    if errors.is_empty() || flags.defer_errors { Ok(applications) } else { Err(Refusal(errors).into()) }
+}
+
+fn discover(flags: &SourceFlags, script: &Script) -> Result<Application> {
     let entry = script.real_path.clone();
     let application = Application {
         root: folder_of(&entry).to_owned(),
@@ -96,6 +116,7 @@ pub(crate) fn discover(flags: &SourceFlags, script: &Script) -> Result<Applicati
         folders: Folders::default(),
         vendors: SYSTEM_LIBRARIES.iter().map(PathBuf::from).collect(),
     };
+    search.application.disk.file(&std::path::absolute(&script.path)?);
     search.admit(entry.clone(), Source::new(&entry, script.source.clone(), &flags.options()));
     for path in &flags.include {
         let files = search.application.disk.given(path, is_php).context("--include")?;
@@ -104,6 +125,9 @@ pub(crate) fn discover(flags: &SourceFlags, script: &Script) -> Result<Applicati
     search.run()?;
     search.find_root();
     search.choose_resources()?;
+    let vendors: Vec<_> =
+        search.application.sources.keys().map(|path| *path != entry && search.is_vendor(path)).collect();
+    search.application.sources.values_mut().zip(vendors).for_each(|(source, is_vendor)| source.is_vendor = is_vendor);
     Ok(search.application)
 }
 
@@ -212,7 +236,8 @@ impl Search<'_> {
         let project = folders.find(|folder| disk.file(&folder.join("composer.json")).is_some());
         let own: Vec<_> = self.application.sources.keys().filter(|path| !self.is_vendor(path)).collect();
         let common = folder_of(&entry).ancestors().find(|folder| own.iter().all(|path| path.starts_with(folder)));
-        self.application.root = project.or(common.filter(|it| it.parent().is_some())).unwrap_or(folder_of(&entry)).into();
+        self.application.root =
+            project.or(common.filter(|it| it.parent().is_some())).unwrap_or(folder_of(&entry)).into();
     }
 }
 
@@ -224,6 +249,6 @@ fn folder_of(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }
 
-fn is_php(path: &Path) -> bool {
+pub(crate) fn is_php(path: &Path) -> bool {
     path.extension().is_some_and(|extension| ["php", "inc", "phtml"].iter().any(|known| extension == *known))
 }

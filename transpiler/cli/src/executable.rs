@@ -1,94 +1,126 @@
 //! Turns scripts into an executable in the cache.
 
+use std::cmp::Reverse;
 use std::env;
-use std::ffi::OsString;
+use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::Command;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use fs_err as fs;
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::arguments::BuildFlags;
 use crate::cache::{self, Key, Shelf};
-use crate::failure::Fault;
-use crate::runtime::Runtime;
+use crate::discover::{self, Stamps};
+use crate::plan::{Group, Plan, weight};
+use crate::rustc::{Output, PROGRAM, Rustc};
 use crate::script::Script;
-use crate::toolchain::{self, SHARED_FLAGS};
+use crate::summary::Summary;
 use crate::{sources, translate};
 
-const PROGRAM: &str = "program";
 const RECORD: &str = "build.json";
-
-/// Below this many bytes of Rust a program is one codegen unit, in which LLVM can inline any call. A larger one is
-/// split along its modules, to keep every core busy.
-const SPLIT_SIZE: usize = 128 << 10;
 
 pub(crate) struct Executable {
     pub(crate) path: PathBuf,
     /// How long the build took when it happened, without the runtime's.
     pub(crate) build_seconds: f64,
+    pub(crate) summary: Summary,
 }
 
-/// What a build leaves for those that find its executable in the cache.
+/// The outcome of the last build of some scripts, which holds while nothing that it looked at has changed.
 #[derive(Deserialize, Serialize)]
 struct Record {
-    warnings: String,
+    stamps: Stamps,
+    key: Key,
     seconds: f64,
+    summary: Summary,
 }
 
 impl Executable {
     /// Builds the scripts unless the cache has them, and prints their lints either way.
     pub(crate) fn build(flags: &BuildFlags, scripts: &[Script]) -> Result<Self> {
-        if !flags.source.extensions.is_empty() {
-            return crate::extension::build(flags, scripts);
-        }
         let user_flags = env::var("PHP2RS_RUSTFLAGS").unwrap_or_default();
         // Asking rustc for its version would take longer than most scripts, and any version's executable is right.
-        let key = Key::of(&(sources::HASH, env!("PHP2RS_COMMAND_HASH"), flags, &user_flags, scripts));
-        let shelf = Shelf::open(cache::Kind::Programs)?;
-        if let Some(entry) = shelf.get(key) {
-            let record: Record = serde_json::from_slice(&fs::read(entry.join(RECORD))?)?;
-            eprint!("{}", record.warnings);
-            return Ok(Self { path: entry.join(PROGRAM), build_seconds: record.seconds });
-        }
-
-        let start = Instant::now();
-        let translation = translate::to_rust(&flags.source, scripts)?;
-        let translating = start.elapsed();
-        eprint!("{}", translation.warnings);
-        let runtime = Runtime::prepare()?;
-
-        let start = Instant::now();
-        let draft = shelf.draft()?;
-        fs::write(draft.path().join("main.rs"), &translation.text)?;
-        let mut rustc = rustc(flags, &runtime, translation.text.len(), draft.path(), &shelf.path(key))?;
-        let output = toolchain::run(rustc.args(user_flags.split_whitespace()))?;
-        if !output.status.success() {
-            ensure!(output.status.code().is_some(), "rustc was stopped ({})", output.status);
-            let log = format!("{}\n{rustc:?}\n", String::from_utf8_lossy(&output.stderr));
-            let fault = Fault::keep("rustc refused the generated Rust", &log, Some(&translation.text));
-            return Err(match user_flags.as_str() {
-                "" => fault,
-                _ => fault.context(format!("unless PHP2RS_RUSTFLAGS ({user_flags}) is the cause")),
+        let settings = (sources::HASH, env!("PHP2RS_COMMAND_HASH"), flags, &user_flags);
+        let (records, programs) = (Shelf::open(cache::Kind::Records)?, Shelf::open(cache::Kind::Programs)?);
+        let request = Key::of(&(settings, scripts, env::current_dir().ok()));
+        let last = records.get(request).and_then(|entry| fs::read(entry.join(RECORD)).ok());
+        let last: Option<Record> = last.and_then(|json| serde_json::from_slice(&json).ok());
+        if let Some(record) = last.as_ref().filter(|record| record.stamps.hold())
+            && let Some(entry) = programs.get(record.key)
+        {
+            eprint!("{}", record.summary.warnings);
+            return Ok(Self {
+                path: entry.join(PROGRAM),
+                build_seconds: record.seconds,
+                summary: record.summary.clone(),
             });
         }
-        let record = Record { warnings: translation.warnings, seconds: (translating + start.elapsed()).as_secs_f64() };
-        fs::write(draft.path().join(RECORD), serde_json::to_vec(&record)?)?;
-        Ok(Self { path: shelf.publish(draft, key)?.join(PROGRAM), build_seconds: record.seconds })
+
+        let start = Instant::now();
+        let applications = discover::discover_all(&flags.source, scripts)?;
+        let plan = Plan::new(&flags.source, scripts, &applications)?;
+        let summary = Summary::of(&plan);
+        eprint!("{}", summary.warnings);
+        if !flags.source.extensions.is_empty() {
+            let path = crate::extension::build(flags, &plan)?;
+            return Ok(Self { path, build_seconds: start.elapsed().as_secs_f64(), summary });
+        }
+        let (key, planning) = (Key::of(&(settings, &plan)), start.elapsed());
+        let (entry, seconds) = match programs.get(key) {
+            Some(entry) => (entry, last.map_or(0.0, |record| record.seconds)),
+            None => {
+                let rustc = Rustc::prepare(flags, &user_flags)?;
+                let start = Instant::now();
+                (compile(&rustc, &plan, &programs, key)?, (planning + start.elapsed()).as_secs_f64())
+            }
+        };
+        let mut stamps = Stamps::default();
+        applications.iter().for_each(|application| stamps.extend(&application.disk.stamps));
+        let record = Record { stamps, key, seconds, summary };
+        keep(&records, request, &record)?;
+        Ok(Self { path: entry.join(PROGRAM), build_seconds: seconds, summary: record.summary })
     }
 }
 
-/// The command that compiles `main.rs` in `draft`, a folder that will be renamed to `entry`.
-fn rustc(flags: &BuildFlags, runtime: &Runtime, source_size: usize, draft: &Path, entry: &Path) -> Result<Command> {
-    let mut rustc = Command::new("rustc");
-    rustc.current_dir(draft).env("RUST_MIN_STACK", translate::STACK_SIZE.to_string());
-    rustc.args(["main.rs", "--crate-name", PROGRAM, "--edition=2024"]).args(SHARED_FLAGS).args(runtime.flags()?);
-    rustc.args(["-Cpanic=abort", "-Clto=off", "-Cembed-bitcode=no", "-Cstrip=symbols", "-Cdebug-assertions=off"]);
-    rustc.arg(if flags.dev { "-Copt-level=0" } else { "-Copt-level=3" });
-    rustc.arg(if source_size < SPLIT_SIZE { "-Ccodegen-units=1" } else { "-Ccodegen-units=16" });
-    // Debuggers and profilers then find the source where it stays.
-    rustc.arg("--remap-path-prefix").arg(OsString::from_iter([draft.as_os_str(), "=".as_ref(), entry.as_os_str()]));
-    Ok(rustc)
+fn keep(records: &Shelf, request: Key, record: &Record) -> Result<()> {
+    let entry = records.get(request).map_or_else(|| records.publish(records.draft()?, request), Ok)?;
+    let mut file = tempfile::NamedTempFile::new_in(&entry)?;
+    file.write_all(&serde_json::to_vec(record)?)?;
+    file.persist(entry.join(RECORD))?;
+    Ok(())
+}
+
+fn compile(rustc: &Rustc<'_>, plan: &Plan<'_>, programs: &Shelf, key: Key) -> Result<PathBuf> {
+    let total: usize = plan.entries.iter().chain(&plan.groups).map(|group| weight(&group.files)).sum();
+    let style = ProgressStyle::with_template("php2rs: compiling {bar:30} {percent}% {elapsed}")?;
+    let bar = ProgressBar::new(total as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(Duration::from_millis(500));
+
+    let shelf = Shelf::open(cache::Kind::Parts)?;
+    let build_part = |group: &&Group<'_>| -> Result<(String, PathBuf)> {
+        let key = Key::of(&(&group.name, rustc, env!("PHP2RS_COMMAND_HASH")));
+        let entry = match shelf.get(key) {
+            Some(entry) => entry,
+            None => {
+                let (draft, source) = (shelf.draft()?, translate::to_part(plan, group, rustc.effort())?);
+                rustc.compile(&source, Output::Part(&group.name), draft.path())?;
+                shelf.publish(draft, key)?
+            }
+        };
+        bar.inc(weight(&group.files) as u64);
+        Ok((group.name.clone(), entry.join(Path::new(&format!("lib{}.rlib", group.name)))))
+    };
+    // The heaviest start first, so that the cores finish together.
+    let mut groups = Vec::from_iter(&plan.groups);
+    groups.sort_by_key(|group| Reverse(weight(&group.files)));
+    let mut parts = groups.iter().par_bridge().map(build_part).collect::<Result<Vec<_>>>()?;
+    parts.sort();
+
+    let (draft, source) = (programs.draft()?, translate::to_main(plan, &[], rustc.effort())?);
+    rustc.compile(&source, Output::Program(&parts), draft.path())?;
+    programs.publish(draft, key)
 }

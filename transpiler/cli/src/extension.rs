@@ -3,7 +3,6 @@
 use std::env;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use fs_err as fs;
@@ -12,23 +11,19 @@ use toml::{Table, Value, toml};
 
 use crate::arguments::BuildFlags;
 use crate::cache::{self, Key, Shelf};
-use crate::executable::Executable;
+use crate::plan::Plan;
 use crate::runtime::{self, PROFILE};
-use crate::script::Script;
+use crate::rustc::PROGRAM;
 use crate::toolchain::{self, SHARED_FLAGS, Toolchain};
 use crate::{sources, translate};
-
-const PROGRAM: &str = "program";
 
 /// Cargo never deletes what it has outdated, so past this size it starts afresh.
 const TARGET_BUDGET: u64 = 2 << 30;
 
-pub(crate) fn build(flags: &BuildFlags, scripts: &[Script]) -> Result<Executable> {
-    let (toolchain, workshop) = (Toolchain::find()?, cache::root()?.join("extension-build"));
+pub(crate) fn build(flags: &BuildFlags, plan: &Plan<'_>) -> Result<PathBuf> {
+    let (toolchain, workshop) = (Toolchain::find(flags.target.as_deref())?, cache::root()?.join("extension-build"));
     let crates = flags.source.extensions.iter().map(|folder| Crate::read(folder)).collect::<Result<Vec<_>>>()?;
-    let start = Instant::now();
-    let translation = translate::to_rust(&flags.source, scripts)?;
-    eprint!("{}", translation.warnings);
+    let translation = translate::to_main(plan, &plan.groups, flags.effort())?;
 
     let _lock = runtime::lock(&workshop)?;
     let (source, target) = (workshop.join("php2rs"), workshop.join("target"));
@@ -38,11 +33,11 @@ pub(crate) fn build(flags: &BuildFlags, scripts: &[Script]) -> Result<Executable
     }
     fs::copy(source.join("Cargo.lock"), workshop.join("Cargo.lock"))?;
     update(&workshop.join("Cargo.toml"), &manifest(&crates, &source.join("runtime/php2rs"))?.to_string())?;
-    update(&workshop.join("main.rs"), &translation.text)?;
+    translation.write(&workshop.join("main.rs"))?;
 
     let (profile, folder) = if flags.dev { ("dev", "debug") } else { ("release", "release") };
     let mut cargo = Command::new("cargo");
-    cargo.args(["rustc", "--profile", profile, "--target", &toolchain.host, "--target-dir"]).arg(&target);
+    cargo.args(["rustc", "--profile", profile, "--target", &toolchain.target, "--target-dir"]).arg(&target);
     cargo.args(PROFILE.iter().map(|setting| format!("--config=profile.release.{setting}")));
     cargo.args(["--config=profile.dev.debug = false", "--config=profile.dev.incremental = false"]);
     cargo.args(["--", "-Cstrip=symbols"]).args(env::var("PHP2RS_RUSTFLAGS").unwrap_or_default().split_whitespace());
@@ -55,7 +50,7 @@ pub(crate) fn build(flags: &BuildFlags, scripts: &[Script]) -> Result<Executable
     );
 
     // The next build overwrites cargo's file, perhaps before this one's is run.
-    let built = target.join(&toolchain.host).join(folder).join(PROGRAM);
+    let built = target.join(&toolchain.target).join(folder).join(PROGRAM);
     let (shelf, key) = (Shelf::open(cache::Kind::Programs)?, Key::of(&fs::read(&built)?));
     let entry = match shelf.get(key) {
         Some(entry) => entry,
@@ -65,7 +60,7 @@ pub(crate) fn build(flags: &BuildFlags, scripts: &[Script]) -> Result<Executable
             shelf.publish(draft, key)?
         }
     };
-    Ok(Executable { path: entry.join(PROGRAM), build_seconds: start.elapsed().as_secs_f64() })
+    Ok(entry.join(PROGRAM))
 }
 
 /// Leaves a file that is right already untouched, so that cargo has nothing to do.

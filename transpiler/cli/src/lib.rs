@@ -3,17 +3,22 @@
 mod arguments;
 mod bench;
 mod cache;
+mod check;
 mod commands;
 mod compare;
+mod discover;
 mod executable;
 mod extension;
 mod failure;
 mod measure;
+mod plan;
 mod project;
 mod report;
 mod runtime;
+mod rustc;
 mod script;
 mod sources;
+mod summary;
 mod toolchain;
 mod translate;
 

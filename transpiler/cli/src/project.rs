@@ -7,14 +7,14 @@ use fs_err as fs;
 
 use crate::runtime::PROFILE;
 use crate::sources;
+use crate::translate::Translation;
 
-pub(crate) fn write(folder: &Path, name: &str, rust: &str) -> Result<()> {
+pub(crate) fn write(folder: &Path, name: &str, rust: &Translation<'_>) -> Result<()> {
     fs::create_dir_all(folder)?;
     ensure!(fs::read_dir(folder)?.next().is_none(), "{} is not empty; name a new folder", folder.display());
     sources::unpack(&folder.join("php2rs"))?;
     fs::rename(folder.join("php2rs/Cargo.lock"), folder.join("Cargo.lock"))?;
-    fs::create_dir(folder.join("src"))?;
-    fs::write(folder.join("src/main.rs"), rust)?;
+    rust.write(&folder.join("src/main.rs"))?;
     Ok(fs::write(folder.join("Cargo.toml"), manifest(name))?)
 }
 

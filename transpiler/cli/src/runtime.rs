@@ -26,25 +26,32 @@ const LINK_PATHS: &str = "link-paths.txt";
 /// A finished runtime. It is a copy, so that cargo can build another while programs link with this one.
 pub(crate) struct Runtime {
     folder: PathBuf,
+    target: String,
+    pub(crate) key: Key,
 }
 
 impl Runtime {
-    pub(crate) fn prepare() -> Result<Self> {
-        let toolchain = Toolchain::find()?;
+    pub(crate) fn prepare(target: Option<&str>) -> Result<Self> {
+        let toolchain = Toolchain::find(target)?;
         let shelf = Shelf::open(cache::Kind::Runtimes)?;
-        let key = Key::of(&(sources::HASH, &toolchain.version, PROFILE, SHARED_FLAGS));
+        let key = Key::of(&(sources::HASH, &toolchain.version, &toolchain.target, PROFILE, SHARED_FLAGS));
+        let found = |folder| Ok(Self { folder, target: toolchain.target.clone(), key });
         if let Some(folder) = shelf.get(key) {
-            return Ok(Self { folder });
+            return found(folder);
         }
         let workshop = cache::root()?.join("runtime-build");
         let _lock = lock(&workshop)?;
         if let Some(folder) = shelf.get(key) {
-            return Ok(Self { folder });
+            return found(folder);
         }
         let messages = build(&toolchain, &workshop)?;
         let draft = shelf.draft()?;
-        collect(&messages, &workshop.join("target").join(&toolchain.host), draft.path())?;
-        Ok(Self { folder: shelf.publish(draft, key)? })
+        collect(&messages, &workshop.join("target").join(&toolchain.target), draft.path())?;
+        if toolchain.target.ends_with("linux-gnu") {
+            // The standard library asks for GCC's shared unwinder. This gives it the static one.
+            fs::write(draft.path().join("libgcc_s.so"), "INPUT(-lgcc_eh -lgcc)")?;
+        }
+        found(shelf.publish(draft, key)?)
     }
 
     /// The flags with which rustc finds the runtime.
@@ -53,6 +60,9 @@ impl Runtime {
         let mut flags =
             vec![flag("--extern=php2rs=", &self.folder.join("libphp2rs.rlib")), flag("-Ldependency=", &self.folder)];
         flags.extend(fs::read_to_string(self.folder.join(LINK_PATHS))?.lines().map(|path| flag("-L", path.as_ref())));
+        flags.extend([flag("-Lnative=", &self.folder), format!("--target={}", self.target).into()]);
+        let linker = format!("CARGO_TARGET_{}_LINKER", self.target.to_uppercase().replace(['-', '.'], "_"));
+        flags.extend(std::env::var_os(linker).map(|linker| flag("-Clinker=", linker.as_ref())));
         Ok(flags)
     }
 }
@@ -113,7 +123,7 @@ fn build(toolchain: &Toolchain, workshop: &Path) -> Result<Vec<Message>> {
     let mut cargo = Command::new("cargo");
     cargo.args(["build", "--release", "--lib", "--package=php2rs", "--no-default-features", "--message-format=json"]);
     // Naming the target keeps the shared flags from proc macros, which must stay position-independent.
-    cargo.args(["--target", &toolchain.host, "--target-dir"]).arg(&target);
+    cargo.args(["--target", &toolchain.target, "--target-dir"]).arg(&target);
     cargo.args(PROFILE.iter().map(|setting| format!("--config=profile.release.{setting}")));
     cargo.env("CARGO_ENCODED_RUSTFLAGS", SHARED_FLAGS.join("\x1f")).env("RUSTC", "rustc");
     // Executables carry their own PCRE2, whatever the system has.

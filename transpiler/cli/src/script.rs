@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use serde_json::Value;
 
 /// An executable takes `$argv[0]` from this environment variable when it is set.
 pub const ARGV0_VARIABLE: &str = "PHP2RS_ARGV0";
@@ -26,19 +27,13 @@ pub(crate) struct Script {
 
 impl Script {
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let read = || -> io::Result<Self> {
-            let mut source = Vec::new();
-            File::open(path)?.take(SIZE_LIMIT + 1).read_to_end(&mut source)?;
-            let name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-            Ok(Self { path: path.to_owned(), real_path: path.canonicalize()?, name, source })
-        };
-        let script = read().with_context(|| format!("cannot read {}", path.display()))?;
-        ensure!(script.source.len() as u64 <= SIZE_LIMIT, "{} is larger than {} MB", path.display(), SIZE_LIMIT >> 20);
-        Ok(script)
+        let (source, name) = (read_source(path)?, path.file_stem().unwrap_or_default().to_string_lossy().into_owned());
+        Ok(Self { path: path.to_owned(), real_path: fs_err::canonicalize(path)?, name, source })
     }
 
-    /// Reads the scripts of one executable, whose names must differ.
+    /// Reads the scripts of one executable, whose names must differ. With none, `composer.json` names them.
     pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
+        let paths = if paths.is_empty() { &Package::read()?.bin } else { paths };
         let scripts: Vec<Self> = paths.iter().map(|path| Self::read(path)).collect::<Result<_>>()?;
         let mut seen = HashMap::new();
         for Self { name, path, .. } in &scripts {
@@ -47,6 +42,37 @@ impl Script {
             }
         }
         Ok(scripts)
+    }
+}
+
+pub(crate) fn read_source(path: &Path) -> Result<Vec<u8>> {
+    let mut source = Vec::new();
+    let read = File::open(path).and_then(|file| file.take(SIZE_LIMIT + 1).read_to_end(&mut source));
+    read.with_context(|| format!("cannot read {}", path.display()))?;
+    ensure!(source.len() as u64 <= SIZE_LIMIT, "{} is larger than {} MB", path.display(), SIZE_LIMIT >> 20);
+    Ok(source)
+}
+
+/// What the working directory's `composer.json` says.
+pub(crate) struct Package {
+    /// Without the vendor.
+    pub(crate) name: Option<String>,
+    bin: Vec<PathBuf>,
+}
+
+impl Package {
+    pub(crate) fn read() -> Result<Self> {
+        ensure!(
+            Path::new("composer.json").exists(),
+            "name a script, or run this beside a composer.json that has a \"bin\""
+        );
+        let text = fs_err::read_to_string("composer.json")?;
+        let json: Value =
+            serde_json::from_str(text.trim_start_matches('\u{feff}')).context("cannot parse composer.json")?;
+        let names = json["bin"].as_array().map_or(std::slice::from_ref(&json["bin"]), Vec::as_slice);
+        let bin: Vec<_> = names.iter().filter_map(Value::as_str).map(PathBuf::from).collect();
+        ensure!(!bin.is_empty(), "composer.json has no \"bin\"; add one, or name a script");
+        Ok(Self { name: json["name"].as_str().and_then(|name| name.rsplit('/').next()).map(String::from), bin })
     }
 }
 

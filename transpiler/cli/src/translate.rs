@@ -1,97 +1,87 @@
-//! Runs the compiler's passes on scripts.
+//! Runs the compiler's passes on the files of a plan.
 
-use std::os::unix::ffi::OsStrExt;
-use std::thread;
+use std::path::Path;
 
-use anyhow::{Context, Result};
-use php2rs_emit::Program;
-use php2rs_ir::{self as ir, Diagnostic};
+use anyhow::Result;
+use fs_err as fs;
+use php2rs_emit::{Effort, Part, Program};
+use php2rs_ir as ir;
+use proc_macro2::TokenStream;
 
-use crate::arguments::{ForeachRef, SourceFlags, Ticks};
-use crate::failure::{Fault, Refusal, catch_panic, last_panic};
+use crate::arguments::SourceFlags;
+use crate::failure::{Fault, catch_panic};
+use crate::plan::{Group, Plan};
 use crate::script::Script;
 
 /// The passes, and rustc's after them, recurse once for each level of nesting. Only the part in use is committed.
 pub(crate) const STACK_SIZE: usize = 512 << 20;
 
-pub(crate) struct Translation {
+/// A crate's source.
+pub(crate) struct Translation<'a> {
     pub(crate) text: String,
-    /// The lints, rendered.
-    pub(crate) warnings: String,
+    /// The files that it includes, by their paths from its folder.
+    pub(crate) resources: Vec<(&'a str, &'a [u8])>,
 }
 
-pub(crate) fn to_rust(flags: &SourceFlags, scripts: &[Script]) -> Result<Translation> {
-    translate(flags, scripts, |programs| {
-        let tokens = php2rs_emit::emit(programs, flags.extensions.len());
-        catch_panic(|| php2rs_emit::print(tokens.clone()))
-            .map_err(|panic| Fault::keep("the generated Rust is malformed", &panic, Some(&tokens.to_string())))
-    })
-}
-
-pub(crate) fn to_ir(flags: &SourceFlags, scripts: &[Script]) -> Result<Translation> {
-    translate(flags, scripts, |programs| {
-        let print = |(program, script): (&Program, _)| match &program.source {
-            Ok(unit) => ir::print(unit),
-            Err(error) => render(script, error),
-        };
-        Ok(programs.iter().zip(scripts).map(print).collect())
-    })
-}
-
-fn translate(
-    flags: &SourceFlags,
-    scripts: &[Script],
-    back_end: impl FnOnce(&[Program]) -> Result<String> + Send,
-) -> Result<Translation> {
-    let passes = || {
-        let (programs, warnings) = lower(flags, scripts)?;
-        Ok(Translation { text: back_end(&programs)?, warnings })
-    };
-    thread::scope(|scope| {
-        let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, passes);
-        let worker = worker.context("cannot start the compiler's thread")?;
-        worker.join().unwrap_or_else(|_| Err(Fault::keep("the compiler panicked", &last_panic(), None)))
-    })
-}
-
-fn lower(flags: &SourceFlags, scripts: &[Script]) -> Result<(Vec<Program>, String), Refusal> {
-    let options = options(flags);
-    let (mut programs, mut warnings, mut errors) = (Vec::new(), String::new(), String::new());
-    for script in scripts {
-        let source = ir::compile(&script.source, &options).map(|compiled| {
-            warnings.extend(compiled.lints.iter().map(|lint| render(script, lint)));
-            ir::Unit { has_company: !flags.extensions.is_empty(), disabled_functions: disabled(flags), ..compiled.unit }
-        });
-        if let Err(error) = &source
-            && !flags.defer_errors
-        {
-            errors += &render(script, error);
+impl Translation<'_> {
+    /// Leaves a file that is right already untouched, so that cargo has nothing to do.
+    pub(crate) fn write(&self, source: &Path) -> Result<()> {
+        let resources = self.resources.iter().map(|(name, bytes)| (source.with_file_name(name), *bytes));
+        for (path, bytes) in resources.chain([(source.to_owned(), self.text.as_bytes())]) {
+            if !fs::read(&path).is_ok_and(|existing| existing == bytes) {
+                fs::create_dir_all(path.parent().unwrap_or(&path))?;
+                fs::write(path, bytes)?;
+            }
         }
-        let path = script.real_path.as_os_str().as_bytes().to_vec();
-        programs.push(Program { name: script.name.clone(), path, source, options, ini: flags.ini.clone() });
-    }
-    if errors.is_empty() { Ok((programs, warnings)) } else { Err(Refusal(errors)) }
-}
-
-fn disabled(flags: &SourceFlags) -> Vec<ir::Bytes> {
-    let lists = flags.ini.iter().filter(|(name, _)| name == "disable_functions");
-    lists.flat_map(|(_, list)| list.split([',', ' ', '"', '\''])).map(|name| name.as_bytes().into()).collect()
-}
-
-fn options(flags: &SourceFlags) -> ir::Options {
-    ir::Options {
-        start: ir::Start::File,
-        ticks: match flags.ticks {
-            Ticks::Modern => ir::Ticks::Modern,
-            Ticks::Php5 => ir::Ticks::Php5,
-        },
-        foreach_ref: match flags.foreach_ref {
-            ForeachRef::Keep => ir::ForeachRef::Keep,
-            ForeachRef::Unwrap => ir::ForeachRef::Unwrap,
-        },
+        Ok(())
     }
 }
 
-fn render(script: &Script, diagnostic: &Diagnostic) -> String {
-    format!("{}\n", diagnostic.render(&script.path.to_string_lossy(), &script.source).trim_end())
+/// The `main.rs` of the executable, with `modules` in it. The plan's other groups are crates.
+pub(crate) fn to_main<'a>(plan: &'a Plan<'_>, modules: &[Group<'_>], effort: Effort) -> Result<Translation<'a>> {
+    let program = |(index, script): (usize, &Script)| Program {
+        name: script.name.clone(),
+        part: lower(plan, &plan.entries[index], true),
+        files: plan.snapshot(index),
+        options: plan.flags.options(),
+        ini: plan.flags.ini.clone(),
+    };
+    let programs: Vec<_> = plan.scripts.iter().enumerate().map(program).collect();
+    let modules: Vec<_> = modules.iter().map(|group| (group.name.clone(), lower(plan, group, false))).collect();
+    let text = print(php2rs_emit::emit(&programs, &modules, plan.flags.extensions.len(), effort))?;
+    Ok(Translation { text, resources: plan.resources.values().map(|(name, bytes)| (&**name, &**bytes)).collect() })
+}
+
+pub(crate) fn to_part(plan: &Plan<'_>, group: &Group<'_>, effort: Effort) -> Result<Translation<'static>> {
+    Ok(Translation { text: print(php2rs_emit::emit_part(&lower(plan, group, false), effort))?, resources: Vec::new() })
+}
+
+fn print(tokens: TokenStream) -> Result<String> {
+    catch_panic(|| php2rs_emit::print(tokens.clone()))
+        .map_err(|panic| Fault::keep("the generated Rust is malformed", &panic, Some(&tokens.to_string())))
+}
+
+fn lower(plan: &Plan<'_>, group: &Group<'_>, has_entry: bool) -> Part {
+    let has_company = !has_entry || !plan.flags.extensions.is_empty() || group.files.len() > 1;
+    let unsettled_functions = plan.unsettled_functions.clone();
+    let mut part = Part {
+        unit: ir::Unit { has_entry, has_company, unsettled_functions, ..ir::Unit::default() },
+        ..Part::default()
+    };
+    for file in &group.files {
+        match ir::compile_into(&mut part.unit, &file.source.bytes, &plan.flags.options()) {
+            Ok(_) => part.paths.push(file.label.clone()),
+            Err(error) => part.refused.push((file.label.clone(), error)),
+        }
+    }
+    part
+}
+
+/// The IR of the scripts themselves.
+pub(crate) fn to_ir(flags: &SourceFlags, scripts: &[Script]) -> String {
+    let print = |script: &Script| match ir::compile(&script.source, &flags.options()) {
+        Ok(compiled) => ir::print(&compiled.unit),
+        Err(error) => error.render(&script.path.to_string_lossy(), &script.source),
+    };
+    scripts.iter().map(print).collect()
 }

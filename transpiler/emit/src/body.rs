@@ -5,17 +5,19 @@ mod assignment;
 mod attempt;
 mod call;
 mod class;
+mod compact;
 mod direct;
 mod expression;
 mod operand;
 mod operator;
 mod place;
+mod release;
 mod signature;
 mod statement;
 mod text;
 mod variable;
 
-use php2rs_analysis::{Usage, Variant, Version, World};
+use php2rs_analysis::{Heat, Usage, Variant, Version, World};
 use php2rs_ir::{Function, FunctionId, FunctionKind, Line, LoopId};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -41,6 +43,11 @@ struct Body<'m, 'a> {
     context: Context,
     /// The frame is pushed only around calls and slow paths.
     is_lazy: bool,
+    /// The operations that are being written are called, not inlined.
+    is_compact: bool,
+    /// The function is its own entry for dynamic calls, and has no other.
+    is_entry: bool,
+    calls_directly: bool,
     names: Names,
     /// By variable.
     variables: Vec<Ident>,
@@ -69,7 +76,8 @@ pub(crate) fn emit<'a>(module: &mut Module<'a>, id: FunctionId, variant: Variant
         .iter()
         .map(|variable| names.lower(variable::name(variable).unwrap_or(b"temporary")))
         .collect();
-    let is_lazy = function.expression_count <= MAX_LAZY_SIZE
+    let is_lazy = usage.heat == Heat::Hot
+        && function.expression_count <= MAX_LAZY_SIZE
         && !(usage.has_loop || function.is_generator || function.kind == FunctionKind::Main)
         && !usage.is_changed[..function.parameters.len()].contains(&true);
     let (world, context) = (&analysis.world, Context::of(&analysis.world, id));
@@ -83,6 +91,9 @@ pub(crate) fn emit<'a>(module: &mut Module<'a>, id: FunctionId, variant: Variant
         version,
         context,
         is_lazy,
+        is_compact: usage.heat != Heat::Hot,
+        is_entry: signature::is_entry(analysis, id),
+        calls_directly: false,
         names,
         variables,
         labels: 0,
@@ -99,6 +110,20 @@ impl Body<'_, '_> {
     fn at(&self, line: Line) -> TokenStream {
         let line = number(line);
         if self.is_lazy { quote!(frame.line(#line)) } else { quote!(line(#line)) }
+    }
+
+    /// The out-of-line operation `compact` where that is wanted, and otherwise `inline`.
+    fn pick(&self, inline: TokenStream, compact: &str) -> TokenStream {
+        let compact = quote::format_ident!("{compact}");
+        if self.is_compact { quote!(compact::#compact) } else { inline }
+    }
+
+    /// Writes code that runs more or less often than that around it.
+    fn with_compactness<T>(&mut self, is_compact: bool, write: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.is_compact, is_compact);
+        let written = write(self);
+        self.is_compact = outer;
+        written
     }
 
     /// The value of `result`, or else the jump to the handler.
@@ -147,15 +172,5 @@ impl Body<'_, '_> {
     fn label(&mut self, stem: &str) -> Lifetime {
         self.labels += 1;
         Lifetime::new(&format!("'{stem}_{}", self.labels), proc_macro2::Span::call_site())
-    }
-
-    fn poll(&self, line: Line) -> TokenStream {
-        let poll = self.operation(Form::Null, quote!(poll), line, quote!());
-        quote!(#poll;)
-    }
-
-    /// Runs the destructors of what has just been released, in a program that has any.
-    fn settle(&self, line: Line) -> TokenStream {
-        if self.world.has_destructors { self.poll(line) } else { quote!() }
     }
 }

@@ -2,17 +2,16 @@
 
 use php2rs_ir::{ArrayItem, Expr, ExprKind, Literal};
 
-/// The bytes and the number of elements at any depth, if making the array can have no effect.
-pub(crate) fn encode(items: &[ArrayItem]) -> Option<(Vec<u8>, usize)> {
+/// The bytes, if making the array can have no effect.
+pub(crate) fn encode(items: &[ArrayItem]) -> Option<Vec<u8>> {
     let mut encoder = Encoder::default();
     encoder.array(items)?;
-    Some((encoder.bytes, encoder.elements))
+    Some(encoder.bytes)
 }
 
 #[derive(Default)]
 struct Encoder {
     bytes: Vec<u8>,
-    elements: usize,
 }
 
 impl Encoder {
@@ -22,7 +21,6 @@ impl Encoder {
     }
 
     fn array(&mut self, items: &[ArrayItem]) -> Option<()> {
-        self.elements += items.len();
         self.word(b'a', items.len() as u64);
         for item in items {
             let ArrayItem::Value { key, value } = item else { return None };

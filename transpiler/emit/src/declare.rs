@@ -1,16 +1,17 @@
 //! Declarations as the runtime's data.
 
 use php2rs_ir::{
-    Annotations, Bytes, ClassId, ClassKind, EnumBacking, FunctionId, FunctionKind, Initializer, Literal, Modifiers,
-    Parameter, Passing, Property, TraitRule, Type, TypeAtom, VarId, Variable, Visibility,
+    Annotations, Bytes, ClassId, ClassKind, EnumBacking, Expr, ExprKind, FunctionId, FunctionKind, Hoisted,
+    Initializer, Literal, Modifiers, Parameter, Passing, Property, Stmt, StmtKind, TraitRule, Type, TypeAtom, Unit,
+    VarId, Variable, Visibility,
 };
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
-use crate::body;
 use crate::code::Code;
 use crate::module::Module;
 use crate::pool::number;
+use crate::{body, constant_array};
 
 /// `name: value,`, unless the default will do.
 fn field(name: &str, value: Option<impl ToTokens>) -> TokenStream {
@@ -51,7 +52,51 @@ fn modifiers(modifiers: Modifiers) -> impl Iterator<Item = (bool, &'static str)>
     .into_iter()
 }
 
+/// A body that is data for an entry of the runtime's, since rustc would take far longer over it as code.
+pub(crate) enum AsData {
+    Array(Vec<u8>),
+    Declarations(Vec<ClassId>),
+}
+
+impl AsData {
+    pub(crate) fn of(unit: &Unit, id: FunctionId) -> Option<Self> {
+        let function = unit.function(id);
+        match (function.kind, function.sole_result().map(|result| &result.kind)) {
+            (FunctionKind::Initializer, Some(ExprKind::Array(items))) => constant_array::encode(items).map(Self::Array),
+            (FunctionKind::Main, _) => {
+                let (last, others) = function.body.split_last()?;
+                let is_plain =
+                    matches!(&last.kind, StmtKind::Return(Some(Expr { kind: ExprKind::Literal(Literal::Int(1)), .. })));
+                let class = |stmt: &Stmt| match stmt.kind {
+                    StmtKind::DeclareClass(class) if unit.file_of(id).hoisted.contains(&Hoisted::Class(class)) => {
+                        Some(class)
+                    }
+                    _ => None,
+                };
+                others.iter().map(class).collect::<Option<_>>().filter(|_| is_plain).map(Self::Declarations)
+            }
+            _ => None,
+        }
+    }
+}
+
 impl Module<'_> {
+    fn entry(&mut self, id: FunctionId) -> TokenStream {
+        match AsData::of(self.analysis.unit, id) {
+            Some(AsData::Array(bytes)) => {
+                let once = self.pool.array(&bytes);
+                quote!(entry: Once::entry, code: Some(&#once),)
+            }
+            Some(AsData::Declarations(classes)) => {
+                let classes = classes.iter().map(|class| &self.class_decls[class.index()]);
+                quote!(entry: script::Declarations::entry, code: Some(&script::Declarations(&[#(&#classes),*])),)
+            }
+            None => {
+                field("entry", (!self.analysis.unit.function(id).modifiers.is_abstract).then(|| body::entry(self, id)))
+            }
+        }
+    }
+
     pub(crate) fn declare_function(&mut self, id: FunctionId) -> TokenStream {
         let (function, usage) = (self.analysis.unit.function(id), self.analysis.usage(id));
         let (kind, enclosing) = match function.kind {
@@ -90,12 +135,14 @@ impl Module<'_> {
             list("variables", variables.map(|name| self.pool.literal(name))),
             list("static_defaults", function.static_defaults.iter().map(|default| self.initializer(default))),
             field("captures", (!function.captures.is_empty()).then(|| number(function.captures.len()))),
-            field("entry", (!function.modifiers.is_abstract).then(|| body::entry(self, id))),
+            some("returned_property", function.returned_property().map(|name| self.pool.literal(name))),
+            self.entry(id),
             self.annotations(&function.annotations),
         ];
         let (name, line, end_line) =
             (&self.function_decls[id.index()], number(function.line), number(function.end_line));
-        quote!(static #name: FunctionDecl = FunctionDecl { #(#fields)* file: Some(&FILE), line: #line, end_line: #end_line, ..FunctionDecl::DEFAULT };)
+        let file = number(self.analysis.unit.file_index(id));
+        quote!(static #name: FunctionDecl = FunctionDecl { #(#fields)* file: Some(&FILES[#file]), line: #line, end_line: #end_line, ..FunctionDecl::DEFAULT };)
     }
 
     pub(crate) fn function_reference(&self, id: FunctionId) -> TokenStream {
@@ -217,7 +264,8 @@ impl Module<'_> {
         ];
         let (name, site, line, end_line) =
             (&self.class_decls[id.index()], &self.class_sites[id.index()], number(class.line), number(class.end_line));
-        quote!(static #name: ClassDecl = ClassDecl { #(#fields)* file: Some(&FILE), line: #line, end_line: #end_line, ..ClassDecl::new(&#site) };)
+        let file = number(self.analysis.unit.class_file_index(id));
+        quote!(static #name: ClassDecl = ClassDecl { #(#fields)* file: Some(&FILES[#file]), line: #line, end_line: #end_line, ..ClassDecl::new(&#site) };)
     }
 
     fn property(&mut self, property: &Property) -> TokenStream {

@@ -1,18 +1,30 @@
-//! One program as a Rust module: its functions, then its declarations as data, then what they share.
+//! Files as a Rust module: its functions, then its declarations as data, then what they share.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use php2rs_analysis::{Analysis, Span, Variant, analyse};
-use php2rs_ir::{
-    ClassId, Diagnostic, DiagnosticKind, ForeachRef, FunctionId, FunctionKind, Hoisted, Notice, NoticeLevel, Ticks,
-};
+use php2rs_analysis::{Analysis, Effort, Span, Variant, analyse};
+use php2rs_ir::{ClassId, Diagnostic, DiagnosticKind, FunctionId, FunctionKind, Hoisted, Notice, NoticeLevel, Unit};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::pool::{Pool, number, unqualified};
-use crate::{Program, body};
+use crate::body;
+use crate::declare::AsData;
+use crate::pool::{Pool, bytes_literal, number, unqualified};
+
+/// What a path begins with if it starts from the executable's folder.
+pub const BESIDE_EXECUTABLE: &[u8] = b"@exe/";
+
+/// Files that are compiled together.
+#[derive(Default)]
+pub struct Part {
+    pub unit: Unit,
+    /// What `__FILE__` gives in each of the unit's files.
+    pub paths: Vec<Vec<u8>>,
+    /// The files that PHP refuses, which report their error when they are run.
+    pub refused: Vec<(Vec<u8>, Diagnostic)>,
+}
 
 pub(crate) struct Module<'a> {
     pub(crate) analysis: &'a Analysis<'a>,
@@ -24,36 +36,22 @@ pub(crate) struct Module<'a> {
     /// By class.
     pub(crate) class_decls: Vec<Ident>,
     pub(crate) class_sites: Vec<Ident>,
-    /// Those that are called directly.
-    pub(crate) builtins: BTreeSet<Ident>,
+    /// Those that are called directly, by file.
+    pub(crate) builtins: Vec<BTreeSet<Ident>>,
 }
 
-pub(crate) fn emit(program: &Program) -> TokenStream {
-    let (pool, contents, start) = match &program.source {
-        Ok(unit) => {
-            let analysis = analyse(unit);
-            let mut module = Module::new(&analysis, &program.path);
-            let contents = module.contents();
-            let (ticks, unwraps) =
-                (program.options.ticks == Ticks::Php5, program.options.foreach_ref == ForeachRef::Unwrap);
-            (module.pool, contents, analysis.world.is_open.then(|| quote!(php2rs::eval::install(#ticks, #unwraps);)))
-        }
-        Err(error) => {
-            let mut pool = Pool::default();
-            let contents = refusal(&mut pool, error);
-            (pool, contents, None)
-        }
-    };
-    let (path, strict_types) =
-        (crate::pool::bytes_literal(&program.path), program.source.as_ref().is_ok_and(|unit| unit.strict_types));
-    let (name, shared) = (&program.name, pool.items);
-    let ini = program.ini.iter().map(|(name, value)| quote!((#name, #value)));
-    quote! {
-        #contents
-        static FILE: File = File::new(literal!(#path), #strict_types);
-        pub const PROGRAM: Program = Program { name: #name, ini: &[#(#ini),*], run: || { #start SCRIPT.run() } };
-        #shared
-    }
+/// The module's items, and whether its code may load other code.
+pub(crate) fn emit(part: &Part, effort: Effort) -> (TokenStream, bool) {
+    let analysis = analyse(&part.unit, effort);
+    let mut module = Module::new(&analysis, &part.paths);
+    let (contents, shared) = (module.contents(&part.paths, &part.refused), module.pool.items);
+    (quote!(use php2rs::generated::*; #contents #shared), analysis.world.is_open)
+}
+
+fn file(path: &[u8], strict_types: bool) -> TokenStream {
+    let make = if path.starts_with(BESIDE_EXECUTABLE) { quote!(beside_executable) } else { quote!(new) };
+    let path = bytes_literal(path.strip_prefix(BESIDE_EXECUTABLE).unwrap_or(path));
+    quote!(File::#make(literal!(#path), #strict_types))
 }
 
 fn notice(pool: &mut Pool, level: TokenStream, message: &[u8], line: u32, closure: Option<&Ident>) -> TokenStream {
@@ -74,7 +72,7 @@ fn notices(pool: &mut Pool, notices: &[Notice], function_decls: &[Ident]) -> Vec
     notices.iter().map(convert).collect()
 }
 
-fn refusal(pool: &mut Pool, error: &Diagnostic) -> TokenStream {
+fn refusal(pool: &mut Pool, index: usize, error: &Diagnostic) -> TokenStream {
     let level = match error.kind {
         DiagnosticKind::Parse => quote!(PARSE),
         _ if error.is_thrown => quote!(COMPILE_ERROR.union(Level::PARSE)),
@@ -82,11 +80,12 @@ fn refusal(pool: &mut Pool, error: &Diagnostic) -> TokenStream {
     };
     let (before, fatal) =
         (notices(pool, &error.notices, &[]), notice(pool, level, error.message.as_bytes(), error.line, None));
-    quote!(static SCRIPT: Script = Script { file: &FILE, notices: &[#(#before,)* #fatal], hoisted: &[], main: None };)
+    let index = number(index);
+    quote!(Script { file: &FILES[#index], notices: &[#(#before,)* #fatal], hoisted: &[], main: None })
 }
 
 impl<'a> Module<'a> {
-    pub(crate) fn new(analysis: &'a Analysis<'a>, path: &[u8]) -> Self {
+    pub(crate) fn new(analysis: &'a Analysis<'a>, paths: &[Vec<u8>]) -> Self {
         let (unit, mut pool) = (analysis.unit, Pool::default());
         let (mut functions, mut function_decls) = (FxHashMap::default(), Vec::new());
         for (function, id) in unit.functions.iter().zip((0..).map(FunctionId)) {
@@ -108,13 +107,17 @@ impl<'a> Module<'a> {
         let class_decls =
             unit.classes.iter().map(|class| pool.names.upper(unqualified(&class.name), "_DECL")).collect();
         let mut anonymous = 0..;
-        let site = |class: &php2rs_ir::Class| match class.is_anonymous.then(|| anonymous.next()).flatten() {
-            Some(number) => pool.class_site(
-                &[&class.name, &b"\0"[..], path, format!(":{}${number:x}", class.line).as_bytes()].concat(),
-            ),
+        let site = |(class, id): (&php2rs_ir::Class, u32)| match class.is_anonymous.then(|| anonymous.next()).flatten()
+        {
+            Some(number) => {
+                let path = &paths[unit.class_file_index(ClassId(id))];
+                pool.class_site(
+                    &[&class.name, &b"\0"[..], path, format!(":{}${number:x}", class.line).as_bytes()].concat(),
+                )
+            }
             None => pool.class_site(&class.name),
         };
-        let class_sites = unit.classes.iter().map(site).collect();
+        let class_sites = unit.classes.iter().zip(0..).map(site).collect();
         Self {
             analysis,
             function_names: pool.names.snapshot(),
@@ -123,16 +126,19 @@ impl<'a> Module<'a> {
             function_decls,
             class_decls,
             class_sites,
-            builtins: BTreeSet::new(),
+            builtins: vec![BTreeSet::new(); unit.files.len()],
         }
     }
 
-    pub(crate) fn contents(&mut self) -> TokenStream {
+    /// The items, short of the pool's. `SCRIPTS` has the unit's files and then the `refused` ones.
+    pub(crate) fn contents(&mut self, paths: &[Vec<u8>], refused: &[(Vec<u8>, Diagnostic)]) -> TokenStream {
         let unit = self.analysis.unit;
         let mut order: Vec<_> = (0..).map(FunctionId).take(unit.functions.len()).collect();
-        order.sort_by_key(|&id| (id == unit.main, unit.function(id).line));
+        order.sort_by_key(|&id| (unit.file_index(id), id == unit.file_of(id).main, unit.function(id).line));
         let mut contents = TokenStream::new();
-        for &id in order.iter().filter(|&&id| !unit.function(id).modifiers.is_abstract) {
+        for &id in
+            order.iter().filter(|&&id| !unit.function(id).modifiers.is_abstract && AsData::of(unit, id).is_none())
+        {
             for variant in [Variant::General, Variant::Numeric] {
                 contents
                     .extend(self.analysis.version(id, variant).map(|version| body::emit(self, id, variant, version)));
@@ -142,22 +148,33 @@ impl<'a> Module<'a> {
         (0..).map(ClassId).take(unit.classes.len()).for_each(|id| contents.extend(self.declare_class(id)));
         contents.extend(self.layouts());
 
-        let notices = notices(&mut self.pool, &unit.notices, &self.function_decls);
-        let hoisted = unit.hoisted.iter().map(|hoisted| {
+        let mut scripts: Vec<_> = (0..unit.files.len()).map(|index| self.script(index)).collect();
+        scripts
+            .extend(refused.iter().zip(paths.len()..).map(|((_, error), index)| refusal(&mut self.pool, index, error)));
+        let files = paths.iter().zip(&unit.files).map(|(path, own)| file(path, own.strict_types));
+        let (files, count) = (files.chain(refused.iter().map(|(path, _)| file(path, false))), number(scripts.len()));
+        quote! {
+            #contents
+            pub static SCRIPTS: [Script; #count] = [#(#scripts),*];
+            static FILES: [File; #count] = [#(#files),*];
+        }
+    }
+
+    fn script(&mut self, index: usize) -> TokenStream {
+        let file = &self.analysis.unit.files[index];
+        let notices = notices(&mut self.pool, &file.notices, &self.function_decls);
+        let hoisted = file.hoisted.iter().map(|hoisted| {
             let (kind, decl) = match hoisted {
                 Hoisted::Function(id) => (quote!(Function), &self.function_decls[id.index()]),
                 Hoisted::Class(id) => (quote!(Class), &self.class_decls[id.index()]),
             };
             quote!(Hoisted::#kind(&#decl))
         });
-        let builtins = self.builtins.iter();
+        let builtins = self.builtins[index].iter();
         let inlined = (builtins.len() > 0).then(|| quote!(Hoisted::Inlined(&[#(builtin::#builtins::INLINED),*])));
-        let hoisted = inlined.into_iter().chain(hoisted);
-        let main = &self.function_decls[unit.main.index()];
-        quote! {
-            #contents
-            static SCRIPT: Script = Script { file: &FILE, notices: &[#(#notices),*], hoisted: &[#(#hoisted),*], main: Some(&#main) };
-        }
+        let (hoisted, main, index) =
+            (inlined.into_iter().chain(hoisted), &self.function_decls[file.main.index()], number(index));
+        quote!(Script { file: &FILES[#index], notices: &[#(#notices),*], hoisted: &[#(#hoisted),*], main: Some(&#main) })
     }
 
     fn layouts(&mut self) -> TokenStream {

@@ -1,6 +1,6 @@
 //! The constants and statics that a module's code shares, each written once.
 
-use php2rs_ir::ClassId;
+use php2rs_ir::{ClassId, GlobalName};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 use rustc_hash::FxHashMap;
@@ -10,7 +10,7 @@ use crate::names::Names;
 #[derive(Default)]
 pub(crate) struct Pool {
     pub(crate) names: Names,
-    known: FxHashMap<(Option<ClassId>, String), Ident>,
+    known: FxHashMap<(Option<ClassId>, &'static str, String), Ident>,
     pub(crate) items: TokenStream,
 }
 
@@ -35,7 +35,7 @@ impl Pool {
         &mut self,
         keyword: TokenStream,
         hint: &[u8],
-        suffix: &str,
+        suffix: &'static str,
         ty: TokenStream,
         value: TokenStream,
     ) -> Ident {
@@ -47,7 +47,7 @@ impl Pool {
         &mut self,
         scope: Option<ClassId>,
         keyword: TokenStream,
-        (hint, suffix): (&[u8], &str),
+        (hint, suffix): (&[u8], &'static str),
         ty: TokenStream,
         value: TokenStream,
     ) -> Ident {
@@ -56,13 +56,14 @@ impl Pool {
             self.items.extend(quote!(#keyword #name: #ty = #value;));
             name
         };
-        self.known.entry((scope, value.to_string())).or_insert_with(define).clone()
+        self.known.entry((scope, suffix, value.to_string())).or_insert_with(define).clone()
     }
 
     /// Equal strings are one pointer, which makes array keys quick to find.
     pub(crate) fn literal(&mut self, bytes: &[u8]) -> Ident {
-        let text = bytes_literal(bytes);
-        self.item(quote!(const), bytes, "", quote!(Literal), quote!(literal!(#text)))
+        // The macro would be four items for rustc to check.
+        let text = Literal::byte_string(bytes);
+        self.item(quote!(const), bytes, "", quote!(Literal), quote!(Literal::new(&StaticStr::of(#text))))
     }
 
     pub(crate) fn class_site(&mut self, name: &[u8]) -> Ident {
@@ -70,24 +71,40 @@ impl Pool {
         self.item(quote!(static), unqualified(name), "_CLASS", quote!(ClassSite), quote!(ClassSite::new(#literal)))
     }
 
-    /// A new cache for the property whose name is the constant `literal`.
-    pub(crate) fn property_site(&mut self, literal: &TokenStream) -> Ident {
-        let name = self.names.upper(literal.to_string().as_bytes(), "_SITE");
-        self.items.extend(quote!(static #name: place::PropertySite = place::PropertySite::new(#literal);));
-        name
+    /// The property, static property or constant `name`, for the code of one class or of none. `site` is that class's.
+    pub(crate) fn property_site(&mut self, name: &[u8], site: Option<&Ident>) -> Ident {
+        let (literal, site) = (self.literal(name), site.map_or(quote!(None), |site| quote!(Some(&#site))));
+        self.item(quote!(static), name, "_SITE", quote!(PropertySite), quote!(PropertySite::new(#literal, #site)))
     }
 
-    /// A new cache for calls of the method `name`.
-    pub(crate) fn method_site(&mut self, name: &[u8]) -> Ident {
-        let (site, key, name) =
-            (self.names.upper(name, "_METHOD"), self.literal(&name.to_ascii_lowercase()), self.literal(name));
-        self.items.extend(quote!(static #site: MethodSite = MethodSite::new(#name, #key);));
-        site
+    pub(crate) fn method_site(&mut self, name: &[u8], scope: Option<ClassId>, is_static: bool) -> Ident {
+        let (literal, suffix) = (self.literal(name), if is_static { "_STATIC" } else { "_METHOD" });
+        self.item_for(scope, quote!(static), (name, suffix), quote!(MethodSite), quote!(MethodSite::new(#literal)))
     }
 
-    /// A value that `compute`, which gives a `Result<Value>`, makes once in each request.
-    pub(crate) fn once(&mut self, hint: &[u8], scope: Option<ClassId>, compute: TokenStream) -> Ident {
-        self.item_for(scope, quote!(static), (unqualified(hint), "_ONCE"), quote!(Once), quote!(Once::new(|| #compute)))
+    pub(crate) fn function_site(&mut self, name: &GlobalName) -> Ident {
+        let literal = self.literal(&name.name);
+        let fallback =
+            name.fallback.as_ref().map(|name| self.literal(name)).map_or(quote!(None), |it| quote!(Some(#it)));
+        self.item(
+            quote!(static),
+            unqualified(&name.name),
+            "_SITE",
+            quote!(FunctionSite),
+            quote!(FunctionSite::new(#literal, #fallback)),
+        )
+    }
+
+    /// An array of literals, which is decoded once in each request.
+    pub(crate) fn array(&mut self, bytes: &[u8]) -> Ident {
+        let bytes = Literal::byte_string(bytes);
+        self.item(quote!(static), b"array", "_ONCE", quote!(Once), quote!(Once::array(#bytes)))
+    }
+
+    /// What may be seen depends on the scope, so each class has its own copy.
+    pub(crate) fn class_constant(&mut self, class: &Ident, name: &[u8], scope: Option<ClassId>) -> Ident {
+        let literal = self.literal(name);
+        self.item_for(scope, quote!(static), (name, "_ONCE"), quote!(Once), quote!(Once::constant(&#class, #literal)))
     }
 }
 

@@ -34,9 +34,9 @@ const MAX_MIXED: usize = 2;
 pub fn compile_block(source: &[u8], start: Start, bound: &[Bound]) -> Result<Block, Diagnostic> {
     let file = php2rs_syntax::parse(source, start)?;
     php2rs_syntax::with_deep_stack(move || {
-        let mut unit = lower::lower(&file, Options { start, ..Options::default() }, Some(bound))?.unit;
-        unit.has_company = true;
-        let main = &mut unit.functions[unit.main.index()];
+        let mut unit = Unit { has_entry: true, has_company: true, ..Unit::default() };
+        lower::lower(&mut unit, &file, Options { start, ..Options::default() }, Some(bound))?;
+        let main = &mut unit.functions[0];
         main.kind = FunctionKind::Function;
         main.parameters = bound.iter().map(parameter).collect();
 
@@ -45,7 +45,8 @@ pub fn compile_block(source: &[u8], start: Start, bound: &[Bound]) -> Result<Blo
             has_result |= matches!(node, Node::Stmt(stmt) if matches!(stmt.kind, StmtKind::Return(Some(_))));
         });
         let copies = numeric_copies(main);
-        let versions = (unit.functions.len() as u32..).map(FunctionId).take(copies.len()).chain([unit.main]).collect();
+        let versions =
+            (unit.functions.len() as u32..).map(FunctionId).take(copies.len()).chain([FunctionId(0)]).collect();
         unit.functions.extend(copies);
         Ok(Block { unit, versions, has_result })
     })

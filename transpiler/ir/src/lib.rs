@@ -49,6 +49,13 @@ pub struct Compiled {
 
 /// Parses and lowers one file, and stops at its first error as PHP does.
 pub fn compile(source: &[u8], options: &Options) -> Result<Compiled, Diagnostic> {
+    let mut unit = Unit { has_entry: true, ..Unit::default() };
+    let lints = compile_into(&mut unit, source, options)?;
+    Ok(Compiled { unit, lints })
+}
+
+/// Adds a file to `unit`, and gives its lints. A file that PHP refuses adds nothing.
+pub fn compile_into(unit: &mut Unit, source: &[u8], options: &Options) -> Result<Vec<Diagnostic>, Diagnostic> {
     let file = php2rs_syntax::parse(source, options.start)?;
-    php2rs_syntax::with_deep_stack(move || lower::lower(&file, *options, None))
+    php2rs_syntax::with_deep_stack(move || lower::lower(unit, &file, *options, None))
 }

@@ -46,16 +46,20 @@ use self::namespace::Layout;
 pub(crate) use self::place::is_superglobal;
 pub(crate) use self::types::describe;
 use crate::{
-    Class, Compiled, Diagnostic, DiagnosticKind, Function, FunctionId, FunctionKind, Hoisted, Literal, Notice,
+    Class, ClassId, Diagnostic, DiagnosticKind, File, Function, FunctionId, FunctionKind, Hoisted, Literal, Notice,
     NoticeLevel, Options, Start, StmtKind, Unit,
 };
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-const MAIN: FunctionId = FunctionId(0);
-
-/// `bound` is given for a block, and names the variables that come first.
-pub(crate) fn lower(file: &ast::File, options: Options, bound: Option<&[crate::Bound]>) -> Result<Compiled> {
+/// Adds a file to `unit`, and gives its lints. `bound` is given for a block, and names the variables that come first.
+pub(crate) fn lower(
+    unit: &mut Unit,
+    file: &ast::File,
+    options: Options,
+    bound: Option<&[crate::Bound]>,
+) -> Result<Vec<Diagnostic>> {
+    let (main_id, first_class) = (FunctionId(unit.functions.len() as u32), ClassId(unit.classes.len() as u32));
     let notices = file.notices.iter().map(|notice| Notice {
         level: if notice.is_deprecation { NoticeLevel::Deprecated } else { NoticeLevel::CompileWarning },
         message: notice.message.as_bytes().into(),
@@ -65,7 +69,10 @@ pub(crate) fn lower(file: &ast::File, options: Options, bound: Option<&[crate::B
     let mut lowerer = Lowerer {
         options,
         halt_offset: file.halt_offset,
-        functions: vec![None],
+        // The slots of earlier files stay empty.
+        functions: vec![None; main_id.index() + 1],
+        classes: vec![None; first_class.index()],
+        function: FunctionScope { id: main_id, ..FunctionScope::default() },
         at: Location { line: 1, start: 0, end: 0 },
         notices: notices.collect(),
         ..Lowerer::default()
@@ -77,12 +84,13 @@ pub(crate) fn lower(file: &ast::File, options: Options, bound: Option<&[crate::B
     let result = (options.start == Start::File && bound.is_none()).then(|| lowerer.literal(Literal::Int(1)));
     lowerer.push(&mut statements, StmtKind::Return(result));
     let main = std::mem::take(&mut lowerer.body).finish(FunctionKind::Main, statements, 1, file.end.line);
-    lowerer.functions[MAIN.index()] = Some(Function { name: std::mem::take(&mut lowerer.names.last_prefix), ..main });
+    lowerer.functions[main_id.index()] =
+        Some(Function { name: std::mem::take(&mut lowerer.names.last_prefix), ..main });
     let Lowerer { functions, classes, hoisted, strict_types, notices, lints, .. } = lowerer;
-    let (functions, classes) = (functions.into_iter().flatten().collect(), classes.into_iter().flatten().collect());
-    let (has_company, disabled_functions) = Default::default();
-    let unit = Unit { main: MAIN, functions, classes, hoisted, strict_types, has_company, disabled_functions, notices };
-    Ok(Compiled { unit, lints })
+    unit.functions.extend(functions.into_iter().flatten());
+    unit.classes.extend(classes.into_iter().flatten());
+    unit.files.push(File { main: main_id, hoisted, strict_types, notices, first_class });
+    Ok(lints)
 }
 
 #[derive(Default)]

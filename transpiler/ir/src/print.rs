@@ -10,7 +10,7 @@ use crate::{
 
 pub fn print(unit: &Unit) -> String {
     php2rs_syntax::with_deep_stack(|| {
-        let mut printer = Printer { function: unit.function(unit.main), depth: 0, text: String::new() };
+        let mut printer = Printer { function: unit.function(unit.files[0].main), depth: 0, text: String::new() };
         printer.unit(unit);
         printer.text
     })
@@ -68,15 +68,16 @@ fn ampersand(passing: Passing) -> &'static str {
 
 impl<'a> Printer<'a> {
     fn unit(&mut self, unit: &'a Unit) {
-        if unit.strict_types {
+        let file = &unit.files[0];
+        if file.strict_types {
             self.text += "strict_types\n";
         }
-        for notice in &unit.notices {
+        for notice in &file.notices {
             let closure = notice.closure.map(|closure| format!("f{}", closure.0)).unwrap_or_default();
             self.text += &format!("{:?} on line {}: {closure}{}\n", notice.level, notice.line, show(&notice.message));
         }
-        if !unit.hoisted.is_empty() {
-            let hoisted = join(&unit.hoisted, ", ", |hoisted| match hoisted {
+        if !file.hoisted.is_empty() {
+            let hoisted = join(&file.hoisted, ", ", |hoisted| match hoisted {
                 Hoisted::Function(id) => format!("f{}", id.0),
                 Hoisted::Class(id) => format!("c{}", id.0),
             });

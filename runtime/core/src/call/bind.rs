@@ -9,42 +9,95 @@ use crate::{
 };
 
 pub(super) fn call(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
-    let decl = callee.decl;
-    let is_ready = |(parameter, argument): (&ParameterDecl, &Value)| {
-        !parameter.is_by_reference() && parameter.ty.mask.has(argument.tag())
-    };
     // This path ends in a jump, so it saves no registers.
-    if is_plain(callee, arguments)
-        && !crate::interrupt::is_due()
-        && decl.parameters.iter().zip(&*arguments).all(is_ready)
-    {
-        return if decl.is_builtin() { enter_builtin(callee, arguments) } else { (decl.entry)(callee, arguments) };
-    }
-    call_with_classes(callee, arguments)
+    if is_ready(callee, arguments) { enter(callee, arguments) } else { call_with_classes(callee, arguments) }
 }
 
 #[inline(always)]
-fn is_plain(callee: &Callee, arguments: &[Value]) -> bool {
+pub(super) fn call_as_written(callee: &Callee, arguments: &mut [Value], results: u32) -> Result<Value> {
+    #[inline(never)]
+    fn pass(callee: &Callee, arguments: &mut [Value], results: u32) -> Result<Value> {
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            if callee.needs_reference(index) && argument.tag() != Tag::Ref {
+                *argument = match results.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1) {
+                    true => callee.pass_result(Here, index, argument.take())?,
+                    false => callee.pass_value(Here, index, argument.take())?,
+                };
+            }
+        }
+        call_with_classes(callee, arguments)
+    }
+    match callee.decl.parameters.iter().any(ParameterDecl::is_by_reference) {
+        true => pass(callee, arguments, results),
+        false if is_ready(callee, arguments) => enter(callee, arguments),
+        false => call_with_classes(callee, arguments),
+    }
+}
+
+#[inline(always)]
+fn enter(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
+    if callee.decl.is_builtin() { enter_builtin(callee, arguments) } else { (callee.decl.entry)(callee, arguments) }
+}
+
+/// Whether the arguments need no binding, and their types no more than a test of their tags.
+#[inline(always)]
+fn is_ready(callee: &Callee, arguments: &[Value]) -> bool {
+    let fits = |(parameter, argument): (&ParameterDecl, &Value)| {
+        !parameter.is_by_reference() && parameter.ty.mask.has(argument.tag())
+    };
     arguments.len() == callee.decl.parameters.len()
-        && !callee.decl.flags.contains(Flags::VARIADIC)
+        && is_plain(callee)
+        && !crate::interrupt::is_due()
+        && callee.decl.parameters.iter().zip(arguments).all(fits)
+}
+
+#[inline(always)]
+fn is_plain(callee: &Callee) -> bool {
+    !callee.decl.flags.contains(Flags::VARIADIC)
         && callee.magic_name.is_none()
         && callee.decl.annotations.attributes.is_empty()
 }
 
+/// A function with more parameters than this takes its defaults on the general path.
+const MAX_FILLED: usize = 6;
+
+/// Takes the calls whose arguments need no conversion, and whose defaults are literals.
 #[inline(never)]
 fn call_with_classes(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
     check_stack(Here)?;
     let decl = callee.decl;
-    let is_ready = |(parameter, argument): (&ParameterDecl, &Value)| {
-        !parameter.is_by_reference()
-            && (parameter.ty.mask.has(argument.tag()) || has_class(callee, parameter, argument))
+    let fits = |(parameter, argument): (&ParameterDecl, &Value)| match argument.as_reference() {
+        Some(reference) => parameter.is_by_reference() && parameter.ty.mask.has(reference.slot().tag()),
+        None => {
+            !parameter.is_by_reference()
+                && (parameter.ty.mask.has(argument.tag()) || has_class(callee, parameter, argument))
+        }
     };
-    if !is_plain(callee, arguments) || !decl.parameters.iter().zip(&*arguments).all(is_ready) {
-        return call_with_names(callee, arguments, Array::new());
+    let is_fit = is_plain(callee) && decl.parameters.iter().zip(&*arguments).all(fits);
+    match decl.parameters.get(arguments.len()..).filter(|_| is_fit) {
+        Some([]) => return enter(callee, arguments),
+        Some(omitted) if decl.is_builtin() && omitted.iter().all(|parameter| parameter.default.is_some()) => {
+            return enter_builtin(callee, arguments);
+        }
+        Some(omitted) if !decl.is_builtin() && decl.parameters.len() <= MAX_FILLED => {
+            let mut bound = [const { Value::NULL }; MAX_FILLED];
+            let (given, rest) = bound[..decl.parameters.len()].split_at_mut(arguments.len());
+            let fill = |(value, parameter): (&mut Value, &ParameterDecl)| {
+                *value = parameter.default.and_then(Initializer::literal).unwrap_or(Value::UNDEF);
+                !parameter.is_by_reference() && parameter.ty.mask.has(value.tag())
+            };
+            if rest.iter_mut().zip(omitted).all(fill) {
+                given.swap_with_slice(arguments);
+                frame!(Frame::binding(omitted.len(), &[]));
+                return (decl.entry)(callee, &mut bound[..decl.parameters.len()]);
+            }
+        }
+        _ => {}
     }
-    if decl.is_builtin() { enter_builtin(callee, arguments) } else { (decl.entry)(callee, arguments) }
+    call_with_names(callee, arguments, Array::new())
 }
 
+#[inline(always)]
 fn has_class(callee: &Callee, parameter: &ParameterDecl, argument: &Value) -> bool {
     parameter.ty.accepts_by_class(argument, type_scope(callee))
 }

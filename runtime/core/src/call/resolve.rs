@@ -1,12 +1,10 @@
 //! Finds the method that a call names.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-
 use super::Callee;
 use crate::class::describe_scope;
 use crate::{
-    At, Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, at, classes, diagnose, frame,
-    lowercase, throw,
+    Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, classes, diagnose, frame, lowercase,
+    throw,
 };
 
 /// Why a name gives no method.
@@ -95,58 +93,7 @@ pub(super) fn on_class(
     }
 }
 
-/// `$object->name`, where `key` is the name in lower case.
-#[inline(always)]
-pub fn method(at: impl At, object: &Value, name: Literal, key: Literal) -> Result<Callee> {
-    at!(at, find_method(object, &name, &key))
-}
-
-/// `->name(` in code, with a cache of the last class whose method every scope finds.
-pub struct MethodSite {
-    name: Literal,
-    /// The name in lower case.
-    key: Literal,
-    /// The class's address, below the method's index in its table. One word keeps threads apart.
-    cache: AtomicU64,
-}
-
-impl MethodSite {
-    const INDEX_SHIFT: u32 = 48;
-
-    pub const fn new(name: Literal, key: Literal) -> Self {
-        Self { name, key, cache: AtomicU64::new(0) }
-    }
-
-    #[inline(always)]
-    pub fn get(&self, at: impl At, object: &Value) -> Result<Callee> {
-        let entry = self.cache.load(Relaxed);
-        match object.as_object().filter(|object| address(object.class()) == entry & ((1 << Self::INDEX_SHIFT) - 1)) {
-            Some(object) => Ok(Callee::bound(object.class().methods[(entry >> Self::INDEX_SHIFT) as usize], object)),
-            None => at!(at, self.fill(object.into())),
-        }
-    }
-
-    #[inline(never)]
-    fn fill(&self, object: crate::Arg<'_>) -> Result<Callee> {
-        if let Some((this, class)) = object.as_object().map(|this| (this, this.class()))
-            && let Some((index, _, method)) = class.methods.get_full(&self.key)
-            && method.is_plainly_public()
-        {
-            if index >> (64 - Self::INDEX_SHIFT) == 0 && address(class) >> Self::INDEX_SHIFT == 0 {
-                self.cache.store(address(class) | (index as u64) << Self::INDEX_SHIFT, Relaxed);
-            }
-            return Ok(Callee::bound(method, this));
-        }
-        find_method(&object, &self.name, &self.key)
-    }
-}
-
-#[inline(always)]
-fn address(class: Class) -> u64 {
-    std::ptr::from_ref::<crate::ClassData>(&class).addr() as u64
-}
-
-fn find_method(object: &Value, name: &Str, key: &Str) -> Result<Callee> {
+pub(super) fn find_method(object: &Value, name: &Str, key: &Str) -> Result<Callee> {
     let object = object.as_object().ok_or_else(|| not_an_object(object.into(), name))?;
     match object.class().methods.get(key) {
         Some(method) if method.is_plainly_public() => Ok(Callee::bound(method, object)),

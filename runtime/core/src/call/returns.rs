@@ -8,6 +8,18 @@ pub fn check_return(at: impl At, mask: TypeMask, value: Value) -> Result<Value> 
     if mask.has(value.tag()) { Ok(value) } else { at!(at, coerce(value)) }
 }
 
+/// [`check_return`] for any type.
+#[inline(always)]
+pub fn check_returned(value: Value) -> Result<Value> {
+    let fits = |frame: &crate::Frame<'_>| {
+        let ty = &frame.decl().return_type;
+        let class = value.as_object().map(crate::Object::class);
+        let is_named = |class| ty.admits(class, TypeScope { scope: frame.scope(), called: frame.called() });
+        (ty.mask.has(value.tag()) || class.is_some_and(is_named)).then_some(())
+    };
+    if frame::with_top(fits).is_some() { Ok(value) } else { coerce(value) }
+}
+
 /// Like [`check_return`], converting the referenced value in place.
 pub fn check_returned_reference(reference: Ref) -> Result<Value> {
     reference.set(coerce(reference.get())?)?;

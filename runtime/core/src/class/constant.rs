@@ -1,6 +1,7 @@
 //! Class constants and enum cases, which are evaluated on first use.
 
-use super::Constant;
+use super::{Asker, Constant};
+use crate::place::PropertySite;
 use crate::{Class, ClassKind, Flags, Result, Str, Typing, Value, classes, frame, throw};
 
 impl Class {
@@ -18,6 +19,17 @@ impl Class {
             constant.warn_if_deprecated(self)?;
         }
         constant.value()
+    }
+
+    /// [`Class::constant`] for a name in code. `scope` is given where it can vary.
+    #[inline(never)]
+    pub fn constant_at(self, site: &'static PropertySite, scope: Option<Self>) -> Result<Value> {
+        let known = self.known_constants.search(Asker::new(site, scope), || {
+            let constant = *self.constants.get(&site.name)?;
+            let is_plain = constant.decl.annotations.attributes.is_empty() && self.kind() != ClassKind::Trait;
+            (is_plain && constant.is_visible_from(frame::scope())).then_some(constant)
+        });
+        known.and_then(|constant| constant.value.get()).map_or_else(|| self.constant(&site.name), Ok)
     }
 
     /// How the running code most likely names this class, since PHP's messages repeat that.

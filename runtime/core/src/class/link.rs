@@ -101,6 +101,10 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
         template: RequestCell::new(),
         statics: RequestCell::new(),
         backing: Default::default(),
+        known_methods: Default::default(),
+        known_properties: Default::default(),
+        known_statics: Default::default(),
+        known_constants: Default::default(),
     }));
     let hooks = class.properties.values().flat_map(|property| [property.get, property.set]).flatten();
     let owners = (class.methods.values().copied().chain(hooks).map(|method| &method.owner))

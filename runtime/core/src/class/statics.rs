@@ -1,6 +1,7 @@
 //! Static properties.
 
-use super::Property;
+use super::{Asker, Property};
+use crate::place::PropertySite;
 use crate::property::Intent;
 use crate::{At, Class, Flags, Ref, Result, Slot, Str, Value, at, frame, throw};
 
@@ -56,6 +57,39 @@ impl Class {
     #[inline(always)]
     pub fn static_property(self, at: impl At, name: &Str, intent: Option<Intent>) -> Result<&'static Slot> {
         at!(at, self.locate_static(name, intent))
+    }
+
+    /// [`Class::static_property`] for a name in code. `scope` is given where it can vary.
+    #[inline(always)]
+    pub fn static_at(
+        self,
+        at: impl At,
+        site: &'static PropertySite,
+        scope: Option<Self>,
+        intent: Option<Intent>,
+    ) -> Result<&'static Slot> {
+        match self.known_statics.glance(Asker::new(site, scope)).filter(|property| property.has_value()) {
+            Some(property) => Ok(&property.value),
+            None => at!(at, self.learn_static(site, scope, intent)),
+        }
+    }
+
+    #[inline(never)]
+    fn learn_static(
+        self,
+        site: &'static PropertySite,
+        scope: Option<Self>,
+        intent: Option<Intent>,
+    ) -> Result<&'static Slot> {
+        let known = self.known_statics.search(Asker::new(site, scope), || {
+            let property = *self.properties.get(&site.name)?;
+            let is_plain = property.flags & (Flags::STATIC | Flags::SET_VISIBILITY) == Flags::STATIC;
+            (is_plain && self.kind() != crate::ClassKind::Trait && property.is_visible_from(frame::scope()))
+                .then_some(property)
+        });
+        known
+            .filter(|property| property.has_value())
+            .map_or_else(|| self.locate_static(&site.name, intent), |it| Ok(&it.value))
     }
 
     fn warn_if_trait(self, name: &Str) -> Result<()> {
@@ -118,6 +152,11 @@ impl Class {
 }
 
 impl Property {
+    #[inline(always)]
+    fn has_value(&self) -> bool {
+        self.value.with(|value| value.as_reference().map_or(!value.is_undef(), |typed| !typed.slot().is_undef()))
+    }
+
     /// The slot of a static property, whatever its visibility.
     pub fn static_slot(&'static self) -> Result<&'static Slot> {
         self.class().initialise_statics()?;

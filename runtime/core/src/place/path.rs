@@ -4,7 +4,7 @@ use std::hint::cold_path;
 use std::mem::ManuallyDrop;
 use std::ptr;
 
-use crate::{Arg, Array, Family, Flags, Key, Literal, Num, Object, Str, Tag, TypeMask, Value};
+use crate::{Arg, Array, Class, Family, Flags, Key, Literal, Num, Object, Str, Tag, TypeMask, Value};
 
 /// One step, as the general path and the interpreter take it.
 #[derive(Clone, Copy)]
@@ -52,12 +52,13 @@ impl Field {
 
     /// A property that this code may write, and that takes these types as they are.
     pub const fn writable(self, accepts: TypeMask) -> Self {
-        Self { accepts, is_mutable: true, ..self }
+        Self { is_mutable: true, ..self.initialisable(accepts) }
     }
 
     /// A readonly property that this code may initialise.
     pub const fn initialisable(self, accepts: TypeMask) -> Self {
-        Self { accepts, ..self }
+        // The mark keeps the mask from being empty, which says that nothing may be assigned.
+        Self { accepts: accepts.union(TypeMask::UNDECLARED), ..self }
     }
 
     /// For an assignment whose object is known to have the property's class.
@@ -87,12 +88,26 @@ pub enum Found<'a> {
 /// What a writing walk must be able to do where it ends.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
-    /// Overwrite it with a value of this type.
-    Assign(Tag),
+    /// Overwrite it with a value of this type and class.
+    Assign(Tag, Option<Class>),
     /// Change what is there without changing its type.
     Update,
     /// Make it a reference. The walk then stops at a reference instead of going through it.
     Reference,
+}
+
+impl Goal {
+    #[inline(always)]
+    pub(super) fn assigning(value: &Value) -> Self {
+        Self::Assign(value.tag(), value.as_object().map(Object::class))
+    }
+}
+
+/// Whether the property in a slot of `owner` names a class that `given` is.
+#[inline(never)]
+pub(super) fn has_class_for(owner: Class, slot: usize, given: Option<Class>) -> bool {
+    let property = owner.slots[slot];
+    given.is_some_and(|given| property.decl.ty.admits(given, property.class().into()))
 }
 
 /// Zero or more steps. A number or a string is an index, and a tuple is a sequence.
@@ -141,7 +156,7 @@ pub(super) unsafe fn settle(cell: *mut Value, goal: Goal) -> Option<*mut Value> 
     // SAFETY: The caller lets no PHP code run.
     match (unsafe { &*cell }.as_reference(), goal) {
         (None, _) | (_, Goal::Reference) => Some(cell),
-        (Some(reference), Goal::Assign(tag))
+        (Some(reference), Goal::Assign(tag, _))
             if reference.is_typed() && (tag != reference.slot().tag() || tag == Tag::Object) =>
         {
             None
@@ -295,8 +310,12 @@ impl Path for Field {
             let cell = self.cell(&*root)?;
             let is_changeable = self.is_mutable && (*cell).is_plain();
             match goal {
-                Goal::Assign(tag) => {
-                    (self.accepts.has(tag) && (is_changeable || (*cell).is_pristine())).then_some(cell)
+                Goal::Assign(tag, class) => {
+                    let is_named = || {
+                        let owner = (*root).as_object().filter(|_| !self.accepts.is_empty()).map(Object::class);
+                        owner.is_some_and(|owner| has_class_for(owner, self.slot, class))
+                    };
+                    ((is_changeable || (*cell).is_pristine()) && (self.accepts.has(tag) || is_named())).then_some(cell)
                 }
                 // An object in a readonly property can still be changed, and no update applies to the object itself.
                 Goal::Update => (is_changeable || (*cell).tag() == Tag::Object).then_some(cell),
@@ -345,7 +364,7 @@ impl Path for Named<'_> {
         // SAFETY: The caller lets no PHP code run.
         unsafe {
             match (public_cell(plain(&*root), self.0, true)?, goal) {
-                ((_, accepts), Goal::Assign(tag)) if !accepts.has(tag) => None,
+                ((_, accepts), Goal::Assign(tag, _)) if !accepts.has(tag) => None,
                 (_, Goal::Reference) => None,
                 ((cell, _), _) => settle(cell, goal),
             }

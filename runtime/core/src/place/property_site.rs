@@ -1,64 +1,67 @@
-//! `->name` where nothing is known of the class, with a cache of the last class that it met.
+//! `->name` where nothing is known of the class. Each class recalls where the property is.
 
-use std::ptr;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use super::path::{Found, Goal, Named, Path, Step, has_class_for, plain, settle};
+use crate::class::Asker;
+use crate::{Arg, Class, ClassSite, Flags, Literal, Lookup, Object, TypeMask, Value};
 
-use super::path::{Found, Goal, Named, Path, Step, plain, settle};
-use crate::{Arg, Class, ClassData, Flags, Literal, Lookup, Object, Value};
-
+/// As a step, a site has the scope that it was made with.
 pub struct PropertySite {
-    name: Literal,
-    /// The class's address, below the slot and a bit for whether it may be written. One word keeps threads apart.
-    cache: AtomicU64,
+    pub(crate) name: Literal,
+    scope: Option<&'static ClassSite>,
 }
 
-const SLOT_SHIFT: u32 = 48;
-const IS_WRITABLE: u64 = 1 << 63;
+/// Where one site finds its property in one class.
+#[derive(Clone, Copy)]
+pub(crate) struct Whereabouts {
+    /// Out of range if it is not a plain declared property.
+    slot: u32,
+    /// What may be assigned with no further check.
+    accepts: TypeMask,
+    /// Whether a value that is there may be changed.
+    is_mutable: bool,
+}
 
 impl PropertySite {
-    pub const fn new(name: Literal) -> Self {
-        Self { name, cache: AtomicU64::new(0) }
+    pub const fn new(name: Literal, scope: Option<&'static ClassSite>) -> Self {
+        Self { name, scope }
     }
 
-    /// The step for code whose scope is always `scope`. Code whose scope may vary, such as a closure's, passes `None`.
+    /// The step for code whose scope may vary, such as a closure's.
     #[inline(always)]
-    pub fn step(&self, scope: Option<Class>) -> Sited<'_> {
+    pub fn step(&'static self, scope: Option<Class>) -> Sited {
         Sited(self, scope)
     }
 }
 
 /// What [`PropertySite::step`] gives.
 #[derive(Clone, Copy)]
-pub struct Sited<'a>(&'a PropertySite, Option<Class>);
+pub struct Sited(&'static PropertySite, Option<Class>);
 
-#[inline(always)]
-fn address(class: Class) -> u64 {
-    ptr::from_ref::<ClassData>(&class).addr() as u64
-}
-
-impl Sited<'_> {
+impl Sited {
     #[inline(always)]
-    fn entry(self, object: &Object) -> Option<(usize, bool)> {
-        let mut entry = self.0.cache.load(Relaxed);
-        if entry & ((1 << SLOT_SHIFT) - 1) != address(object.class()) {
-            entry = self.fill(object.class())?;
-        }
-        Some((((entry & !IS_WRITABLE) >> SLOT_SHIFT) as usize, entry & IS_WRITABLE != 0))
+    fn whereabouts(self, object: &Object) -> Whereabouts {
+        let class = object.class();
+        class.known_properties.glance(Asker::new(self.0, self.1)).unwrap_or_else(|| self.search(class))
     }
 
     #[inline(never)]
-    fn fill(self, class: Class) -> Option<u64> {
-        let Lookup::Declared(property) = class.lookup_property(&self.0.name, self.1) else { return None };
-        let is_plain = !property.is_hooked() && (self.1.is_some() || !property.hides_private);
-        let slot = property.slot.filter(|&slot| is_plain && slot < 1 << 15 && address(class) >> SLOT_SHIFT == 0)?;
-        let is_writable = !property.flags.contains(Flags::READONLY) && property.is_settable_from(self.1);
-        let entry = address(class) | (slot as u64) << SLOT_SHIFT | if is_writable { IS_WRITABLE } else { 0 };
-        self.0.cache.store(entry, Relaxed);
-        Some(entry)
+    fn search(self, class: Class) -> Whereabouts {
+        let elsewhere = Whereabouts { slot: u32::MAX, accepts: TypeMask::empty(), is_mutable: false };
+        let learn = || {
+            let scope = self.1.or_else(|| self.0.scope?.loaded());
+            let Lookup::Declared(property) = class.lookup_property(&self.0.name, scope) else { return Some(elsewhere) };
+            let is_settable = property.is_settable_from(scope);
+            Some(property.slot.filter(|_| !property.is_hooked()).map_or(elsewhere, |slot| Whereabouts {
+                slot: slot as u32,
+                accepts: if is_settable { property.decl.ty.mask | TypeMask::UNDECLARED } else { TypeMask::empty() },
+                is_mutable: is_settable && !property.flags.contains(Flags::READONLY),
+            }))
+        };
+        class.known_properties.search(Asker::new(self.0, self.1), learn).unwrap_or(elsewhere)
     }
 }
 
-impl Path for Sited<'_> {
+impl Path for Sited {
     #[inline(always)]
     fn steps(&self) -> impl AsRef<[Step<'_>]> {
         [Step::Property(self.0.name.into())]
@@ -66,34 +69,64 @@ impl Path for Sited<'_> {
 
     #[inline(always)]
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
-        // SAFETY: The caller lets no PHP code run.
+        let Some(object) = root.as_object() else {
+            return if root.is_null() { Found::Missing } else { Found::Unknown };
+        };
+        // SAFETY: The slot is this class's, and the caller lets no PHP code run.
         unsafe {
-            match plain(&root).as_object().and_then(|object| Some(object.slots()[self.entry(object)?.0].as_ptr())) {
-                Some(cell) if (*cell).is_undef() => Found::Unknown,
-                Some(cell) => Found::Value(plain(&*cell)),
-                None => Named(self.0.name.into()).find(root),
+            match self.whereabouts(object).slot {
+                u32::MAX => Named(self.0.name.into()).find(root),
+                slot => match &*object.first_slot().add(slot as usize).cast::<Value>() {
+                    value if value.is_plain() => Found::Value(Arg::unbound(value)),
+                    value if value.is_undef() => Found::Unknown,
+                    value => Found::Value(plain(value)),
+                },
             }
         }
     }
 
     #[inline(always)]
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
-        // SAFETY: The caller lets no PHP code run.
+        // SAFETY: The slot is this class's, and the caller lets no PHP code run.
         unsafe {
             let container = plain(&*root);
             let object = container.as_object()?;
-            let Some((slot, is_writable)) = self.entry(object) else {
+            let Whereabouts { slot, accepts, is_mutable } = self.whereabouts(object);
+            if slot == u32::MAX {
                 return Named(self.0.name.into()).reach(root, goal);
-            };
-            let cell = object.slots()[slot].as_ptr();
+            }
+            let cell = object.first_slot().add(slot as usize).cast::<Value>();
+            let is_changeable = is_mutable && !(*cell).is_undef();
             let is_ready = match goal {
-                Goal::Assign(tag) => {
-                    object.class().slots[slot].decl.ty.mask.has(tag) && (!(*cell).is_undef() || (*cell).is_pristine())
+                Goal::Assign(tag, class) => {
+                    (is_changeable || (*cell).is_pristine())
+                        && (accepts.has(tag)
+                            || !accepts.is_empty() && has_class_for(object.class(), slot as usize, class))
                 }
-                Goal::Update => !(*cell).is_undef(),
+                // An object in a readonly property can still be changed, and no update applies to the object itself.
+                Goal::Update => is_changeable || (*cell).tag() == crate::Tag::Object,
                 Goal::Reference => false,
             };
-            if is_writable && is_ready { settle(cell, goal) } else { None }
+            if is_ready { settle(cell, goal) } else { None }
         }
+    }
+}
+
+impl Path for &'static PropertySite {
+    #[inline(always)]
+    fn steps(&self) -> impl AsRef<[Step<'_>]> {
+        [Step::Property(self.name.into())]
+    }
+
+    #[inline(always)]
+    unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.step(None).find(root) }
+    }
+
+    #[inline(always)]
+    unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.step(None).reach(root, goal) }
     }
 }

@@ -1,5 +1,6 @@
 //! `include` and `eval`.
 
+use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -8,6 +9,7 @@ use std::{fs, io, ptr};
 
 use super::Script;
 use crate::classes::{self, exception};
+use crate::embedded::{self, Node};
 use crate::{
     BuiltinClass, Callee, Frame, FunctionDecl, FunctionKind, Level, Literal, Location, NameTable, Result, Str, Symbols,
     Text, Value, diagnose, frame, ini, literal, request_local, text, throw,
@@ -86,6 +88,11 @@ pub(crate) fn is_construct(decl: &FunctionDecl) -> bool {
     CONSTRUCTS.as_ptr_range().contains(&ptr::from_ref(decl))
 }
 
+enum Contents {
+    Compiled(&'static Script),
+    Text(Cow<'static, [u8]>),
+}
+
 /// Runs a file with the variables in `symbols`, and with the `$this` and scope of the running code.
 pub fn include(kind: IncludeKind, path: &Value, symbols: &Symbols) -> Result<Value> {
     let (name, construct) = (path.to_str()?, &CONSTRUCTS[kind as usize]);
@@ -107,18 +114,28 @@ pub fn include(kind: IncludeKind, path: &Value, symbols: &Symbols) -> Result<Val
             if is_skipped(&real) {
                 return Ok(None);
             }
-            let source = fs::read(path)?;
+            let contents = match embedded::find(&real) {
+                Some((_, Node::File(embedded::File { script: Some(script), .. }))) => Contents::Compiled(script),
+                Some((_, Node::File(embedded::File { contents: Some(bytes), .. }))) => Contents::Text(bytes.into()),
+                _ => Contents::Text(fs::read(path)?.into()),
+            };
             crate::Resource::reserve_id();
-            Ok(Some((real, source)))
+            Ok(Some((real, contents)))
         }),
-        Fetched::Source(path, source) => Ok((!is_skipped(&path)).then(|| (path, source.to_vec()))),
+        Fetched::Source(path, source) => {
+            Ok((!is_skipped(&path)).then(|| (path, Contents::Text(source.to_vec().into()))))
+        }
         Fetched::Failed => return refuse(kind, &name, None),
     };
     match found {
         Ok(None) => Ok(Value::TRUE),
-        Ok(Some((path, source))) => {
+        Ok(Some((path, contents))) => {
             note_included(&path);
-            run(construct, load(&path, &source, Origin::File)?, &[path.into()], symbols)
+            let script = match contents {
+                Contents::Compiled(script) => script,
+                Contents::Text(source) => load(&path, &source, Origin::File)?,
+            };
+            run(construct, script, &[path.into()], symbols)
         }
         Err(error) => refuse(kind, &name, Some(&error)),
     }
@@ -142,11 +159,19 @@ pub fn locate(name: &[u8]) -> io::Result<PathBuf> {
     let as_path = |bytes: &[u8]| PathBuf::from(OsStr::from_bytes(bytes));
     let path = as_path(name.strip_prefix(b"file://").unwrap_or(name));
     if path.is_absolute() || path.starts_with(".") || path.starts_with("..") {
-        return path.canonicalize();
+        return real_path(&path);
     }
     let (search, running) = (ini::get("include_path").unwrap_or_default(), as_path(&Location::current().file));
     let mut folders = search.split(|&byte| byte == b':').map(as_path).chain(running.parent().map(Path::to_owned));
-    folders.find_map(|folder| folder.join(&path).canonicalize().ok()).map_or_else(|| path.canonicalize(), Ok)
+    folders.find_map(|folder| real_path(&folder.join(&path)).ok()).map_or_else(|| real_path(&path), Ok)
+}
+
+/// The executable's own files come before the disk's.
+fn real_path(path: &Path) -> io::Result<PathBuf> {
+    match embedded::find(std::path::absolute(path)?.as_os_str().as_bytes()) {
+        Some((real, _)) => Ok(OsStr::from_bytes(&real).into()),
+        None => path.canonicalize(),
+    }
 }
 
 fn refuse(kind: IncludeKind, name: &[u8], error: Option<&io::Error>) -> Result<Value> {
@@ -185,5 +210,8 @@ fn run(construct: &'static FunctionDecl, script: &Script, arguments: &[Value], s
     let (this, scope, called) =
         frame::with_user(|frame| Some((frame.this(), frame.scope(), frame.called()))).unwrap_or_default();
     frame!(Frame::new(construct, (), arguments).as_passed());
-    symbols.lend(|| (main.entry)(&Callee { this, scope, called, ..Callee::function(main) }, &mut []))
+    // Each run of a file starts its `static` variables afresh.
+    let variables =
+        (!main.variables.is_empty()).then(|| main.variables.iter().map(|_| crate::Slot::undefined()).collect());
+    symbols.lend(|| (main.entry)(&Callee { this, scope, called, variables, ..Callee::function(main) }, &mut []))
 }

@@ -314,9 +314,12 @@ pub struct StaticStr<const N: usize> {
 
 impl<const N: usize> StaticStr<N> {
     pub const fn new(bytes: &[u8]) -> Self {
+        Self::of(bytes.first_chunk().expect("N is the literal's length"))
+    }
+
+    pub const fn of(bytes: &[u8; N]) -> Self {
         let hash = if N <= MAX_PREHASHED { hash(bytes) } else { 0 };
-        let bytes = *bytes.first_chunk().expect("N is the literal's length");
-        Self { header: Header { count: 0, hash, len: N, capacity: N }, bytes }
+        Self { header: Header { count: 0, hash, len: N, capacity: N }, bytes: *bytes }
     }
 }
 

@@ -1,13 +1,15 @@
 //! Calls and their arguments.
 
+use php2rs::call::MethodSite;
 use php2rs::{Fetch, FunctionSite, Literal};
 use php2rs_ir::{self as ir, ArgumentKind, Expr, ExprKind};
 
 use super::Flattener;
 use crate::code::{Call, Callee, Change, Op, Operand, Place, Rare, Register, Selector};
+use crate::declare::leak;
 
-fn name_and_key(name: &Expr) -> Option<(Literal, Literal)> {
-    name.as_string().map(|name| (Literal::intern(name), Literal::intern(&name.to_ascii_lowercase())))
+fn method_site(name: &Expr) -> Option<&'static MethodSite> {
+    name.as_string().map(|name| leak(MethodSite::new(Literal::intern(name))))
 }
 
 impl Flattener {
@@ -17,12 +19,12 @@ impl Flattener {
                 Callee::Function(FunctionSite::new(Literal::intern(name), fallback.as_deref().map(Literal::intern)))
             }
             ir::Callee::Value(value) => Callee::Value(this.operand(value)),
-            ir::Callee::Method { object, name } => match (this.operand(object), name_and_key(name)) {
-                (object, Some((name, key))) => Callee::Method(object, name, key),
+            ir::Callee::Method { object, name } => match (this.operand(object), method_site(name)) {
+                (object, Some(site)) => Callee::Method(object, site),
                 (object, None) => Callee::NamedMethod(object, this.operand(name)),
             },
-            ir::Callee::Static { class, name } => match (this.class(class), name_and_key(name)) {
-                (class, Some((name, key))) => Callee::Static(class, name, key),
+            ir::Callee::Static { class, name } => match (this.class(class), method_site(name)) {
+                (class, Some(site)) => Callee::Static(class, site),
                 (class, None) => Callee::NamedStatic(class, this.operand(name)),
             },
             ir::Callee::ParentHook { property, hook } => {

@@ -33,7 +33,7 @@ impl Flattener {
             ir::Step::Index(key) => Step::Index(self.operand(key)),
             ir::Step::Append => Step::Append,
             ir::Step::Property(name) => match self.operand(name) {
-                Operand::Str(name) => Step::Field(leak(PropertySite::new(name)), name),
+                Operand::Str(name) => Step::Field(leak(PropertySite::new(name, None)), name),
                 name => Step::Property(name),
             },
         });

@@ -81,7 +81,7 @@ impl Flattener {
                 self.mark(end);
             }
             StmtKind::DeclareFunction(id) => self.effect(Rare::DeclareFunction(self.unit.function(*id))),
-            StmtKind::DeclareClass(id) if self.unit.ir.hoisted.contains(&ir::Hoisted::Class(*id)) => {
+            StmtKind::DeclareClass(id) if self.unit.ir.files[0].hoisted.contains(&ir::Hoisted::Class(*id)) => {
                 self.effect(Rare::DeclareHoistedClass(self.unit.class(*id)));
             }
             StmtKind::DeclareClass(id) => self.effect(Rare::DeclareClass(self.unit.class(*id))),

@@ -43,14 +43,12 @@ impl Machine<'_> {
         let callable = match callee {
             Callee::Function(site) => Callable::Direct(php2rs::Callee::function(site.get(Here)?)),
             Callee::Value(value) => Callable::of_value(Here, &self.load_any(value)?)?,
-            Callee::Method(object, name, key) => {
-                Callable::Direct(call::method(Here, &self.load(object)?, *name, *key)?)
-            }
+            Callee::Method(object, site) => Callable::Direct(site.get(Here, self.callee.scope, &self.load(object)?)?),
             Callee::NamedMethod(object, name) => {
                 Callable::Direct(call::method_named(&self.load_any(object)?, &self.load_any(name)?)?)
             }
-            Callee::Static(class, name, key) => {
-                Callable::Direct(call::static_method(self.class(class)?, name, key, forwards(class))?)
+            Callee::Static(class, site) => {
+                Callable::Direct(site.get_static(self.callee.scope, self.class(class)?, forwards(class))?)
             }
             Callee::NamedStatic(class, name) => {
                 Callable::Direct(call::static_method_named(self.class(class)?, &self.load_any(name)?, forwards(class))?)

@@ -64,8 +64,8 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    fn sited(&self, site: &'static PropertySite) -> Sited<'static> {
-        site.step(self.callee.scope.filter(|_| self.code.has_fixed_scope))
+    fn sited(&self, site: &'static PropertySite) -> Sited {
+        site.step(self.callee.scope)
     }
 
     #[inline(never)]

@@ -59,7 +59,10 @@ impl Term {
             Self::Concat(parts) => parts.iter().fold(Self::Text([].into()).spell(constants, depth), |starts, part| {
                 let ends = part.spell(constants, depth);
                 let continued = |start: Spelling| match start.is_whole {
-                    true => ends.iter().map(|end| Spelling { text: [&start.text[..], &end.text].concat(), ..*end }).collect(),
+                    true => ends
+                        .iter()
+                        .map(|end| Spelling { text: [&start.text[..], &end.text].concat(), ..*end })
+                        .collect(),
                     false => vec![start],
                 };
                 starts.into_iter().flat_map(continued).take(MAX_CHOICES).collect()
@@ -69,7 +72,9 @@ impl Term {
 
     /// The known runs of text in it, of which those after something unknown count too.
     pub fn fragments(&self, constants: &Constants) -> Vec<Vec<u8>> {
-        let Self::Concat(parts) = self else { return self.spellings(constants).into_iter().map(|it| it.text).collect() };
+        let Self::Concat(parts) = self else {
+            return self.spellings(constants).into_iter().map(|it| it.text).collect();
+        };
         let runs = parts.split(|part| matches!(part, Self::Unknown)).map(|run| Self::Concat(run.to_vec()));
         runs.flat_map(|run| run.spellings(constants)).map(|spelling| spelling.text).collect()
     }
@@ -96,7 +101,9 @@ impl<'u> Reader<'u> {
         (0..function.parameters.len() as u32).for_each(|index| _ = note(Some(VarId(index)), None));
         let mut loops = Vec::new();
         walk(&function.body, &mut |node| match node {
-            Node::Expr(Expr { kind: ExprKind::Assign { target, value }, .. }) => _ = note(target.as_variable(), Some(&**value)),
+            Node::Expr(Expr { kind: ExprKind::Assign { target, value }, .. }) => {
+                _ = note(target.as_variable(), Some(&**value))
+            }
             Node::Expr(Expr { kind: ExprKind::Update { target, op: BinaryOp::Concat, .. }, .. }) => {
                 _ = note(target.as_variable(), None)
             }
@@ -113,11 +120,13 @@ impl<'u> Reader<'u> {
             _ => {}
         });
         for (variable, subject) in loops {
-            let arrays = subject.as_variable().and_then(|list| values.get(&list).cloned()).unwrap_or(vec![Some(subject)]);
+            let arrays =
+                subject.as_variable().and_then(|list| values.get(&list).cloned()).unwrap_or(vec![Some(subject)]);
             let elements = arrays.into_iter().flat_map(|array| match array.map(|array| &array.kind) {
-                Some(ExprKind::Array(items)) => {
-                    items.iter().map(|item| if let ArrayItem::Value { value, .. } = item { Some(value) } else { None }).collect()
-                }
+                Some(ExprKind::Array(items)) => items
+                    .iter()
+                    .map(|item| if let ArrayItem::Value { value, .. } = item { Some(value) } else { None })
+                    .collect(),
                 _ => vec![None],
             });
             values.entry(variable).or_default().extend(elements);
@@ -128,12 +137,10 @@ impl<'u> Reader<'u> {
     pub(super) fn initializer(unit: &'u Unit, path: &'u [u8], value: &Initializer) -> Term {
         match value {
             Initializer::Literal(Literal::String(text)) => Term::Text(text.clone()),
-            Initializer::Code { function, .. } => match &unit.function(*function).body[..] {
-                [php2rs_ir::Stmt { kind: StmtKind::Return(Some(value)), .. }, ..] => {
-                    Self::new(unit, path, unit.function(*function)).term(value)
-                }
-                _ => Term::Unknown,
-            },
+            Initializer::Code { function, .. } => {
+                let function = unit.function(*function);
+                function.sole_result().map_or(Term::Unknown, |value| Self::new(unit, path, function).term(value))
+            }
             Initializer::Literal(_) | Initializer::EmptyArray => Term::Unknown,
         }
     }
@@ -171,7 +178,8 @@ impl<'u> Reader<'u> {
                     ClassName::Scope | ClassName::Static => self.function.class.map(|id| &self.unit.class(id).name),
                     ClassName::Parent | ClassName::Value(_) | ClassName::Anonymous(_) => None,
                 };
-                let qualified = |(class, name): (&Bytes, &[u8])| Term::Constant([class, &b"::"[..], name].concat().into());
+                let qualified =
+                    |(class, name): (&Bytes, &[u8])| Term::Constant([class, &b"::"[..], name].concat().into());
                 class.zip(name.as_string()).map_or(Term::Unknown, qualified)
             }
             ExprKind::Concat(parts) | ExprKind::Interpolate(parts) => {
@@ -186,7 +194,8 @@ impl<'u> Reader<'u> {
                 self.read(value, open)
             }
             ExprKind::Read(place) | ExprKind::ReadQuietly(place) => {
-                let variable = place.as_variable().filter(|it| !open.contains(it) && open.len() < MAX_DEPTH as usize / 2);
+                let variable =
+                    place.as_variable().filter(|it| !open.contains(it) && open.len() < MAX_DEPTH as usize / 2);
                 let Some((variable, values)) = variable.and_then(|it| Some((it, self.values.get(&it)?))) else {
                     return Term::Unknown;
                 };

@@ -3,7 +3,7 @@
 use php2rs_ir::{Argument, ArgumentKind, Call, Callee, ClassName, Expr, ExprKind, FunctionId, Passing, Root};
 
 use super::flow::Flow;
-use crate::{CallPlan, Kinds, Range, Receiver, Ty, Variant, builtins};
+use crate::{CallPlan, Heat, Kinds, Range, Receiver, Ty, Variant, builtins};
 
 impl<'u> Flow<'_, 'u> {
     pub(super) fn callee(&mut self, callee: &'u Callee) {
@@ -48,11 +48,15 @@ impl<'u> Flow<'_, 'u> {
         self.callee(&call.callee);
         let types = self.arguments(expr, &call.arguments).filter(|_| self.has_references(expr, &call.arguments));
         let (plan, ty) = match &call.callee {
-            Callee::Function(name) => match (self.world.builtin(name), self.world.function(name), &types) {
+            Callee::Function(name) => match (self.world.builtin(name), self.world.function(self.id(), name), &types) {
                 (Some(function), _, Some(types)) if !function.is_annotated => {
                     (CallPlan::Builtin(function), builtin_result(function, types))
                 }
                 (_, Some(function), _) => self.direct(function, Receiver::None, types.as_deref()),
+                (_, None, Some(_)) => {
+                    let function = self.world.fallback(name).filter(|function| !function.is_annotated);
+                    (function.map_or(CallPlan::Dynamic, CallPlan::Fallback), Ty::ANY)
+                }
                 _ => (CallPlan::Dynamic, Ty::ANY),
             },
             Callee::Method { object, name } => {
@@ -74,7 +78,8 @@ impl<'u> Flow<'_, 'u> {
 
     /// A call that is sure to reach `function`.
     fn direct(&mut self, function: FunctionId, receiver: Receiver, types: Option<&[Ty]>) -> (CallPlan, Ty) {
-        let types = types.filter(|types| self.world.is_callable_directly(function, types.len()));
+        let types =
+            types.filter(|types| !self.summaries.binds_all && self.world.is_callable_directly(function, types.len()));
         let Some(types) = types else { return (CallPlan::Dynamic, self.result_of(function, Variant::General)) };
         self.note_numbers(function, types);
         let general = &self.summaries.parameters[&(function, Variant::General)];
@@ -130,7 +135,8 @@ impl<'u> Flow<'_, 'u> {
         let ty = promised
             .filter(|method| method.returns == Passing::ByValue)
             .map_or(Ty::ANY, |method| self.world.declared_type(method.class, method.return_type.as_ref()));
-        let Some(types) = types.filter(|types| self.passes_values(call, types.len())) else {
+        let Some(types) = types.filter(|types| self.usage.heat > Heat::Cold && self.passes_values(call, types.len()))
+        else {
             return (CallPlan::Dynamic, ty);
         };
         let guesses = self.world.guess_methods(self.id(), object.class, name, types.len());

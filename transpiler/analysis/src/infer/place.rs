@@ -3,7 +3,7 @@
 use php2rs_ir::{ClassName, Expr, FunctionKind, Place, Root, Step};
 
 use super::flow::Flow;
-use crate::{Kinds, Ty, written_variable};
+use crate::{Heat, Kinds, Ty, written_variable};
 
 /// The expressions within a place, in the order of their evaluation.
 pub fn operands(place: &Place) -> Vec<&Expr> {
@@ -46,7 +46,8 @@ impl<'u> Flow<'_, 'u> {
                         ty = Ty::ANY;
                         continue;
                     };
-                    match self.world.field(self.id(), ty.class, text) {
+                    match (self.usage.heat > Heat::Cold).then(|| self.world.field(self.id(), ty.class, text)).flatten()
+                    {
                         Some(field) => self.version.fields.insert(name.id, field),
                         None => self.version.fields.remove(&name.id),
                     };
@@ -86,6 +87,10 @@ impl<'u> Flow<'_, 'u> {
     pub(super) fn assign(&mut self, target: &'u Place, value: impl FnOnce(&mut Self) -> Ty) -> Ty {
         let ty = value(self);
         let Some(variable) = target.as_variable() else { return self.write(target, None) };
+        // What is overwritten is not read, so the variable's storage need not be able to hold it.
+        let old =
+            if self.usage.is_shared(variable) { self.get(variable) } else { self.state.variables[variable.index()] };
+        self.version.roots.insert(std::ptr::from_ref(target).addr(), old);
         self.set(variable, ty);
         // A typed reference may convert it.
         if self.usage.is_shared(variable) { Ty::ANY } else { ty }

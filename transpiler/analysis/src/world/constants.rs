@@ -69,7 +69,9 @@ impl<'u> World<'u> {
         });
         let Some((id, owner, constant)) = found else { return KnownConstant::Typed(Ty::ANY) };
         let is_declared = self.scope(caller) == Some(id)
-            || self.unit.class(id).parent.is_none() && self.unit.hoisted.contains(&Hoisted::Class(id));
+            || self.unit.class(id).parent.is_none()
+                && self.unit.has_entry
+                && self.unit.files[0].hoisted.contains(&Hoisted::Class(id));
         match &constant.value {
             _ if constant.is_case => KnownConstant::Typed(Ty::object(Some(owner))),
             Some(Initializer::Literal(literal)) if self.satisfies(literal.into(), None, constant.ty.as_ref()) => {

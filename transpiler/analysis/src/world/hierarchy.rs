@@ -29,12 +29,10 @@ impl<'u> World<'u> {
         let mut candidates: Vec<ClassId> = (0..).map(ClassId).take(self.unit.classes.len()).collect();
         if self.is_open {
             // Loaded code could take the name of a class that is declared later.
-            let hoisted = self
-                .unit
-                .hoisted
-                .iter()
-                .filter_map(|hoisted| if let Hoisted::Class(id) = hoisted { Some(*id) } else { None });
-            let body = self.unit.function(self.unit.main).body.iter();
+            let entry = self.unit.files.first().filter(|_| self.unit.has_entry);
+            let hoisted = entry.iter().flat_map(|file| &file.hoisted);
+            let hoisted = hoisted.filter_map(|hoisted| if let Hoisted::Class(id) = hoisted { Some(*id) } else { None });
+            let body = entry.iter().flat_map(|file| &self.unit.function(file.main).body);
             let leading =
                 body.map_while(|stmt| if let StmtKind::DeclareClass(id) = stmt.kind { Some(id) } else { None });
             candidates = hoisted.filter(|&id| self.unit.class(id).parent.is_none()).chain(leading).collect();
@@ -122,7 +120,10 @@ impl<'u> World<'u> {
     /// The class that `name` is sure to mean in the body `caller`.
     pub fn resolve(&self, caller: FunctionId, name: &ClassName) -> Option<ClassId> {
         match name {
-            ClassName::Named(name) => self.class(name),
+            // A method runs only once its class has its name.
+            ClassName::Named(name) => self.class(name).or(self.scope(caller).filter(|&own| {
+                !self.unit.class(own).is_anonymous && self.unit.class(own).name.eq_ignore_ascii_case(name)
+            })),
             ClassName::Scope => self.scope(caller),
             ClassName::Parent => self.parent(self.scope(caller)?),
             ClassName::Static => self.scope(caller).filter(|&class| self.unit.class(class).modifiers.is_final),

@@ -2,13 +2,22 @@
 
 use php2rs_ir::{Callee, ClassName, Expr, ExprKind, FunctionId, Passing, Place, Root};
 
-use super::{World, global_name};
+use super::World;
 use crate::builtins::{self, TABLE};
 
 impl World<'_> {
     /// Whether `call`, which is a call or a `new` in the body `caller`, may take the argument at `position` by
     /// reference. A named or spread argument has no position.
     pub fn may_take_reference(&self, caller: FunctionId, call: &Expr, position: Option<usize>) -> bool {
+        self.takes_reference(caller, call, position, self.is_open)
+    }
+
+    /// Like [`World::may_take_reference`], going only by the code that the compiler has seen.
+    pub fn expects_reference(&self, caller: FunctionId, call: &Expr, position: usize) -> bool {
+        self.takes_reference(caller, call, Some(position), false)
+    }
+
+    fn takes_reference(&self, caller: FunctionId, call: &Expr, position: Option<usize>, is_open: bool) -> bool {
         let declared = |&function: &FunctionId| {
             let parameters = &self.unit.function(function).parameters;
             let mut candidates = parameters.iter().enumerate().filter(|(index, parameter)| {
@@ -20,7 +29,7 @@ impl World<'_> {
             position.map_or_else(|| function.takes_any_reference(), |position| function.takes_reference(position))
         };
         let any_method = |name: &[u8]| {
-            self.is_open
+            is_open
                 || name.eq_ignore_ascii_case(b"__invoke")
                 || self.is_alias(name)
                 || self.namesakes(true, name).iter().any(declared)
@@ -39,12 +48,12 @@ impl World<'_> {
             _ => return false,
         };
         match callee {
-            Callee::Function(name) => match (self.builtin(name), self.function(name)) {
+            Callee::Function(name) => match (self.fallback(name), self.function(caller, name)) {
                 (Some(function), _) => builtin(function),
                 (_, Some(function)) => declared(&function),
                 (None, None) => {
-                    let global = global_name(name);
-                    self.is_open
+                    let global = name.global();
+                    is_open
                         || self.namesakes(false, &name.name).iter().chain(self.namesakes(false, &global)).any(declared)
                         || TABLE.functions.get(&global).is_none_or(builtin)
                 }

@@ -52,7 +52,8 @@ impl Search<'_> {
                 let spell = |name: &[u8]| -> Vec<u8> {
                     name.iter().map(|&byte| if b"\\_".contains(&byte) { b'/' } else { byte }).collect()
                 };
-                let ending = spell(file.strip_prefix(&folder).unwrap_or(file).with_extension("").as_os_str().as_bytes());
+                let ending =
+                    spell(file.strip_prefix(&folder).unwrap_or(file).with_extension("").as_os_str().as_bytes());
                 source.error.is_some()
                     || source.clues.declared_classes.iter().any(|class| spell(class).ends_with(&ending))
                     || file.starts_with(vendor) && source.clues.strings.iter().any(|it| spell(it).ends_with(&ending))
@@ -143,7 +144,8 @@ impl Search<'_> {
             return;
         }
         let all = || sources.values().map(|source| &source.clues);
-        let declared: BTreeSet<_> = all().flat_map(|it| &it.declared_classes).map(|it| it.to_ascii_lowercase()).collect();
+        let declared: BTreeSet<_> =
+            all().flat_map(|it| &it.declared_classes).map(|it| it.to_ascii_lowercase()).collect();
         let mentioned = all().flat_map(|clues| {
             clues.used_classes.iter().map(|(_, name)| name).chain(&clues.tested_classes).chain(&clues.strings)
         });

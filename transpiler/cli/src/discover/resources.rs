@@ -38,7 +38,9 @@ impl Search<'_> {
         }
         for path in &self.flags.embed {
             let files = self.application.disk.given(path, |_| true).context("--embed")?;
-            self.application.resources.extend(files.into_iter().filter(|file| !self.is_excluded(file)).collect::<Vec<_>>());
+            self.application
+                .resources
+                .extend(files.into_iter().filter(|file| !self.is_excluded(file)).collect::<Vec<_>>());
         }
         let application = &self.application;
         let is_carried = |path: &Path| {
@@ -66,7 +68,8 @@ impl Search<'_> {
             for (line, term) in &source.clues.named_paths {
                 for spelling in term.spellings(&self.constants) {
                     let (path, disk) = (as_path(&spelling.text), &mut self.application.disk);
-                    let folder = disk.folder(path).or_else(|| disk.folder(path.parent().filter(|_| !spelling.is_whole)?));
+                    let folder =
+                        disk.folder(path).or_else(|| disk.folder(path.parent().filter(|_| !spelling.is_whole)?));
                     let found = disk.file(path).or(folder).filter(|found| !file.starts_with(found));
                     let found = found.filter(|found| !(is_php(found) && self.application.sources.contains_key(found)));
                     named.extend(found.map(|resource| Hint { file: file.clone(), line: *line, resource }));

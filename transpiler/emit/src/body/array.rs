@@ -1,7 +1,7 @@
 //! Array literals.
 
 use php2rs_ir::{ArrayItem, Line};
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::TokenStream;
 use quote::quote;
 use rustc_hash::FxHashSet;
 
@@ -10,23 +10,16 @@ use crate::code::{Code, Form};
 use crate::constant_array;
 use crate::pool::number;
 
-/// A larger array is bytes if it is constant, and otherwise a statement for each element.
+/// A larger array is a statement for each element.
 const MAX_INLINE: usize = 32;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn array(&mut self, items: &'a [ArrayItem], line: Line) -> Code {
-        let Some((bytes, elements)) = constant_array::encode(items).filter(|_| !items.is_empty()) else {
+        let Some(bytes) = constant_array::encode(items).filter(|_| !items.is_empty()) else {
             return self.build_array(items, line);
         };
-        let made = match self.inline_array(items).filter(|_| elements == items.len()) {
-            Some(array) => array,
-            None => {
-                let bytes = Literal::byte_string(&bytes);
-                quote!(array_literal::decode(#bytes))
-            }
-        };
-        let once = self.module.pool.once(b"array", None, quote!(Ok(#made)));
-        self.operation(Form::Arg, quote!(#once.get), line, quote!())
+        let once = self.module.pool.array(&bytes);
+        self.once(&once, line)
     }
 
     /// A list, or an array whose keys are distinct names, as one expression.
@@ -36,9 +29,11 @@ impl<'a> Body<'_, 'a> {
         };
         let pairs = items.iter().map(pair).collect::<Option<Vec<_>>>().filter(|_| items.len() <= MAX_INLINE)?;
         if pairs.iter().all(|(key, _)| key.is_none()) {
-            let values = pairs.iter().map(|(_, value)| self.expr(value).value());
+            let values: Vec<_> = pairs.iter().map(|(_, value)| self.expr(value).value()).collect();
             return Some(if items.is_empty() {
                 quote!(Value::from(Array::new()))
+            } else if self.is_compact {
+                quote!(compact::list([#(#values),*]))
             } else {
                 quote!(Value::from(Array::list([#(#values),*])))
             });
@@ -52,7 +47,12 @@ impl<'a> Body<'_, 'a> {
             let (name, value) = (self.module.pool.literal(name), self.expr(value).value());
             quote!((#name, #value))
         });
-        Some(quote!(Value::from(Array::record([#(#fields),*]))))
+        let fields = quote!([#(#fields),*]);
+        Some(if self.is_compact {
+            quote!(compact::record(#fields))
+        } else {
+            quote!(Value::from(Array::record(#fields)))
+        })
     }
 
     fn build_array(&mut self, items: &'a [ArrayItem], line: Line) -> Code {
@@ -88,10 +88,18 @@ impl<'a> Body<'_, 'a> {
                 }
             };
             let added = match key.map(|key| key.borrowed()) {
-                Some(key) => {
-                    self.operation(Form::Null, quote!(array_literal::insert), line, quote!(&mut #array, #key, #value))
-                }
-                None => self.operation(Form::Null, quote!(array_literal::push), line, quote!(&mut #array, #value)),
+                Some(key) => self.operation(
+                    Form::Null,
+                    self.pick(quote!(array_literal::insert), "insert"),
+                    line,
+                    quote!(&mut #array, #key, #value),
+                ),
+                None => self.operation(
+                    Form::Null,
+                    self.pick(quote!(array_literal::push), "push"),
+                    line,
+                    quote!(&mut #array, #value),
+                ),
             };
             code.extend(added.after(before).discard());
         }

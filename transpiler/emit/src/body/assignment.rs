@@ -18,7 +18,7 @@ impl<'a> Body<'_, 'a> {
             return self.store(variable, value, line);
         }
         let located = self.locate(target, Purpose::Assign, None, line);
-        self.apply(Form::Null, quote!(assign), located, value.value(), line).discard()
+        self.apply(Form::Null, self.pick(quote!(assign), "assign"), located, value.value(), line).discard()
     }
 
     /// The variable, if `place` is one that no other code can reach.
@@ -37,12 +37,14 @@ impl<'a> Body<'_, 'a> {
             return self.changed(variable, self.overwrite(variable, &value), is_used);
         }
         let located = self.locate(target, Purpose::Assign, Some(value), line);
-        let value = located
-            .value
-            .as_ref()
-            .map(|value| if value.form == Form::Variable { value.value() } else { value.tokens.clone() });
-        let (form, function) =
-            if is_used { (Form::Value, quote!(place::assign_and_get)) } else { (Form::Null, quote!(assign)) };
+        let value = located.value.as_ref().map(|value| {
+            if value.form == Form::Variable || self.is_compact { value.value() } else { value.tokens.clone() }
+        });
+        let (form, function) = if is_used {
+            (Form::Value, self.pick(quote!(place::assign_and_get), "assign_and_get"))
+        } else {
+            (Form::Null, self.pick(quote!(assign), "assign"))
+        };
         self.apply(form, function, located, value.unwrap_or_default(), line)
     }
 
@@ -72,16 +74,24 @@ impl<'a> Body<'_, 'a> {
                 Root::This => true,
                 _ => false,
             };
-        if op == BinaryOp::Concat && !is_used && is_chain && is_apart {
+        if op == BinaryOp::Concat && !is_used && is_chain && is_apart && !self.is_compact {
             let mut located = self.locate(target, Purpose::Update, None, line);
             let pieces = self.pieces(value, &mut located.before);
             return self.apply(Form::Null, quote!(append), located, quote!(&[#(#pieces),*]), line);
         }
         let located = self.locate(target, Purpose::Update, Some(value), line);
-        let (operand, op_type) = (located.value.as_ref().map(Code::operand), operator(op));
+        let name = quote::format_ident!("{op:?}");
+        let (operand, op_type) = match self.is_compact {
+            true => (located.value.as_ref().map(Code::arg), quote!(ops::BinaryOp::#name)),
+            false => (located.value.as_ref().map(Code::operand), operator(op)),
+        };
         match op == BinaryOp::Concat && !is_used {
-            true => self.apply(Form::Null, quote!(append_value), located, quote!(#operand), line),
-            false => self.apply(Form::Value, quote!(update), located, quote!(#op_type, #operand), line),
+            true => {
+                self.apply(Form::Null, self.pick(quote!(append_value), "append_value"), located, quote!(#operand), line)
+            }
+            false => {
+                self.apply(Form::Value, self.pick(quote!(update), "update"), located, quote!(#op_type, #operand), line)
+            }
         }
     }
 
@@ -95,8 +105,11 @@ impl<'a> Body<'_, 'a> {
         let (old, delta) = (self.version.root(target), if direction == Direction::Up { 1 } else { -1 });
         let Some(variable) = self.private(target).filter(|_| Kinds::NUMBER.contains(old.kinds)) else {
             let located = self.locate(target, Purpose::Update, None, line);
-            let function =
-                if result == Some(Fixity::Postfix) { quote!(place::post_increment) } else { quote!(increment) };
+            let function = if result == Some(Fixity::Postfix) {
+                self.pick(quote!(place::post_increment), "post_increment")
+            } else {
+                self.pick(quote!(increment), "increment")
+            };
             return self.apply(Form::Value, function, located, Code::int_literal(delta).to_known(Form::Int), line);
         };
         let (mut before, mut current) = (TokenStream::new(), self.load(variable, old, line));
@@ -121,7 +134,7 @@ impl<'a> Body<'_, 'a> {
             return self.on_static(place, None, line, |class, name, _| quote!(#class.unset_static_property(&#name)));
         }
         let located = self.locate(place, Purpose::Unset, None, line);
-        self.apply(Form::Null, quote!(place::unset), located, quote!(), line).discard()
+        self.apply(Form::Null, self.pick(quote!(place::unset), "unset"), located, quote!(), line).discard()
     }
 
     /// A statement that does something to a static property itself.
@@ -150,7 +163,7 @@ impl<'a> Body<'_, 'a> {
             return Code::new(Form::Other, quote!(#holder.#method()));
         }
         let located = self.locate(place, Purpose::Reference, None, line);
-        self.apply(Form::Other, quote!(place::reference), located, quote!(), line)
+        self.apply(Form::Other, self.pick(quote!(place::reference), "reference"), located, quote!(), line)
     }
 
     /// A `Ref` to what follows a `&`. `notice` is the runtime's message for a value that is no reference.

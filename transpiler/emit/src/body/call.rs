@@ -6,8 +6,9 @@ use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::Body;
+use super::compact::Outcome;
 use crate::code::{Code, Form};
-use crate::pool::{number, unqualified};
+use crate::pool::number;
 
 pub(super) fn arguments_of(call: &Expr) -> &[Argument] {
     match &call.kind {
@@ -23,6 +24,20 @@ pub(super) fn referable(argument: &Expr) -> Option<&Place> {
     Some(place).filter(|place| !(place.steps.is_empty() && matches!(place.root, Root::Value(_))))
 }
 
+/// Whether a by-reference parameter takes it with a notice, where it refuses other values.
+pub(super) fn is_result(value: &Expr) -> bool {
+    matches!(
+        value.kind,
+        ExprKind::Call(_)
+            | ExprKind::New { .. }
+            | ExprKind::AssignReference { .. }
+            | ExprKind::Include { .. }
+            | ExprKind::Eval(_)
+            | ExprKind::Yield { .. }
+            | ExprKind::YieldReference { .. }
+    )
+}
+
 impl<'a> Body<'_, 'a> {
     pub(super) fn may_take_reference(&self, call: &Expr, index: usize, argument: &Argument) -> bool {
         self.world.may_take_reference(self.id, call, (argument.kind == ArgumentKind::Positional).then_some(index))
@@ -30,12 +45,15 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn call(&mut self, expr: &'a Expr, call: &'a Call) -> Code {
         match self.version.plan(expr) {
-            CallPlan::Builtin(function) if !call.sees_variables => self.call_builtin(expr, function),
+            _ if self.is_compact_call(expr) => self.compact_call(expr, Outcome::Value),
+            CallPlan::Builtin(function) | CallPlan::Fallback(function) if !call.sees_variables => {
+                self.call_builtin(expr, function)
+            }
             CallPlan::Direct(function, variant, receiver) => {
                 self.call_directly(expr, &call.callee, (*function, *variant), *receiver)
             }
             CallPlan::Guessed(guesses) => self.call_guessed(expr, &call.callee, guesses),
-            CallPlan::Builtin(_) | CallPlan::Dynamic => {
+            CallPlan::Builtin(_) | CallPlan::Fallback(_) | CallPlan::Dynamic => {
                 let result = self.call_for_reference(expr, call);
                 Code::new(Form::Value, quote!(#result.dereferenced()))
             }
@@ -45,6 +63,10 @@ impl<'a> Body<'_, 'a> {
     /// Evaluates an expression, keeping the reference that it may give.
     pub(super) fn result(&mut self, expr: &'a Expr) -> Code {
         match (&expr.kind, self.version.plan(expr)) {
+            (ExprKind::Call(_), CallPlan::Dynamic) if self.is_compact_call(expr) => {
+                let result = self.compact_call(expr, Outcome::Kept);
+                self.settled(expr, result)
+            }
             (ExprKind::Call(call), CallPlan::Dynamic) => {
                 let result = self.call_for_reference(expr, call);
                 self.settled(expr, result)
@@ -70,36 +92,26 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn callee(&mut self, callee: &'a Callee, line: Line) -> Code {
         match callee {
             Callee::Function(name) => {
-                let decl =
-                    self.world.function(name).map(|function| self.module.function_reference(function)).unwrap_or_else(
-                        || {
-                            let (literal, fallback) = (
-                                self.module.pool.literal(&name.name),
-                                self.module.optional_literal(name.fallback.as_ref()),
-                            );
-                            let value = quote!(FunctionSite::new(#literal, #fallback));
-                            let site = self.module.pool.item(
-                                quote!(static),
-                                unqualified(&name.name),
-                                "_SITE",
-                                quote!(FunctionSite),
-                                value,
-                            );
-                            self.operation(Form::Other, quote!(#site.get), line, quote!()).tokens
-                        },
-                    );
+                if let Some(decl) = self.world.function(self.id, name).map(|it| self.module.function_reference(it)) {
+                    return Code::new(Form::Other, quote!(Callee::function(#decl)));
+                }
+                let site = self.module.pool.function_site(name);
+                if self.is_compact {
+                    return self.operation(Form::Other, quote!(compact::function), line, quote!(&#site));
+                }
+                let decl = self.operation(Form::Other, quote!(#site.get), line, quote!());
                 Code::new(Form::Other, quote!(Callee::function(#decl)))
             }
             Callee::Value(value) => {
-                let value = self.expr(value).borrowed();
-                self.operation(Form::Other, quote!(Callable::of_value), line, value)
+                let value = self.expr(value);
+                let value = if self.is_compact { value.arg() } else { value.borrowed() };
+                self.operation(Form::Other, self.pick(quote!(Callable::of_value), "callable"), line, value)
             }
             Callee::Method { object, name } => {
-                let object = self.early(object, [name]);
                 if let Some(name) = name.as_string() {
-                    return self.find_method(&object, name, line);
+                    return self.find_method(object, name, line);
                 }
-                let operands = [object, self.expr(name)];
+                let operands = [self.early(object, [name]), self.expr(name)];
                 self.located(Form::Other, line, operands, |[object, name]| {
                     let (object, name) = (object.borrowed(), name.borrowed());
                     quote!(call::method_named(#object, #name))
@@ -107,11 +119,19 @@ impl<'a> Body<'_, 'a> {
             }
             Callee::Static { class, name } => {
                 let forwards = matches!(class, ClassName::Scope | ClassName::Parent | ClassName::Static);
-                let key = name.as_string().map(|name| self.module.pool.literal(&name.to_ascii_lowercase()));
-                let operands = [self.class(class, line), self.expr(name)];
-                self.located(Form::Other, line, operands, |[class, name]| match (key, name.borrowed()) {
-                    (Some(key), _) => quote!(call::static_method(#class, &#name, &#key, #forwards)),
-                    (None, name) => quote!(call::static_method_named(#class, #name, #forwards)),
+                let class = self.class(class, line);
+                if let Some((site, scope)) = name.as_string().map(|name| self.method_site(name, true)) {
+                    return self.operation(
+                        Form::Other,
+                        quote!(compact::static_method),
+                        line,
+                        quote!(&#site, #scope, #class, #forwards),
+                    );
+                }
+                let operands = [class, self.expr(name)];
+                self.located(Form::Other, line, operands, |[class, name]| {
+                    let name = name.borrowed();
+                    quote!(call::static_method_named(#class, #name, #forwards))
                 })
             }
             Callee::ParentHook { property, hook } => {
@@ -121,9 +141,22 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    pub(super) fn find_method(&mut self, object: &Code, name: &[u8], line: Line) -> Code {
-        let site = self.module.pool.method_site(name);
-        self.operation(Form::Other, quote!(#site.get), line, object.borrowed())
+    /// The site, and the scope to give it.
+    pub(super) fn method_site(&mut self, name: &[u8], is_static: bool) -> (Ident, TokenStream) {
+        (
+            self.module.pool.method_site(name, self.world.scope(self.id), is_static),
+            self.free_scope().unwrap_or(quote!(None)),
+        )
+    }
+
+    fn find_method(&mut self, object: &'a Expr, name: &[u8], line: Line) -> Code {
+        let (site, scope) = self.method_site(name, false);
+        if self.is_compact {
+            let object = self.receiver(object);
+            return self.operation(Form::Other, quote!(compact::method), line, quote!(&#site, #scope, #object));
+        }
+        let object = self.expr(object).borrowed();
+        self.operation(Form::Other, quote!(#site.get), line, quote!(#scope, #object))
     }
 
     /// The `Result` of calling `callee`. With `is_staged`, the arguments are evaluated in `before`.
@@ -178,7 +211,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// One argument as a `Value`, which is a reference if the parameter at `position` turns out to take one.
-    fn pass(
+    pub(super) fn pass(
         &mut self,
         callee: &Ident,
         call: &'a Expr,
@@ -193,18 +226,8 @@ impl<'a> Body<'_, 'a> {
             let (reference, value) = (self.place_reference(place, value.line), self.expr(value).value());
             return quote!((if #callee.takes_reference(#position) { Value::from(#reference) } else { #value }));
         }
-        let is_result = matches!(
-            value.kind,
-            ExprKind::Call(_)
-                | ExprKind::New { .. }
-                | ExprKind::AssignReference { .. }
-                | ExprKind::Include { .. }
-                | ExprKind::Eval(_)
-                | ExprKind::Yield { .. }
-                | ExprKind::YieldReference { .. }
-        );
         let (pass, value) =
-            (if is_result { quote!(pass_result) } else { quote!(pass_value) }, self.result(value).value());
+            (if is_result(value) { quote!(pass_result) } else { quote!(pass_value) }, self.result(value).value());
         self.operation(Form::Value, quote!(#callee.#pass), call.line, quote!(#position, #value)).tokens
     }
 
@@ -218,6 +241,9 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn instantiate(&mut self, expr: &'a Expr, class: &'a ClassName) -> Code {
+        if self.is_compact_call(expr) {
+            return self.compact_call(expr, Outcome::Value);
+        }
         let (object, class) = (self.names.lower(b"object"), self.class(class, expr.line));
         let made = self.operation(Form::Other, quote!(Unfinished::new), expr.line, class.tokens);
         let mut before = quote!(let #object = #made;);

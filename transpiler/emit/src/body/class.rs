@@ -2,7 +2,7 @@
 
 use php2rs_analysis::KnownConstant;
 use php2rs_ir::{ClassName, Expr, GlobalName, Line};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::Body;
@@ -37,6 +37,40 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// The scope, in a body where it can vary.
+    pub(super) fn free_scope(&self) -> Option<TokenStream> {
+        (self.context == Context::Callee && self.world.scope(self.id).is_none()).then(|| quote!(callee.scope))
+    }
+
+    /// The site for a property or a constant, and the scope to give it.
+    pub(super) fn member_site(&mut self, name: &[u8]) -> (Ident, TokenStream) {
+        let own = self.world.scope(self.id).map(|class| &self.module.class_sites[class.index()]);
+        (self.module.pool.property_site(name, own), self.free_scope().unwrap_or(quote!(None)))
+    }
+
+    fn load_class(&self, site: &Ident, line: Line) -> Code {
+        match self.is_compact {
+            true => self.operation(Form::Other, quote!(compact::class), line, quote!(&#site)),
+            false => self.operation(Form::Other, quote!(#site.get), line, quote!()),
+        }
+    }
+
+    pub(super) fn once(&self, once: &Ident, line: Line) -> Code {
+        match self.is_compact {
+            true => self.operation(Form::Arg, quote!(compact::once), line, quote!(&#once)),
+            false => self.operation(Form::Arg, quote!(#once.get), line, quote!()),
+        }
+    }
+
+    /// `value instanceof name`, where `value` has the methods of a `Value`.
+    pub(super) fn named_instance_test(&mut self, value: &Code, name: &[u8]) -> TokenStream {
+        if !self.is_compact {
+            return self.module.instance_test(&value.boxed(), name);
+        }
+        let (value, site) = (value.arg(), self.module.pool.class_site(name));
+        quote!(compact::is_instance(#value, &#site))
+    }
+
     /// The `Option<Class>` that `static` names.
     fn called(&self) -> TokenStream {
         match self.context {
@@ -52,11 +86,10 @@ impl<'a> Body<'_, 'a> {
         let lookup = match (class, self.context, self.world.scope(self.id)) {
             (ClassName::Named(name), ..) => {
                 let site = self.module.pool.class_site(name);
-                return self.operation(Form::Other, quote!(#site.get), line, quote!());
+                return self.load_class(&site, line);
             }
             (ClassName::Scope, _, Some(scope)) => {
-                let site = &self.module.class_sites[scope.index()];
-                return self.operation(Form::Other, quote!(#site.get), line, quote!());
+                return self.load_class(&self.module.class_sites[scope.index()], line);
             }
             (ClassName::Static, Context::This, _) => return Code::new(Form::Other, quote!(this.class())),
             (ClassName::Static, Context::Class, _) => return Code::new(Form::Other, quote!(class)),
@@ -105,9 +138,8 @@ impl<'a> Body<'_, 'a> {
 
     /// `value instanceof class`, where `value` has been evaluated.
     pub(super) fn instance_test(&mut self, value: &Code, class: &'a ClassName, line: Line) -> Code {
-        let value = value.boxed();
         let class = match class {
-            ClassName::Named(name) => return Code::new(Form::Bool, self.module.instance_test(&value, name)),
+            ClassName::Named(name) => return Code::new(Form::Bool, self.named_instance_test(value, name)),
             ClassName::Value(name) => {
                 let name = self.expr(name);
                 self.located(Form::Other, line, [name], |[name]| {
@@ -117,6 +149,7 @@ impl<'a> Body<'_, 'a> {
             }
             _ => self.class(class, line),
         };
+        let value = value.boxed();
         Code::new(Form::Bool, quote!(#value.is_a(#class)))
     }
 
@@ -129,16 +162,10 @@ impl<'a> Body<'_, 'a> {
         let value = quote!(ConstantSite::new(#literal, #fallback));
         let site =
             self.module.pool.item(quote!(static), unqualified(&name.name), "_CONSTANT", quote!(ConstantSite), value);
-        self.operation(Form::Value, quote!(#site.get), line, quote!())
-    }
-
-    fn remembered(&mut self, known: &KnownConstant<'_>, hint: &[u8], compute: TokenStream, line: Line) -> Code {
-        if matches!(known, KnownConstant::Reported) {
-            return self.located(Form::Value, line, [], |[]| compute);
+        match self.is_compact {
+            true => self.operation(Form::Value, quote!(compact::constant), line, quote!(&#site)),
+            false => self.operation(Form::Value, quote!(#site.get), line, quote!()),
         }
-        // What may be seen depends on the scope, so each class has its own copy.
-        let once = self.module.pool.once(hint, self.function.class, compute);
-        self.operation(Form::Arg, quote!(#once.get), line, quote!())
     }
 
     pub(super) fn class_constant(&mut self, class: &'a ClassName, name: &'a Expr, line: Line) -> Code {
@@ -150,9 +177,13 @@ impl<'a> Body<'_, 'a> {
         };
         match (known, site) {
             (Some((_, KnownConstant::Literal(literal))), _) => self.literal(literal),
-            (Some((text, known)), Some(site)) if self.world.is_constant_stable(self.id, text) => {
-                let literal = self.module.pool.literal(text);
-                self.remembered(&known, text, quote!(#site.get(Here)?.constant(&#literal)), line)
+            (Some((text, KnownConstant::Typed(_))), Some(site)) if self.world.is_constant_stable(self.id, text) => {
+                let once = self.module.pool.class_constant(&site, text, self.function.class);
+                self.once(&once, line)
+            }
+            (Some((text, _)), _) if !text.eq_ignore_ascii_case(b"class") => {
+                let (class, (site, scope)) = (self.class(class, line), self.member_site(text));
+                self.located(Form::Value, line, [class], |[class]| quote!(#class.constant_at(&#site, #scope)))
             }
             _ => {
                 let operands = [self.class(class, line), self.expr(name)];

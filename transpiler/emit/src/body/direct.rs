@@ -1,7 +1,7 @@
 //! Calls whose target is proved or guessed. Arguments that do not fit as they are go through the runtime's binder.
 
-use php2rs_analysis::{Guess, Kinds, Receiver, Ty, Variant, builtins};
-use php2rs_ir::{Callee, ClassName, Expr, FunctionId, Initializer, Parameter, Passing, Type, TypeAtom};
+use php2rs_analysis::{CallPlan, Guess, Kinds, Receiver, Ty, Variant, builtins};
+use php2rs_ir::{Callee, ClassName, Expr, ExprKind, FunctionId, Initializer, Parameter, Passing, Type, TypeAtom};
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
@@ -51,8 +51,19 @@ impl<'a> Body<'_, 'a> {
             syn::parse_str(function.name).unwrap_or_else(|_| Ident::new_raw(function.name, Span::call_site())),
             arguments.iter().map(Code::arg),
         );
-        self.module.builtins.insert(name.clone());
-        self.operation(Form::Value, quote!(builtin::#name::call), call.line, quote!([#(#arguments),*]))
+        self.module.builtins[self.world.unit.file_index(self.id)].insert(name.clone());
+        let is_tiny =
+            function.is_quiet && function.name.starts_with("is_") || matches!(function.name, "strlen" | "count");
+        let (function, site) = match (&call.kind, self.version.plan(call)) {
+            (ExprKind::Call(written), CallPlan::Fallback(_)) if let Callee::Function(written) = &written.callee => {
+                let (function, site) =
+                    (self.pick(quote!(fallback), "fallback"), self.module.pool.function_site(written));
+                (quote!(#function::<builtin::#name, _>), quote!(&#site,))
+            }
+            _ if self.is_compact && !is_tiny => (quote!(compact::builtin::<builtin::#name, _>), quote!()),
+            _ => (quote!(builtin::#name::call), quote!()),
+        };
+        self.operation(Form::Value, function, call.line, quote!(#site [#(#arguments),*]))
     }
 
     /// The object before `->`, evaluated in `before`.
@@ -92,7 +103,7 @@ impl<'a> Body<'_, 'a> {
     /// The test that `value`, which is known to be a `ty`, passes a declared type as it is. `None` needs no test.
     pub(super) fn type_test(
         &mut self,
-        value: &TokenStream,
+        value: &Code,
         ty: Ty,
         declared: Option<&Type>,
         function: FunctionId,
@@ -100,9 +111,9 @@ impl<'a> Body<'_, 'a> {
         if self.world.satisfies(ty, self.world.scope(function), declared) {
             return None;
         }
-        let kinds = Kinds::accepted_by(declared) & ty.kinds;
+        let (kinds, boxed) = (Kinds::accepted_by(declared) & ty.kinds, value.boxed());
         let mut tests =
-            Vec::from_iter((!kinds.is_empty()).then(|| Self::mask(kinds)).map(|mask| quote!(#mask.has(#value.tag()))));
+            Vec::from_iter((!kinds.is_empty()).then(|| Self::mask(kinds)).map(|mask| quote!(#mask.has(#boxed.tag()))));
         for atom in declared.iter().flat_map(|declared| &declared.0).filter(|_| ty.may_be(Kinds::OBJECT)) {
             let name: &[u8] = match atom {
                 TypeAtom::Classes(names)
@@ -116,7 +127,7 @@ impl<'a> Body<'_, 'a> {
                 TypeAtom::Iterable => b"Traversable",
                 _ => continue,
             };
-            tests.push(self.module.instance_test(value, name));
+            tests.push(self.named_instance_test(value, name));
         }
         Some(if tests.is_empty() { quote!(false) } else { quote!((#(#tests)||*)) })
     }
@@ -137,6 +148,7 @@ impl<'a> Body<'_, 'a> {
         arguments: Vec<Code>,
         mut before: TokenStream,
     ) -> Code {
+        self.calls_directly = true;
         let (analysis, function) = (self.module.analysis, self.world.unit.function(id));
         let version = analysis.version(id, variant).unwrap_or_else(|| analysis.general(id));
         let arguments: Vec<_> = arguments.into_iter().map(|argument| self.fix(argument, &mut before)).collect();
@@ -151,8 +163,10 @@ impl<'a> Body<'_, 'a> {
             let (ty, declared) = (self.version.ty(&argument.value), parameter.ty.as_ref());
             let widened = Self::widened(code, ty, declared).filter(|_| parameter.passing == Passing::ByValue);
             tests.extend(match parameter.passing {
-                Passing::ByReference => self.type_test(&quote!(#code.get()), Ty::ANY, declared, id),
-                Passing::ByValue => self.type_test(&code.boxed(), ty, declared, id).filter(|_| widened.is_none()),
+                Passing::ByReference => {
+                    self.type_test(&Code::new(Form::Value, quote!(#code.get())), Ty::ANY, declared, id)
+                }
+                Passing::ByValue => self.type_test(code, ty, declared, id).filter(|_| widened.is_none()),
             });
             passed.push(widened.as_ref().unwrap_or(code).to_known(form));
         }
@@ -191,8 +205,9 @@ impl<'a> Body<'_, 'a> {
             let first = families.next();
             quote!(#first.member(#borrowed) #(.or(#families.member(#borrowed)))*)
         };
-        let (members, site): (Vec<_>, _) = (guesses.iter().map(member).collect(), self.module.pool.method_site(name));
-        let lookup = self.operation(Form::Other, quote!(#site.get), call.line, borrowed.clone());
+        let (members, (site, scope)): (Vec<_>, _) =
+            (guesses.iter().map(member).collect(), self.method_site(name, false));
+        let lookup = self.operation(Form::Other, quote!(#site.get), call.line, quote!(#scope, #borrowed));
         // A missing method is reported before the arguments are evaluated.
         if !arguments_of(call)
             .iter()
@@ -217,14 +232,14 @@ impl<'a> Body<'_, 'a> {
         };
         let (arms, values): (Vec<_>, _) =
             (guesses.iter().zip(&members).map(arm).collect(), arguments.iter().map(Code::value));
-        let is_discarded = matches!(&call.kind, php2rs_ir::ExprKind::Call(call) if call.is_discarded);
+        let is_discarded = matches!(&call.kind, ExprKind::Call(call) if call.is_discarded);
         let object = object.arg();
         let other = self
             .operation(
                 Form::Value,
                 quote!(call_method),
                 call.line,
-                quote!(&#site, #object, #is_discarded, &mut [#(#values),*]),
+                quote!((&#site, #scope), #object, #is_discarded, &mut [#(#values),*]),
             )
             .to(form);
         Code::new(form, quote!((#(#arms)* { #other }))).after(before)

@@ -1,11 +1,12 @@
 //! Expressions.
 
-use php2rs_analysis::{CallPlan, Kinds, Storage};
-use php2rs_ir::{Binding, CaptureMode, CastType, Expr, ExprKind, FunctionId, Line, Literal, Root, VarId};
+use php2rs_analysis::{Kinds, Storage};
+use php2rs_ir::{Binding, CaptureMode, CastType, Expr, ExprKind, FunctionId, Line, Literal, VarId};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::Body;
+use super::compact::Outcome;
 use super::place::Purpose;
 use crate::code::{Code, Form};
 
@@ -13,34 +14,6 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr) -> Code {
         let code = self.evaluate(expr).narrow(self.version.ty(expr));
         self.settled(expr, code)
-    }
-
-    /// Runs the destructors of what evaluating `expr` released, before its value is used.
-    pub(super) fn settled(&mut self, expr: &Expr, code: Code) -> Code {
-        let releases = match &expr.kind {
-            ExprKind::Read(place) | ExprKind::ReadQuietly(place) | ExprKind::Isset(place) => {
-                matches!(place.root, Root::Value(_))
-            }
-            ExprKind::Call(call) => {
-                !matches!(self.version.plan(expr), CallPlan::Builtin(_))
-                    || !call.arguments.iter().all(|argument| matches!(argument.value.kind, ExprKind::Literal(_)))
-            }
-            ExprKind::New { .. }
-            | ExprKind::Assign { .. }
-            | ExprKind::Include { .. }
-            | ExprKind::Eval(_)
-            | ExprKind::Clone(_) => true,
-            _ => false,
-        };
-        let borrows_fresh = self.borrows_fresh_value(expr);
-        if !((releases || borrows_fresh) && self.world.has_destructors) {
-            // Rust keeps a borrowed temporary until its statement or block ends, and PHP only until it is used.
-            return if borrows_fresh { Code::new(code.form, quote!(({ #code }))) } else { code };
-        }
-        let mut before = TokenStream::new();
-        let code = self.bind(code, &mut before);
-        before.extend(self.poll(expr.line));
-        code.after(before)
     }
 
     /// Evaluates an expression for its effects alone.
@@ -54,6 +27,9 @@ impl<'a> Body<'_, 'a> {
                 let (bound, result, released) =
                     (self.bindings(bindings, effects, expr.line), self.effect(result), self.release(bindings));
                 Code::statements(quote!(#bound #result #released))
+            }
+            ExprKind::Call(call) if call.is_discarded && self.is_compact_call(expr) => {
+                self.compact_call(expr, Outcome::Discarded)
             }
             _ => self.evaluate(expr),
         }
@@ -85,11 +61,12 @@ impl<'a> Body<'_, 'a> {
 
     fn evaluate(&mut self, expr: &'a Expr) -> Code {
         let (line, value) = (expr.line, |tokens: TokenStream| Code::new(Form::Value, quote!(Value::from(#tokens))));
+        let file = crate::pool::number(self.world.unit.file_index(self.id));
         match &expr.kind {
             ExprKind::Literal(literal) => self.literal(literal),
             ExprKind::Array(items) => self.array(items, line),
-            ExprKind::File => value(quote!(FILE.path())),
-            ExprKind::Directory => value(quote!(FILE.directory())),
+            ExprKind::File => value(quote!(FILES[#file].path())),
+            ExprKind::Directory => value(quote!(FILES[#file].directory())),
             ExprKind::ScopeName => {
                 let scope = self.scope();
                 value(quote!(#scope.map_or(Literal::EMPTY, |scope| scope.name)))
@@ -101,11 +78,16 @@ impl<'a> Body<'_, 'a> {
             ExprKind::Globals => value(quote!(Symbols::globals().to_array())),
             ExprKind::Read(place) => self.read(place, Purpose::Read, line),
             ExprKind::ReadQuietly(place) => self.read(place, Purpose::Probe, line),
-            ExprKind::Isset(place) => self.probe(place, quote!(isset), line),
-            ExprKind::IsFilled(place) => self.probe(place, quote!(place::is_filled), line),
+            ExprKind::Isset(place) => self.probe(place, self.pick(quote!(isset), "isset"), line),
+            ExprKind::IsFilled(place) => self.probe(place, self.pick(quote!(place::is_filled), "is_filled"), line),
             ExprKind::ListElement { source, key } => {
-                let (source, key) = (self.read_root(*source), self.expr(key).operand());
-                self.operation(Form::Value, quote!(place::list_element), line, quote!(#source, #key))
+                let (source, key) = (self.read_root(*source), self.expr(key).arg());
+                self.operation(
+                    Form::Value,
+                    self.pick(quote!(place::list_element), "list_element"),
+                    line,
+                    quote!(#source, #key),
+                )
             }
             ExprKind::Assign { target, value } => self.assign(target, value, true, line),
             ExprKind::AssignReference { target, source } => self.assign_reference(target, source, true, line),
@@ -202,9 +184,11 @@ impl<'a> Body<'_, 'a> {
                 let callee = self.callee(callee, line);
                 value(quote!(Closure::of_callable(#callee.into())))
             }
-            ExprKind::Throw(operand) => self.on_operand(operand, line, |operand| {
-                let exception = operand.value();
-                quote!(raise(Throw::value(#exception)))
+            ExprKind::Throw(operand) => self.with_compactness(true, |this| {
+                this.on_operand(operand, line, |operand| {
+                    let exception = operand.value();
+                    quote!(raise(Throw::value(#exception)))
+                })
             }),
             ExprKind::Print(operand) => Code::int_literal(1).after(self.echo(operand, line)),
             ExprKind::Yield { key, value } => {
@@ -251,19 +235,19 @@ impl<'a> Body<'_, 'a> {
             CastType::Bool => return self.condition(operand),
             CastType::Array => return self.on_operand(operand, line, |operand| method(operand, "to_array")),
             CastType::Object => return self.on_operand(operand, line, |operand| method(operand, "to_object")),
-            CastType::Int => (Form::Int, quote!(convert::to_int)),
-            CastType::Float => (Form::Float, quote!(convert::to_float)),
-            CastType::String => (Form::Other, quote!(convert::to_str)),
+            CastType::Int => (Form::Int, self.pick(quote!(convert::to_int), "to_int")),
+            CastType::Float => (Form::Float, self.pick(quote!(convert::to_float), "to_float")),
+            CastType::String => (Form::Other, self.pick(quote!(convert::to_str), "to_str")),
         };
         match (self.expr(operand), form) {
             // The block keeps it from being taken for the variable, which would be read later.
             (operand, _) if operand.form == form => Code::new(form, quote!(({ #operand }))),
             (operand, Form::Float) if operand.form.is_number() => Code::new(form, operand.to_float()),
             (operand, Form::Other) => {
-                let string = self.operation(form, convert, line, operand.operand());
+                let string = self.operation(form, convert, line, operand.arg());
                 Code::new(Form::Value, quote!(Value::from(#string)))
             }
-            (operand, _) => self.operation(form, convert, line, operand.operand()),
+            (operand, _) => self.operation(form, convert, line, operand.arg()),
         }
     }
 

@@ -49,31 +49,6 @@ impl<'a> Body<'_, 'a> {
             })
     }
 
-    /// Whether the code for `expr` borrows a value that may be the last holder of an object.
-    pub(super) fn borrows_fresh_value(&self, expr: &Expr) -> bool {
-        let is_fresh = |operand: &Expr| {
-            let is_held = matches!(&operand.kind, ExprKind::Read(place) if !matches!(place.root, Root::Value(_)));
-            let is_constant = matches!(operand.kind, ExprKind::Constant(_) | ExprKind::ClassConstant { .. });
-            !is_held && !is_constant && self.version.ty(operand).may_be(Kinds::ARRAY | Kinds::OBJECT | Kinds::RESOURCE)
-        };
-        match &expr.kind {
-            ExprKind::Read(place)
-            | ExprKind::ReadQuietly(place)
-            | ExprKind::Isset(place)
-            | ExprKind::IsFilled(place) => php2rs_analysis::operands(place).into_iter().any(is_fresh),
-            ExprKind::Binary { left, right, .. } | ExprKind::Compare { left, right, .. } => {
-                is_fresh(left) || is_fresh(right)
-            }
-            ExprKind::Concat(parts) | ExprKind::Interpolate(parts) => parts.iter().any(is_fresh),
-            ExprKind::InstanceOf { value, .. } | ExprKind::Cast { value, .. } | ExprKind::Not(value) => is_fresh(value),
-            ExprKind::Call(call) => {
-                matches!(self.version.plan(expr), CallPlan::Builtin(_))
-                    && call.arguments.iter().any(|argument| is_fresh(&argument.value))
-            }
-            _ => false,
-        }
-    }
-
     /// Whether it matters that the variable `expr` is read after `others` have been evaluated.
     fn must_wait(&self, expr: &Expr, others: &[&Expr]) -> bool {
         let (ExprKind::Read(place), Some(variable)) = (&expr.kind, expr.as_variable()) else { return false };

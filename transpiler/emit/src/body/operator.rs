@@ -1,6 +1,6 @@
 //! Arithmetic and comparison. Rust's own operators serve where the types prove that they mean the same.
 
-use php2rs_analysis::{Kinds, Ty};
+use php2rs_analysis::{Effort, Kinds, Ty};
 use php2rs_ir::{BinaryOp, CompareOp, Expr, ExprKind, Line, Literal};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -58,6 +58,10 @@ impl<'a> Body<'_, 'a> {
                 let left = left.to(Form::Num);
                 Code::new(Form::Num, quote!((#left #symbol #right)))
             }
+            None if self.is_compact => {
+                let (left, right, operator) = (left.arg(), right.arg(), operator(op));
+                self.operation(Form::Value, quote!(compact::binary), line, quote!(#left, #operator, #right)).narrow(ty)
+            }
             None => {
                 let (left, right, operator) = (left.operand(), right.operand(), operator(op));
                 let name = format_ident!("{}", format!("{op:?}").to_lowercase());
@@ -104,15 +108,24 @@ impl<'a> Body<'_, 'a> {
                 };
                 Code::new(Form::Bool, quote!((#first #symbol #second)))
             }
-            None if op == CompareOp::Identical && matches!(right.kind, ExprKind::Literal(Literal::Null)) => {
-                let value = first.boxed();
+            None if op == CompareOp::Identical
+                && [left, right].iter().any(|it| matches!(it.kind, ExprKind::Literal(Literal::Null))) =>
+            {
+                let value = if matches!(right.kind, ExprKind::Literal(Literal::Null)) { first } else { second }.boxed();
                 Code::new(Form::Bool, quote!(#value.is_null()))
             }
             None => {
-                let (first, second) = (first.operand(), second.operand());
+                // A test for one scalar folds to a comparison or two.
+                let is_scalar = |operand: &Code| matches!(operand.form, Form::Null | Form::Bool | Form::Int);
+                let is_tiny = op == CompareOp::Identical && (is_scalar(first) || is_scalar(second));
+                let (module, first, second) =
+                    match self.is_compact && !(is_tiny && self.module.analysis.effort == Effort::Full) {
+                        true => (quote!(compact), first.arg(), second.arg()),
+                        false => (quote!(ops), first.operand(), second.operand()),
+                    };
                 self.operation(
                     if op == CompareOp::Spaceship { Form::Int } else { Form::Bool },
-                    quote!(ops::#function),
+                    quote!(#module::#function),
                     line,
                     quote!(#first, #second),
                 )
@@ -127,6 +140,8 @@ impl<'a> Body<'_, 'a> {
         match code.form {
             Form::Bool => code,
             Form::Int => Code::new(Form::Bool, quote!((#code != 0))),
+            Form::Value if self.is_compact => self.operation(Form::Bool, quote!(compact::test), expr.line, code.tokens),
+            _ if self.is_compact => self.operation(Form::Bool, quote!(compact::to_bool), expr.line, code.arg()),
             _ => self.operation(Form::Bool, quote!(convert::to_bool), expr.line, code.operand()),
         }
     }

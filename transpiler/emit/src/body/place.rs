@@ -193,7 +193,17 @@ impl<'a> Body<'_, 'a> {
             Purpose::Reference => quote!(Some(Intent::Reference)),
             Purpose::Unset => quote!(Some(Intent::Unset)),
         };
-        self.operation(Form::Other, quote!(#class.static_property), line, quote!(&#name, #intent)).tokens
+        let Root::StaticProperty { name: written, .. } = &place.root else { unreachable!("the root is static") };
+        match written.as_string().map(|name| self.member_site(name)) {
+            Some((site, scope)) if self.is_compact => {
+                self.operation(Form::Other, quote!(compact::static_at), line, quote!(#class, &#site, #scope, #intent))
+            }
+            Some((site, scope)) => {
+                self.operation(Form::Other, quote!(#class.static_at), line, quote!(&#site, #scope, #intent))
+            }
+            None => self.operation(Form::Other, quote!(#class.static_property), line, quote!(&#name, #intent)),
+        }
+        .tokens
     }
 
     /// `assigned` is the type of what the last step is given.
@@ -218,10 +228,13 @@ impl<'a> Body<'_, 'a> {
                 {
                     key.arg()
                 }
+                (Step::Index(_), Some(key)) if self.is_compact && matches!(key.form, Form::Arg | Form::Num) => {
+                    key.borrowed()
+                }
                 (Step::Index(_), Some(key)) => key.operand(),
                 (Step::Property(name), Some(code)) => self
                     .field(name, assigned.filter(|_| index + 1 == steps.len()))
-                    .unwrap_or_else(|| self.unknown_property(&code)),
+                    .unwrap_or_else(|| self.unknown_property(name, &code)),
             });
         }
         match &path[..] {
@@ -231,19 +244,20 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// The step for a property that has no predicted slot. A literal name gets a cache of the last class.
-    fn unknown_property(&mut self, name: &Code) -> TokenStream {
-        if name.form != Form::Literal {
-            let name = name.operand();
-            return quote!(named(#name));
+    /// The step for a property that has no predicted slot.
+    fn unknown_property(&mut self, name: &Expr, code: &Code) -> TokenStream {
+        match (name.as_string().map(|name| self.member_site(name)), self.free_scope()) {
+            (Some((site, _)), None) => quote!(&#site),
+            (Some((site, _)), Some(scope)) => quote!(#site.step(#scope)),
+            (None, _) => {
+                let name = code.operand();
+                quote!(named(#name))
+            }
         }
-        let site = self.module.pool.property_site(&name.tokens);
-        let scope = if self.world.scope(self.id).is_some() { self.scope() } else { quote!(None) };
-        quote!(#site.step(#scope))
     }
 
     fn field(&mut self, name: &Expr, assigned: Option<Ty>) -> Option<TokenStream> {
-        let (field, name) = (self.version.field(name)?, name.as_string()?);
+        let (field, name) = (self.version.field(name).filter(|_| !self.is_compact)?, name.as_string()?);
         let (literal, family, slot) =
             (self.module.pool.literal(name), self.module.family(field.family), number(field.slot));
         let mask = Self::mask(Kinds::accepted_by(field.ty.as_ref()));
@@ -292,12 +306,16 @@ impl<'a> Body<'_, 'a> {
             _ => {}
         }
         if place.steps.iter().any(|step| matches!(step, Step::Append)) {
-            return self.operation(Form::Value, quote!(read), line, quote!(Arg::NULL, Append));
+            return self.operation(Form::Value, self.pick(quote!(read), "read"), line, quote!(Arg::NULL, Append));
         }
         let located = self.locate(place, purpose, None, line);
         self.apply(
             Form::Value,
-            if purpose == Purpose::Read { quote!(read) } else { quote!(place::read_quietly) },
+            if purpose == Purpose::Read {
+                self.pick(quote!(read), "read")
+            } else {
+                self.pick(quote!(place::read_quietly), "read_quietly")
+            },
             located,
             quote!(),
             line,

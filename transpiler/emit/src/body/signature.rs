@@ -1,8 +1,8 @@
 //! How a function is entered: its Rust signature, its frame, and the entry for dynamic calls.
 
-use php2rs_analysis::{Kinds, Storage, Ty, Usage, Variant, Version, World};
+use php2rs_analysis::{Analysis, Heat, Kinds, Storage, Ty, Usage, Variant, Version, World};
 use php2rs_ir::{FunctionId, FunctionKind, VarId};
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Body;
@@ -32,6 +32,15 @@ impl Context {
         }
     }
 
+    fn of_callee(self) -> Option<TokenStream> {
+        match self {
+            Self::None => None,
+            Self::This => Some(quote!(callee.object()?)),
+            Self::Class => Some(quote!(class::require_scope(callee.called, "static")?)),
+            Self::Callee => Some(quote!(callee)),
+        }
+    }
+
     fn name(self) -> Option<TokenStream> {
         match self {
             Self::None => None,
@@ -51,28 +60,37 @@ pub(super) fn parameter_forms(usage: &Usage, version: &Version) -> Vec<Form> {
     version.parameters.iter().zip(&usage.is_changed).map(form).collect()
 }
 
-/// The closure for `FunctionDecl::entry`.
+/// Whether a function takes what `FunctionDecl::entry` does, which saves rustc a second function.
+pub(super) fn is_entry(analysis: &Analysis<'_>, id: FunctionId) -> bool {
+    let function = analysis.unit.function(id);
+    let is_script = function.kind == FunctionKind::Main && !analysis.world.may_be_included(id);
+    !(analysis.has_direct_callers(id) || function.is_generator || is_script)
+        && analysis.usage(id).heat != Heat::Hot
+        && analysis.version(id, Variant::Numeric).is_none()
+}
+
+/// The value for `FunctionDecl::entry`.
 pub(crate) fn entry(module: &Module<'_>, id: FunctionId) -> TokenStream {
     let (analysis, name) = (module.analysis, &module.functions[&(id, Variant::General)]);
     let (function, version) = (analysis.unit.function(id), analysis.general(id));
-    if function.is_generator {
+    if is_entry(analysis, id) {
+        return quote!(#name);
+    } else if function.is_generator {
         let count = number(function.variables.len());
         return quote!(|callee, arguments| Ok(Generator::start(callee, frame_slots(arguments, #count), #name).into()));
     }
-    let context = match Context::of(&analysis.world, id) {
-        Context::None => quote!(),
-        Context::This => quote!(callee.object()?,),
-        Context::Class => quote!(class::require_scope(callee.called, "static")?,),
-        Context::Callee => quote!(callee,),
-    };
+    let context = Context::of(&analysis.world, id).of_callee().map(|context| quote!(#context,));
     let names: Vec<_> = (1..=function.parameters.len()).map(|number| format_ident!("_{number}")).collect();
-    let arguments = names.iter().zip(parameter_forms(analysis.usage(id), version)).map(|(name, form)| match form {
-        Form::Value => quote!(#name.take()),
-        _ => Code::new(Form::Variable, quote!((*#name))).to(form),
-    });
+    let arguments =
+        names.iter().zip(parameter_forms(analysis.usage(id), version)).map(|(name, form)| unpacked(name, form));
     let result = Code::new(Form::returning(version.returns), quote!(#name(#context #(#arguments),*)?)).value();
     let unpack = (!names.is_empty()).then(|| quote!(let [#(#names),*] = bound(arguments);));
     quote!(|callee, arguments| { #unpack Ok(#result) })
+}
+
+/// A parameter, from the `&mut Value` that the binder gave for it.
+fn unpacked(name: &Ident, form: Form) -> TokenStream {
+    if form == Form::Value { quote!(#name.take()) } else { Code::new(Form::Variable, quote!((*#name))).to(form) }
 }
 
 impl Body<'_, '_> {
@@ -80,11 +98,20 @@ impl Body<'_, '_> {
         let name = self.module.functions[&(self.id, variant)].clone();
         let forward = (variant == Variant::General).then(|| self.forward_numbers()).flatten();
         let (locals, frame) = (self.declare_locals(), self.enter());
-        let check = self
-            .usage
-            .has_call
-            .then(|| self.operation(Form::Null, quote!(check_stack), self.function.line, quote!()).discard());
         let body = self.block(&self.function.body);
+        // The binder checks the stack for every other call.
+        let check = self
+            .calls_directly
+            .then(|| self.operation(Form::Null, quote!(check_stack), self.function.line, quote!()).discard());
+        if self.is_entry {
+            let context = self.context.name().zip(self.context.of_callee()).filter(|_| self.context != Context::Callee);
+            let context = context.map(|(name, value)| quote!(let #name = #value;));
+            let (parameters, names) = (self.parameters(), &self.variables[..self.function.parameters.len()]);
+            let values = names.iter().zip(parameters).map(|(name, parameter)| unpacked(name, parameter.form));
+            let unpack =
+                (!names.is_empty()).then(|| quote!(let [#(#names),*] = bound(arguments); #(let #names = #values;)*));
+            return quote!(fn #name(callee: &Callee, arguments: &mut [Value]) -> Result<Value> { #context #unpack #locals #frame #body });
+        }
         if self.function.is_generator {
             return quote!(async fn #name(co: Rc<Body>) -> Result<Value> { let callee = co.callee(); #locals #frame #check #body });
         }
@@ -136,6 +163,7 @@ impl Body<'_, '_> {
     fn enter(&mut self) -> TokenStream {
         let (decl, context, parameters) =
             (self.module.function_reference(self.id), self.context.name().unwrap_or(quote!(())), self.parameters());
+        let context = if self.is_entry { quote!(callee) } else { context };
         let are_held = self.function.is_generator || self.usage.is_changed[..parameters.len()].contains(&true);
         let (borrowed, owned) = (parameters.iter().map(Code::arg), parameters.iter().map(Code::value));
         let mut code = match (self.is_lazy, are_held) {
@@ -184,6 +212,7 @@ impl Body<'_, '_> {
         let ordered: Vec<_> = ordered.into_iter().map(|name| self.module.pool.literal(name)).collect();
         let reserve = (!ordered.is_empty()).then(|| quote!(symbols.reserve(&[#(#ordered),*]);));
         let mut code = match (is_main, self.function.names_variables) {
+            (true, _) if self.world.may_be_included(self.id) => quote!(let symbols = Symbols::of_script(); #reserve),
             (true, _) => quote!(let symbols = Symbols::globals(); #reserve),
             (false, true) => quote!(let symbols = Symbols::default(); #reserve),
             (false, false) => quote!(),

@@ -1,6 +1,6 @@
 //! Statements.
 
-use php2rs_analysis::{Kinds, Storage};
+use php2rs_analysis::{Heat, Kinds, Storage};
 use php2rs_ir::{Case, Expr, ExprKind, Foreach, Hoisted, Line, LoopId, Passing, Stmt, StmtKind, Subject, TypeAtom};
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -40,16 +40,20 @@ impl<'a> Body<'_, 'a> {
                 return quote!(#(#arms)else* #otherwise);
             }
             StmtKind::While { id, condition, step, body } => {
-                let condition = condition.as_ref().map(|condition| self.condition(condition));
-                let head = condition.map_or(quote!(loop), |condition| quote!(while #condition));
-                let step = self.block(step);
-                return self.repeat(*id, head, quote!(), body, step, line);
+                return self.looped(|this| {
+                    let condition = condition.as_ref().map(|condition| this.condition(condition));
+                    let head = condition.map_or(quote!(loop), |condition| quote!(while #condition));
+                    let step = this.block(step);
+                    this.repeat(*id, head, quote!(), body, step, line)
+                });
             }
             StmtKind::DoWhile { id, body, condition } => {
-                let condition = self.condition(condition);
-                return self.repeat(*id, quote!(loop), quote!(), body, quote!(if !#condition { break; }), line);
+                return self.looped(|this| {
+                    let condition = this.condition(condition);
+                    this.repeat(*id, quote!(loop), quote!(), body, quote!(if !#condition { break; }), line)
+                });
             }
-            StmtKind::Foreach(foreach) => self.foreach(foreach, line),
+            StmtKind::Foreach(foreach) => self.looped(|this| this.foreach(foreach, line)),
             StmtKind::Switch { id, cases } => return self.switch(*id, cases),
             StmtKind::Break(id) => return self.exit(Exit::Break(*id)),
             StmtKind::Continue(id) => return self.exit(Exit::Continue(*id)),
@@ -80,7 +84,7 @@ impl<'a> Body<'_, 'a> {
             }
             StmtKind::DeclareClass(id) => {
                 let decl = self.module.class_decls[id.index()].clone();
-                let declare = if self.world.unit.hoisted.contains(&Hoisted::Class(*id)) {
+                let declare = if self.world.unit.file_of(self.id).hoisted.contains(&Hoisted::Class(*id)) {
                     quote!(declare_once)
                 } else {
                     quote!(declare)
@@ -105,8 +109,12 @@ impl<'a> Body<'_, 'a> {
                 _ => quote!(),
             },
         };
-        let settle = self.settle(line);
+        let settle = self.leaves_releases(stmt).then(|| self.settle(line));
         quote!(#code #settle)
+    }
+
+    fn looped(&mut self, write: impl FnOnce(&mut Self) -> TokenStream) -> TokenStream {
+        self.with_compactness(self.usage.heat == Heat::Cold, write)
     }
 
     /// A loop that runs `start`, its body and `step` on each round.
@@ -136,7 +144,7 @@ impl<'a> Body<'_, 'a> {
             Subject::ByValue(subject) => {
                 let subject = self.expr(subject).value();
                 (
-                    self.operation(Form::Other, quote!(Iter::new), line, subject),
+                    self.operation(Form::Other, self.pick(quote!(Iter::new), "iterate"), line, subject),
                     self.assign_code(&foreach.value, &Code::new(Form::Value, &element), line),
                 )
             }
@@ -148,13 +156,18 @@ impl<'a> Body<'_, 'a> {
                 )
             }
         };
-        let mut start = TokenStream::new();
+        let (mut start, is_compact) =
+            (TokenStream::new(), self.is_compact && matches!(foreach.subject, Subject::ByValue(_)));
+        let step = |this: &Self, form: Form, name: TokenStream| match is_compact {
+            true => this.operation(form, quote!(compact::#name), line, quote!(&mut #iter)),
+            false => this.operation(form, quote!(#iter.#name), line, quote!()),
+        };
         let key = foreach.key.as_ref().map(|target| {
-            let key = self.operation(Form::Value, quote!(#iter.key), line, quote!());
+            let key = step(self, Form::Value, quote!(key));
             let key = self.bind(key, &mut start);
             self.assign_code(target, &key, line)
         });
-        let next = self.operation(Form::Other, quote!(#iter.next), line, quote!());
+        let next = step(self, Form::Other, quote!(next));
         let repeat = self.repeat(
             foreach.id,
             quote!(while let Some(#element) = #next),
@@ -196,7 +209,7 @@ impl<'a> Body<'_, 'a> {
     fn leave(&mut self, value: Option<&'a Expr>, line: Line) -> TokenStream {
         let declared = self.function.return_type.as_ref().filter(|_| !self.function.is_generator);
         let is_plain = !self.function.is_generator && self.function.returns == Passing::ByValue;
-        let form = if is_plain { Form::returning(self.version.returns) } else { Form::Value };
+        let form = if is_plain && !self.is_entry { Form::returning(self.version.returns) } else { Form::Value };
         let Some(value) = value else {
             if declared.is_some_and(|ty| ty.0 != [TypeAtom::Void]) {
                 let (at, fail) =
@@ -216,7 +229,7 @@ impl<'a> Body<'_, 'a> {
         let is_last_use = |variable| self.storage(variable) == Storage::Value && self.global_name(variable).is_none();
         if code.form == Form::Variable
             && self.handlers.is_empty()
-            && !self.world.has_destructors
+            && (!self.world.has_destructors || self.finalizers.is_empty())
             && value.as_variable().is_some_and(is_last_use)
         {
             code = Code::new(Form::Value, quote!(#code.take()));
@@ -225,10 +238,13 @@ impl<'a> Body<'_, 'a> {
         let name = self.names.lower(b"result");
         let code = match (
             Self::widened(&code, ty, declared),
-            self.type_test(&quote!(#name), ty, declared, self.id).filter(|_| !is_this),
+            self.type_test(&Code::new(Form::Variable, &name), ty, declared, self.id).filter(|_| !is_this),
         ) {
             (Some(widened), _) => widened,
             (None, None) => code,
+            (None, Some(_)) if self.is_compact => {
+                self.operation(Form::Value, quote!(compact::check_return), line, code.value())
+            }
             (None, Some(test)) => {
                 let (value, mask) = (code.value(), Self::mask(Kinds::accepted_by(declared)));
                 let checked = self.operation(Form::Value, quote!(check_return), line, quote!(#mask, #name));

@@ -49,8 +49,46 @@ impl<'a> Body<'_, 'a> {
         pieces
     }
 
+    /// The parts of a string as `Arg`s. Each is converted in its turn only if a later one could tell.
+    fn parts(&mut self, expr: &Expr, parts: &'a [Expr], before: &mut TokenStream) -> Vec<TokenStream> {
+        let paired = if matches!(expr.kind, ExprKind::Concat(_)) { parts.len().min(2) } else { 0 };
+        let is_inert = |part: &Expr| match (&part.kind, part.as_variable()) {
+            (ExprKind::Read(place), Some(variable)) => {
+                !self.usage.is_shared(variable) && !self.version.root(place).may_be(Kinds::UNDEFINED)
+            }
+            _ => is_simple(part),
+        };
+        let last_active = parts.iter().rposition(|part| !is_inert(part)).unwrap_or(0);
+        let is_loud = |this: &Self, index: usize| {
+            last_active >= (index + 1).max(paired)
+                && this.version.ty(&parts[index]).may_be(Kinds::ARRAY | Kinds::OBJECT | Kinds::FLOAT)
+        };
+        let pair: Vec<_> = parts[..paired].iter().collect();
+        let mut codes =
+            self.operands(&pair, paired == 2 && is_loud(self, 0) && !is_simple(pair[1]), before).into_iter();
+        let convert = |(index, part): (usize, &'a Expr)| {
+            let code = codes.next().unwrap_or_else(|| self.expr(part));
+            let later = &parts[(index + 1).max(paired)..];
+            match part.as_variable().is_some_and(|variable| later.iter().any(|other| self.changes(other, variable))) {
+                _ if is_loud(self, index) => {
+                    self.operation(Form::Value, quote!(compact::part), expr.line, code.value()).arg()
+                }
+                true => code.owned().arg(),
+                false => code.arg(),
+            }
+        };
+        parts.iter().enumerate().map(convert).collect()
+    }
+
     pub(super) fn concatenate(&mut self, expr: &'a Expr) -> Code {
         let mut before = TokenStream::new();
+        if let ExprKind::Concat(parts) | ExprKind::Interpolate(parts) = &expr.kind
+            && self.is_compact
+            && parts.len() <= MAX_PIECES
+        {
+            let parts = self.parts(expr, parts, &mut before);
+            return self.operation(Form::Value, quote!(compact::join), expr.line, quote!(&[#(#parts),*])).after(before);
+        }
         let pieces = self.pieces(expr, &mut before);
         Code::new(Form::Value, quote!(Value::from(concat(&[#(#pieces),*])))).after(before)
     }

@@ -80,6 +80,9 @@ impl<'a> Body<'_, 'a> {
 
     pub(super) fn load_quietly(&self, variable: VarId, ty: Ty) -> Code {
         match self.local(variable) {
+            local if local.form == Form::Other && self.is_compact => {
+                Code::new(Form::Value, quote!(compact::get(#local)))
+            }
             local if local.form == Form::Other && !self.usage.is_shared(variable) && !ty.may_be(Kinds::UNDEFINED) => {
                 Code::new(Form::Value, quote!(#local.raw()))
             }
@@ -113,7 +116,7 @@ impl<'a> Body<'_, 'a> {
             return self.overwrite(variable, value);
         }
         let (local, value) = (self.local(variable), value.value());
-        self.operation(Form::Null, quote!(assign), line, quote!(#local, (), #value)).discard()
+        self.operation(Form::Null, self.pick(quote!(assign), "assign"), line, quote!(#local, (), #value)).discard()
     }
 
     pub(super) fn unset(&self, variable: VarId) -> TokenStream {

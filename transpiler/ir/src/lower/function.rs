@@ -7,7 +7,7 @@ use super::constant::Objects;
 use super::jump::ends_in_jump;
 use super::place::is_superglobal;
 use super::types::{allows_null, describe};
-use super::{Lowerer, MAIN, Result, is_any, show};
+use super::{Lowerer, Result, is_any, show};
 use crate::{
     Annotations, Bytes, Capture, CaptureMode, ExprKind, Function, FunctionId, FunctionKind, Hook, Modifiers,
     NoticeLevel, Parameter, Passing, Place, Reference, Root, Step, Stmt, StmtKind, Type, TypeAtom, VarId, Variable,
@@ -36,7 +36,7 @@ pub(super) struct FunctionScope {
 impl Default for FunctionScope {
     fn default() -> Self {
         Self {
-            id: MAIN,
+            id: FunctionId(0),
             kind: FunctionKind::Main,
             name: Bytes::default(),
             modifiers: Modifiers::default(),

@@ -1,6 +1,6 @@
 //! Functions, classes and their members.
 
-use super::{Bytes, ClassId, FunctionId, Line, Literal, Stmt, VarId};
+use super::{Bytes, ClassId, Expr, ExprKind, FunctionId, Line, Literal, Place, Root, Step, Stmt, StmtKind, VarId};
 
 #[derive(Clone, Debug)]
 pub struct Function {
@@ -32,6 +32,28 @@ pub struct Function {
     pub line: Line,
     pub end_line: Line,
     pub annotations: Annotations,
+}
+
+impl Function {
+    /// What the body returns, if it does nothing else.
+    pub fn sole_result(&self) -> Option<&Expr> {
+        if let StmtKind::Return(result) = &self.body.first()?.kind { result.as_ref() } else { None }
+    }
+
+    /// The name of the property of `$this` that a plain method with no parameter does nothing but return.
+    pub fn returned_property(&self) -> Option<&[u8]> {
+        let is_plain = self.kind == FunctionKind::Method
+            && !(self.modifiers.is_static || self.is_generator)
+            && self.parameters.is_empty()
+            && self.annotations.attributes.is_empty();
+        match &self.sole_result().filter(|_| is_plain)?.kind {
+            ExprKind::Read(Place { root: Root::This, steps }) => match &steps[..] {
+                [Step::Property(name)] => name.as_string(),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -193,6 +193,13 @@ pub struct GlobalName {
     pub fallback: Option<Bytes>,
 }
 
+impl GlobalName {
+    /// The lower-case name that it means unless its namespace has one of its own.
+    pub fn global(&self) -> Vec<u8> {
+        self.fallback.as_ref().unwrap_or(&self.name).to_ascii_lowercase()
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum ClassName {
     Named(Bytes),

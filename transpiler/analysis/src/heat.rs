@@ -1,0 +1,156 @@
+//! Which code is worth inlining the runtime into.
+//!
+//! rustc takes about ten times as long over an inlined operation as over a call of it. So the code that is likely to run
+//! most often is inlined, up to a budget. The estimate goes by names alone, and a wrong one costs only time.
+
+use php2rs_ir::{Callee, ClassName, Expr, ExprKind, FunctionId, FunctionKind, Node, Stmt, StmtKind, walk, walk_expr};
+
+use crate::World;
+
+#[derive(Clone, Copy, Debug, Hash, PartialEq, Eq)]
+pub enum Effort {
+    /// As little for rustc to do as can be.
+    Quick,
+    Full,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Heat {
+    Cold,
+    /// Only its loops are inlined.
+    Loops,
+    Hot,
+}
+
+/// How many rounds a loop is taken to have.
+const ROUNDS: f64 = 8.0;
+/// The expressions that an entry script may have inlined whatever its size.
+const BASE_BUDGET: usize = 4000;
+/// Beyond those, one in this many may be.
+const SHARE: usize = 16;
+
+#[derive(Default)]
+struct Shape {
+    /// The expressions outside loops and within them.
+    sizes: [usize; 2],
+    /// How often those within loops run for each call, in all.
+    looped_runs: f64,
+    /// How often each call of this function calls another.
+    calls: Vec<(FunctionId, f64)>,
+}
+
+pub(crate) fn estimate(world: &World<'_>, effort: Effort) -> Vec<Heat> {
+    let functions = &world.unit.functions;
+    let mut heat = vec![Heat::Cold; functions.len()];
+    if effort == Effort::Quick {
+        return heat;
+    }
+    let shapes: Vec<_> = (0..).map(FunctionId).take(functions.len()).map(|id| shape(world, id)).collect();
+    let frequencies = frequencies(world, &shapes);
+    let mut offers = Vec::new();
+    for (index, (shape, &frequency)) in shapes.iter().zip(&frequencies).enumerate() {
+        offers.push((frequency, index, Heat::Hot));
+        offers.extend(
+            (shape.sizes[1] > 0).then(|| (frequency * shape.looped_runs / shape.sizes[1] as f64, index, Heat::Loops)),
+        );
+    }
+    offers.sort_by(|left, right| right.0.total_cmp(&left.0));
+    let total: usize = shapes.iter().flat_map(|shape| shape.sizes).sum();
+    let mut budget = total / SHARE + if world.unit.has_entry { BASE_BUDGET } else { 0 };
+    for (_, index, wanted) in offers.into_iter().take_while(|offer| offer.0 >= ROUNDS) {
+        let [outside, within] = shapes[index].sizes;
+        let cost = |heat| [0, within, within + outside][heat as usize];
+        if let Some(rest) = cost(wanted).checked_sub(cost(heat[index])).and_then(|more| budget.checked_sub(more)) {
+            (budget, heat[index]) = (rest, wanted);
+        }
+    }
+    heat
+}
+
+/// How often each function runs.
+fn frequencies(world: &World<'_>, shapes: &[Shape]) -> Vec<f64> {
+    let mut is_called = vec![false; shapes.len()];
+    shapes.iter().flat_map(|shape| &shape.calls).for_each(|(callee, _)| is_called[callee.index()] = true);
+    // What nothing calls by name is a callback, a magic method or a library's interface.
+    let repeats = world.is_open || shapes.iter().any(|shape| shape.sizes[1] > 0);
+    let own = |(function, is_called): (&php2rs_ir::Function, bool)| match function.kind {
+        FunctionKind::Main | FunctionKind::Initializer => 1.0,
+        _ if is_called => f64::from(u8::from(!world.unit.has_entry)),
+        _ if repeats && world.unit.has_entry => ROUNDS,
+        _ => 1.0,
+    };
+    let own: Vec<_> = world.unit.functions.iter().zip(is_called).map(own).collect();
+    // Recursion has no limit, so the rounds are counted.
+    (0..8).fold(own.clone(), |before, _| {
+        let mut after = own.clone();
+        for (shape, frequency) in shapes.iter().zip(before) {
+            shape.calls.iter().for_each(|(callee, times)| after[callee.index()] += frequency * times);
+        }
+        after
+    })
+}
+
+fn shape(world: &World<'_>, id: FunctionId) -> Shape {
+    let function = world.unit.function(id);
+    // How often each expression runs for one call.
+    let mut runs = vec![1.0_f64; function.expression_count as usize];
+    let mut scale = |node: Node<'_>, factor: f64| {
+        if let Node::Expr(expr) = node {
+            runs[expr.id.index()] = (runs[expr.id.index()] * factor).min(ROUNDS.powi(4));
+        }
+    };
+    walk(&function.body, &mut |node| match node {
+        Node::Stmt(
+            stmt @ Stmt { kind: StmtKind::While { .. } | StmtKind::DoWhile { .. } | StmtKind::Foreach(_), .. },
+        ) => walk(std::slice::from_ref(stmt), &mut |inner| scale(inner, ROUNDS)),
+        Node::Expr(Expr { kind: ExprKind::Throw(thrown), .. }) => walk_expr(thrown, &mut |inner| scale(inner, 0.0)),
+        _ => {}
+    });
+    let mut shape = Shape::default();
+    walk(&function.body, &mut |node| {
+        let Node::Expr(expr) = node else { return };
+        let times = runs[expr.id.index()];
+        if times > 0.0 && !matches!(expr.kind, ExprKind::Literal(_)) {
+            shape.sizes[usize::from(times > 1.0)] += 1;
+            shape.looped_runs += if times > 1.0 { times } else { 0.0 };
+        }
+        let targets = targets(world, id, expr);
+        let is_closure = matches!(expr.kind, ExprKind::Closure(_));
+        let share = |target| {
+            times / targets.len() as f64 * if is_closure || target == id && targets.len() == 1 { ROUNDS } else { 1.0 }
+        };
+        shape.calls.extend(targets.iter().map(|&target| (target, share(target))));
+    });
+    shape
+}
+
+/// The functions that an expression may run.
+fn targets(world: &World<'_>, caller: FunctionId, expr: &Expr) -> Vec<FunctionId> {
+    match &expr.kind {
+        ExprKind::Closure(closure) => vec![*closure],
+        ExprKind::New { class, .. } => {
+            let constructors = world.namesakes(true, b"__construct").iter().copied();
+            let is_meant = |&constructor: &FunctionId| {
+                let owner = world.unit.function(constructor).class;
+                match (class, world.resolve(caller, class)) {
+                    (_, Some(class)) => world.method_of(class, b"__construct") == Some(Some(constructor)),
+                    (ClassName::Named(name), _) => owner.is_some_and(|owner| world.unit.class(owner).name == *name),
+                    _ => owner == world.unit.function(caller).class,
+                }
+            };
+            constructors.filter(is_meant).collect()
+        }
+        ExprKind::Call(call) => match &call.callee {
+            Callee::Function(name) => [world.namesakes(false, &name.name), world.namesakes(false, &name.global())]
+                .into_iter()
+                .find(|found| !found.is_empty())
+                .unwrap_or_default()
+                .to_vec(),
+            Callee::Method { name, .. } | Callee::Static { name, .. } => {
+                name.as_string().map(|name| world.namesakes(true, name).to_vec()).unwrap_or_default()
+            }
+            Callee::Value(_) | Callee::ParentHook { .. } => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
+}
