@@ -19,14 +19,14 @@ php2rs::export! {
 const HASH_HMAC: i64 = 1;
 
 #[derive(Default)]
-struct HashContext {
+pub(crate) struct HashContext {
     name: Cell<&'static str>,
     /// `hash_final` takes it.
     state: RefCell<Option<Box<dyn State>>>,
 }
 
 impl HashContext {
-    fn open(&self) -> Result<RefMut<'_, Box<dyn State>>> {
+    pub(crate) fn open(&self) -> Result<RefMut<'_, Box<dyn State>>> {
         let state = RefMut::filter_map(self.state.borrow_mut(), Option::as_mut).ok();
         state.ok_or_else(|| type_error!(1, "must be a valid, non-finalized HashContext"))
     }

@@ -4,6 +4,7 @@ mod algorithm;
 mod blocks;
 mod checksums;
 mod context;
+mod files;
 mod functions;
 mod haval;
 mod keyed;
@@ -15,6 +16,7 @@ use php2rs::{Extension, Module};
 php2rs::modules! {
     functions,
     context,
+    files,
     keyed,
 }
 

@@ -3,6 +3,7 @@
 mod array_object;
 mod autoload;
 pub mod exceptions;
+mod files;
 mod functions;
 mod iterators;
 mod structures;
@@ -14,6 +15,9 @@ php2rs::modules! {
     array_object::classes,
     autoload,
     exceptions,
+    files::directory,
+    files::info,
+    files::object,
     functions,
     iterators::caching,
     iterators::filter,

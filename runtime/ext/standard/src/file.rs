@@ -14,6 +14,7 @@ use std::ops::Deref;
 use php2rs::{Param, Result, Str, TypeDecl, Value, value_error};
 
 pub use crate::string::csv::Dialect;
+pub use crate::string::path::{base, parent};
 pub use contents::{each_chunk, split_lines};
 
 /// A string parameter that must hold no NUL.

@@ -6,6 +6,7 @@ mod general;
 mod html;
 mod math;
 mod password;
+mod process;
 pub mod serialize;
 pub mod stream;
 mod string;
@@ -56,12 +57,16 @@ php2rs::modules! {
     math::round,
     password::crypt,
     password::hashing,
+    process::open,
+    process::shell,
     serialize::functions,
     stream::context,
     stream::control,
     stream::filter::functions,
     stream::filter::user,
     stream::php,
+    stream::socket::connect,
+    stream::socket::functions,
     stream::wrapper,
     string::case,
     string::checksum,
@@ -126,7 +131,8 @@ macro_rules! constants {
         $(settings: [$($setting:expr),* $(,)?],)?
         ; $($name:ident = $value:expr),* $(,)?
     ) => {
-        $(pub(crate) const $name: i64 = $value as i64;)*
+        $(#[allow(unreachable_pub, non_upper_case_globals, reason = "other extensions use some, and the names are PHP's")]
+ pub const $name: i64 = $value as i64;)*
 
         php2rs::export! {
             functions: $functions,

@@ -8,6 +8,7 @@ pub mod filter;
 mod memory;
 pub(crate) mod php;
 mod read;
+pub(crate) mod socket;
 mod transport;
 pub(crate) mod user;
 pub mod wrapper;

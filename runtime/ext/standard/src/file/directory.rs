@@ -28,6 +28,13 @@ pub enum Listing {
     Matches(Vec<Str>, Cell<usize>),
 }
 
+impl Listing {
+    /// A pattern's matches, and how many have been read.
+    pub fn matches(&self) -> Option<(&[Str], usize)> {
+        if let Self::Matches(paths, read) = self { Some((paths, read.get())) } else { None }
+    }
+}
+
 impl Transport for Listing {
     fn label(&self) -> &'static str {
         if matches!(self, Self::Folder(_)) { "dir" } else { "glob" }

@@ -1,7 +1,8 @@
 //! `stat` and the functions that ask for one part of it.
 
 use php2rs::{Array, OrFalse, Result, Str, complain, php_function, request_local};
-use rustix::fs::{self, Access, FileType};
+use rustix::fs;
+pub use rustix::fs::{Access, FileType};
 use rustix::process::{getgid, getgroups, getuid};
 
 use super::{PathArg, or_warn};

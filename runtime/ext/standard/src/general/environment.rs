@@ -14,7 +14,7 @@ request_local! {
     static CHANGES: Array;
 }
 
-/// The environment as the request sees it, which is what a child process gets.
+/// The environment as the request sees it.
 pub(crate) fn variables() -> Array {
     let mut variables = Array::new();
     for (name, value) in std::env::vars_os().filter(|(name, _)| name != "PHP2RS_ARGV0") {
@@ -24,6 +24,18 @@ pub(crate) fn variables() -> Array {
         if value.as_str().is_some() { variables.insert(name, value) } else { drop(variables.remove(name)) }
     }
     variables
+}
+
+/// Gives a child process the request's changes.
+pub(crate) fn pass_to(command: &mut std::process::Command) {
+    command.env_remove("PHP2RS_ARGV0");
+    for (name, value) in CHANGES.with(|changes| changes.clone()).iter() {
+        let name = name.to_str();
+        match value.as_str() {
+            Some(value) => command.env(OsStr::from_bytes(&name), OsStr::from_bytes(value)),
+            None => command.env_remove(OsStr::from_bytes(&name)),
+        };
+    }
 }
 
 #[php_function(returns = "array|string|false")]

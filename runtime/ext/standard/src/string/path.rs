@@ -18,12 +18,12 @@ fn without_slashes(path: &[u8]) -> &[u8] {
     &path[..path.iter().rposition(|&byte| byte != b'/').map_or(0, |last| last + 1)]
 }
 
-pub(crate) fn base(path: &[u8]) -> &[u8] {
+pub fn base(path: &[u8]) -> &[u8] {
     let path = without_slashes(path);
     &path[memrchr(b'/', path).map_or(0, |slash| slash + 1)..]
 }
 
-pub(crate) fn parent(path: &[u8]) -> &[u8] {
+pub fn parent(path: &[u8]) -> &[u8] {
     let trimmed = without_slashes(path);
     match memrchr(b'/', trimmed).map(|slash| without_slashes(&trimmed[..slash])) {
         None if !trimmed.is_empty() => b".",
