@@ -79,6 +79,10 @@ pub fn install(entries: &'static [Entry]) {
     ENTRIES.get_or_init(|| entries);
 }
 
+pub fn is_installed() -> bool {
+    ENTRIES.get().is_some_and(|entries| !entries.is_empty())
+}
+
 /// An entry's path as the running program sees it.
 pub(crate) fn absolute(path: &[u8]) -> Vec<u8> {
     static FOLDER: LazyLock<Vec<u8>> = LazyLock::new(|| {

@@ -68,6 +68,7 @@ fn attend() -> Result<()> {
         return Err(heap::exhausted(256 * 1024));
     }
     crate::time_limit::check()?;
+    crate::signals::dispatch(crate::signals::Moment::Interrupt)?;
     release::run_destructors()?;
     let refusal = heap::take_refusal();
     if refusal.is_some() || collector::is_due() {

@@ -32,6 +32,7 @@ mod property;
 mod release;
 mod request_state;
 pub mod script;
+pub mod signals;
 #[expect(unsafe_code, reason = "sites cache untyped pointers")]
 mod site;
 pub mod symbols;
@@ -60,5 +61,6 @@ pub use release::defer;
 pub use request_state::{RequestCell, RequestLocal};
 pub use site::{ClassSite, Family, FunctionSite, Layout, Memo, Once};
 pub use symbols::Symbols;
+pub use time_limit::without_time_limit;
 pub use types::{TypeDecl, TypeMask, TypeScope, Typing};
 pub use value::*;

@@ -49,6 +49,9 @@ fn count(interval: u32) -> Result<()> {
         *count = if *count + 1 >= interval { 0 } else { *count + 1 };
         *count == 0
     });
+    if is_due {
+        crate::signals::dispatch(crate::signals::Moment::Tick)?;
+    }
     let mut next = HANDLERS.with(|handlers| handlers.first().filter(|_| is_due).cloned());
     while let Some(handler) = next {
         if !handler.is_running.replace(true) {

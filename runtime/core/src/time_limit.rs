@@ -59,6 +59,14 @@ pub(crate) fn restart(seconds: i64) -> bool {
     true
 }
 
+/// Runs `action` with the watchdog's thread stopped, as a fork needs. The time starts again after it.
+pub fn without_time_limit<T>(action: impl FnOnce() -> T) -> T {
+    let seconds = WATCHDOG.take().map_or(0, |watchdog| watchdog.seconds);
+    let result = action();
+    restart(seconds as i64);
+    result
+}
+
 /// Ends the request if its time is up. Shutdown functions then get as long again.
 pub(crate) fn check() -> Result<()> {
     let expired = WATCHDOG.with_borrow(|watchdog| {

@@ -31,4 +31,7 @@ extensions! {
     php2rs_ext_standard::Standard,
     php2rs_ext_random::Random,
     php2rs_ext_spl::Spl,
+    php2rs_ext_pcntl::Pcntl,
+    php2rs_ext_posix::Posix,
+    php2rs_ext_zlib::Zlib,
 }

@@ -19,17 +19,31 @@ fn digest(state: &mut dyn State, path: &Str, binary: bool) -> Result<OrFalse<Str
 }
 
 #[php_function]
-fn hash_file(algo: &Str, filename: PathArg<'_>, #[default(false)] binary: bool, #[default([])] options: &Array) -> Result<OrFalse<Str>> {
+fn hash_file(
+    algo: &Str,
+    filename: PathArg<'_>,
+    #[default(false)] binary: bool,
+    #[default([])] options: &Array,
+) -> Result<OrFalse<Str>> {
     digest(&mut *(Algorithm::require(algo)?.start)(options)?, &filename, binary)
 }
 
 #[php_function]
-fn hash_hmac_file(algo: &Str, filename: PathArg<'_>, #[sensitive] key: &Str, #[default(false)] binary: bool) -> Result<OrFalse<Str>> {
+fn hash_hmac_file(
+    algo: &Str,
+    filename: PathArg<'_>,
+    #[sensitive] key: &Str,
+    #[default(false)] binary: bool,
+) -> Result<OrFalse<Str>> {
     digest(&mut Hmac::new(algo, key)?, &filename, binary)
 }
 
 #[php_function]
-fn hash_update_file(context: Instance<'_, HashContext>, filename: PathArg<'_>, #[default(null)] stream_context: ContextArg) -> Result<bool> {
+fn hash_update_file(
+    context: Instance<'_, HashContext>,
+    filename: PathArg<'_>,
+    #[default(null)] stream_context: ContextArg,
+) -> Result<bool> {
     // A wrapper's code may use the context, so it is not borrowed meanwhile.
     let mut state = context.state().open()?.duplicate();
     let is_read = each_chunk(&filename, Some(&stream_context.0), |chunk| state.update(chunk))?;

@@ -20,7 +20,8 @@ struct Path {
 
 impl Path {
     fn new(path: &Str) -> Self {
-        let whole = path.slice(..path.iter().rposition(|&byte| byte != b'/').map_or(path.len().min(1), |last| last + 1));
+        let whole =
+            path.slice(..path.iter().rposition(|&byte| byte != b'/').map_or(path.len().min(1), |last| last + 1));
         Self { folder: whole.iter().rposition(|&byte| byte == b'/').unwrap_or(0), whole }
     }
 
@@ -68,7 +69,11 @@ impl State {
 
     fn of(this: &Object) -> Result<&Self> {
         let state = Self::raw(this)?;
-        if state.file.get().is_none() && state.listing.get().is_none() && needs_constructor(this) { Err(unconstructed()) } else { Ok(state) }
+        if state.file.get().is_none() && state.listing.get().is_none() && needs_constructor(this) {
+            Err(unconstructed())
+        } else {
+            Ok(state)
+        }
     }
 
     fn pathname(&self) -> Option<Str> {

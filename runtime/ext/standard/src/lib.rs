@@ -6,7 +6,7 @@ mod general;
 mod html;
 mod math;
 mod password;
-mod process;
+pub mod process;
 pub mod serialize;
 pub mod stream;
 mod string;

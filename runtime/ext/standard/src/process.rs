@@ -9,9 +9,10 @@ use std::process::Command;
 use php2rs::output;
 
 use crate::file::os;
+pub use crate::general::process::resource_usage as usage;
 
 /// A command that gets the request's environment.
-fn command(program: &[u8]) -> Command {
+pub fn command(program: &[u8]) -> Command {
     // The child may write where `echo` does, and may change any file.
     output::flush();
     crate::file::status::forget_status();

@@ -21,6 +21,7 @@ use std::rc::Rc;
 use php2rs::{Param, Resource, Result, Str, Throw, TypeDecl, Value, complain, finally, frame, throw, type_error};
 
 use filter::{Chain, Flush};
+pub(crate) use transport::offset_of;
 pub use transport::{Setting, Stat, Transport};
 
 const CHUNK_SIZE: usize = 8192;

@@ -76,9 +76,18 @@ fn open(state: &State, path: &Str, flags: i64) -> Result<()> {
     if state.listing.get().is_some() {
         return Err(throw!(Error, "Directory object is already initialized"));
     }
-    let stream = directory::try_open(path, Some(&context::default()))?.map_err(|reason| throw!(UnexpectedValueException, "{}({path}): Failed to open directory: {reason}", running()))?;
+    let stream = directory::try_open(path, Some(&context::default()))?.map_err(|reason| {
+        throw!(UnexpectedValueException, "{}({path}): Failed to open directory: {reason}", running())
+    })?;
     let folder = path.slice(..path.len() - usize::from(path.len() > 1 && path.ends_with(b"/")));
-    let listing = Listing { stream, folder, sub_path: RefCell::default(), entry: RefCell::default(), index: Cell::new(0), flags: Cell::new(flags) };
+    let listing = Listing {
+        stream,
+        folder,
+        sub_path: RefCell::default(),
+        entry: RefCell::default(),
+        index: Cell::new(0),
+        flags: Cell::new(flags),
+    };
     state.listing.get_or_init(|| listing.into()).advance(state)
 }
 
@@ -99,13 +108,21 @@ impl DirectoryIterator {
         open(State::raw(this)?, &directory, FilesystemIterator::CURRENT_AS_SELF)
     }
 
-    fn get_filename(this: &Object) -> Result<Str> { Listing::name(this) }
+    fn get_filename(this: &Object) -> Result<Str> {
+        Listing::name(this)
+    }
 
-    fn get_extension(this: &Object) -> Result<Str> { Ok(extension(&Listing::name(this)?)) }
+    fn get_extension(this: &Object) -> Result<Str> {
+        Ok(extension(&Listing::name(this)?))
+    }
 
-    fn get_basename(this: &Object, #[default("")] suffix: &Str) -> Result<Str> { Ok(basename(&Listing::name(this)?, suffix)) }
+    fn get_basename(this: &Object, #[default("")] suffix: &Str) -> Result<Str> {
+        Ok(basename(&Listing::name(this)?, suffix))
+    }
 
-    fn is_dot(this: &Object) -> Result<bool> { Ok(is_dot(&Listing::name(this)?)) }
+    fn is_dot(this: &Object) -> Result<bool> {
+        Ok(is_dot(&Listing::name(this)?))
+    }
 
     fn rewind(this: &Object) -> Result<()> {
         let (state, listing) = Listing::of(this)?;
@@ -114,11 +131,17 @@ impl DirectoryIterator {
         listing.advance(state)
     }
 
-    fn valid(this: &Object) -> Result<bool> { Ok(!Listing::name(this)?.is_empty()) }
+    fn valid(this: &Object) -> Result<bool> {
+        Ok(!Listing::name(this)?.is_empty())
+    }
 
-    fn key(this: &Object) -> Result<Value> { Ok(Listing::of(this)?.1.index.get().into()) }
+    fn key(this: &Object) -> Result<Value> {
+        Ok(Listing::of(this)?.1.index.get().into())
+    }
 
-    fn current(this: &Object) -> Result<Value> { Listing::of(this).map(|_| this.into()) }
+    fn current(this: &Object) -> Result<Value> {
+        Listing::of(this).map(|_| this.into())
+    }
 
     fn next(this: &Object) -> Result<()> {
         let (state, listing) = Listing::of(this)?;
@@ -141,12 +164,15 @@ impl DirectoryIterator {
     }
 
     #[php(firm)]
-    fn __to_string(this: &Object) -> Result<Str> { Listing::name(this) }
+    fn __to_string(this: &Object) -> Result<Str> {
+        Listing::name(this)
+    }
 }
 
 struct FilesystemIterator;
 
-const MODES: i64 = FilesystemIterator::CURRENT_MODE_MASK | FilesystemIterator::KEY_MODE_MASK | FilesystemIterator::OTHER_MODE_MASK;
+const MODES: i64 =
+    FilesystemIterator::CURRENT_MODE_MASK | FilesystemIterator::KEY_MODE_MASK | FilesystemIterator::OTHER_MODE_MASK;
 
 #[php_class(extends = "DirectoryIterator", tentative)]
 impl FilesystemIterator {
@@ -163,11 +189,18 @@ impl FilesystemIterator {
     const SKIP_DOTS: i64 = 4096;
     const UNIX_PATHS: i64 = 8192;
 
-    fn __construct(this: &Object, directory: PathArg<'_>, #[default(FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO | FilesystemIterator::SKIP_DOTS)] flags: i64) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        directory: PathArg<'_>,
+        #[default(FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO | FilesystemIterator::SKIP_DOTS)]
+        flags: i64,
+    ) -> Result<()> {
         open(State::raw(this)?, &directory, flags)
     }
 
-    fn rewind(this: &Object) -> Result<()> { DirectoryIterator::rewind(this) }
+    fn rewind(this: &Object) -> Result<()> {
+        DirectoryIterator::rewind(this)
+    }
 
     fn key(this: &Object) -> Result<Str> {
         let (state, listing) = Listing::of(this)?;
@@ -184,22 +217,34 @@ impl FilesystemIterator {
         })
     }
 
-    fn get_flags(this: &Object) -> Result<i64> { Ok(State::of(this)?.listing.get().map_or(0, |listing| listing.flags.get() & MODES)) }
+    fn get_flags(this: &Object) -> Result<i64> {
+        Ok(State::of(this)?.listing.get().map_or(0, |listing| listing.flags.get() & MODES))
+    }
 
-    fn set_flags(this: &Object, flags: i64) -> Result<()> { Listing::of(this).map(|(_, listing)| listing.flags.set(flags & MODES)) }
+    fn set_flags(this: &Object, flags: i64) -> Result<()> {
+        Listing::of(this).map(|(_, listing)| listing.flags.set(flags & MODES))
+    }
 }
 
 struct RecursiveDirectoryIterator;
 
 #[php_class(extends = "FilesystemIterator", implements = "RecursiveIterator", tentative)]
 impl RecursiveDirectoryIterator {
-    fn __construct(this: &Object, directory: PathArg<'_>, #[default(FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO)] flags: i64) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        directory: PathArg<'_>,
+        #[default(FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO)] flags: i64,
+    ) -> Result<()> {
         open(State::raw(this)?, &directory, flags)
     }
 
     fn has_children(this: &Object, #[default(false)] allowLinks: bool) -> Result<bool> {
         let state = State::of(this)?;
-        let Some((path, listing)) = state.pathname().zip(state.listing.get()).filter(|(_, listing)| !is_dot(&listing.entry.borrow())) else { return Ok(false) };
+        let Some((path, listing)) =
+            state.pathname().zip(state.listing.get()).filter(|(_, listing)| !is_dot(&listing.entry.borrow()))
+        else {
+            return Ok(false);
+        };
         let follows = allowLinks || listing.has(FilesystemIterator::FOLLOW_SYMLINKS);
         Ok(status::look_up(&path, !follows, true)?.is_some_and(|stat| stat.kind() == FileType::Directory))
     }
@@ -216,7 +261,9 @@ impl RecursiveDirectoryIterator {
         Ok(children)
     }
 
-    fn get_sub_path(this: &Object) -> Result<Str> { Ok(State::of(this)?.listing.get().map(|listing| listing.sub_path.borrow().clone()).unwrap_or_default()) }
+    fn get_sub_path(this: &Object) -> Result<Str> {
+        Ok(State::of(this)?.listing.get().map(|listing| listing.sub_path.borrow().clone()).unwrap_or_default())
+    }
 
     fn get_sub_pathname(this: &Object) -> Result<Str> {
         let (folder, name) = (Self::get_sub_path(this)?, Listing::name(this)?);
@@ -228,7 +275,11 @@ pub(crate) struct GlobIterator;
 
 #[php_class(extends = "FilesystemIterator", implements = "Countable", tentative)]
 impl GlobIterator {
-    fn __construct(this: &Object, pattern: PathArg<'_>, #[default(FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO)] flags: i64) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        pattern: PathArg<'_>,
+        #[default(FilesystemIterator::KEY_AS_PATHNAME | FilesystemIterator::CURRENT_AS_FILEINFO)] flags: i64,
+    ) -> Result<()> {
         let scheme = if pattern.is_empty() || pattern.starts_with(b"glob://") { "" } else { "glob://" };
         open(State::raw(this)?, &text!("{scheme}{pattern}"), flags)
     }

@@ -3,7 +3,10 @@
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
-use php2rs::{Array, BuiltinClass, Class, Here, Object, OrFalse, Result, Str, Value, class, complain, literal, php_class, text, throw, type_error};
+use php2rs::{
+    Array, BuiltinClass, Class, Here, Object, OrFalse, Result, Str, Value, class, complain, literal, php_class, text,
+    throw, type_error,
+};
 use php2rs_ext_standard::file::status::{self, Access, FileType};
 use php2rs_ext_standard::file::{PathArg, base, parent, path};
 use php2rs_ext_standard::stream::context::ContextArg;
@@ -28,7 +31,9 @@ fn whole(this: &Object) -> Result<Str> {
 fn stat(this: &Object, is_link: bool) -> Result<Option<Stat>> {
     let path = whole(this)?;
     match status::look_up(&path, is_link, false)? {
-        None if !path.is_empty() => Err(throw!(RuntimeException, "{}(): {}stat failed for {path}", running(), if is_link { "L" } else { "" })),
+        None if !path.is_empty() => {
+            Err(throw!(RuntimeException, "{}(): {}stat failed for {path}", running(), if is_link { "L" } else { "" }))
+        }
         stat => Ok(stat),
     }
 }
@@ -48,7 +53,9 @@ pub(super) fn basename(name: &[u8], suffix: &[u8]) -> Str {
 }
 
 fn descendant<C: BuiltinClass>(name: &Str, alternative: &str) -> Result<Class> {
-    class::load(name)?.filter(|class| class.is::<C>()).ok_or_else(|| type_error!(1, "must be a class name derived from {}{alternative}, {name} given", C::class().name))
+    class::load(name)?.filter(|class| class.is::<C>()).ok_or_else(|| {
+        type_error!(1, "must be a class name derived from {}{alternative}, {name} given", C::class().name)
+    })
 }
 
 fn info_class(name: Option<&Str>) -> Result<Option<Class>> {
@@ -68,43 +75,81 @@ impl SplFileInfo {
         Ok(path.map(|path| path.whole.slice(..path.folder)).unwrap_or_default())
     }
 
-    fn get_filename(this: &Object) -> Result<Str> { Ok(State::of(this)?.require_path()?.name()) }
+    fn get_filename(this: &Object) -> Result<Str> {
+        Ok(State::of(this)?.require_path()?.name())
+    }
 
-    fn get_extension(this: &Object) -> Result<Str> { Ok(extension(&Self::get_filename(this)?)) }
+    fn get_extension(this: &Object) -> Result<Str> {
+        Ok(extension(&Self::get_filename(this)?))
+    }
 
-    fn get_basename(this: &Object, #[default("")] suffix: &Str) -> Result<Str> { Ok(basename(&Self::get_filename(this)?, suffix)) }
+    fn get_basename(this: &Object, #[default("")] suffix: &Str) -> Result<Str> {
+        Ok(basename(&Self::get_filename(this)?, suffix))
+    }
 
-    fn get_pathname(this: &Object) -> Result<Str> { Ok(State::of(this)?.pathname().unwrap_or_default()) }
+    fn get_pathname(this: &Object) -> Result<Str> {
+        Ok(State::of(this)?.pathname().unwrap_or_default())
+    }
 
-    fn get_perms(this: &Object) -> Result<OrFalse<i64>> { field(this, Stat::MODE) }
+    fn get_perms(this: &Object) -> Result<OrFalse<i64>> {
+        field(this, Stat::MODE)
+    }
 
-    fn get_inode(this: &Object) -> Result<OrFalse<i64>> { field(this, Stat::INODE) }
+    fn get_inode(this: &Object) -> Result<OrFalse<i64>> {
+        field(this, Stat::INODE)
+    }
 
-    fn get_size(this: &Object) -> Result<OrFalse<i64>> { field(this, Stat::SIZE) }
+    fn get_size(this: &Object) -> Result<OrFalse<i64>> {
+        field(this, Stat::SIZE)
+    }
 
-    fn get_owner(this: &Object) -> Result<OrFalse<i64>> { field(this, Stat::OWNER) }
+    fn get_owner(this: &Object) -> Result<OrFalse<i64>> {
+        field(this, Stat::OWNER)
+    }
 
-    fn get_group(this: &Object) -> Result<OrFalse<i64>> { field(this, Stat::GROUP) }
+    fn get_group(this: &Object) -> Result<OrFalse<i64>> {
+        field(this, Stat::GROUP)
+    }
 
-    fn get_a_time(this: &Object) -> Result<OrFalse<i64>> { field(this, Stat::ACCESSED) }
+    fn get_a_time(this: &Object) -> Result<OrFalse<i64>> {
+        field(this, Stat::ACCESSED)
+    }
 
-    fn get_m_time(this: &Object) -> Result<OrFalse<i64>> { field(this, Stat::MODIFIED) }
+    fn get_m_time(this: &Object) -> Result<OrFalse<i64>> {
+        field(this, Stat::MODIFIED)
+    }
 
-    fn get_c_time(this: &Object) -> Result<OrFalse<i64>> { field(this, Stat::CHANGED) }
+    fn get_c_time(this: &Object) -> Result<OrFalse<i64>> {
+        field(this, Stat::CHANGED)
+    }
 
-    fn get_type(this: &Object) -> Result<OrFalse<&'static str>> { Ok(OrFalse(stat(this, true)?.map(status::kind_name))) }
+    fn get_type(this: &Object) -> Result<OrFalse<&'static str>> {
+        Ok(OrFalse(stat(this, true)?.map(status::kind_name)))
+    }
 
-    fn is_writable(this: &Object) -> Result<bool> { status::permits(&whole(this)?, Access::WRITE_OK) }
+    fn is_writable(this: &Object) -> Result<bool> {
+        status::permits(&whole(this)?, Access::WRITE_OK)
+    }
 
-    fn is_readable(this: &Object) -> Result<bool> { status::permits(&whole(this)?, Access::READ_OK) }
+    fn is_readable(this: &Object) -> Result<bool> {
+        status::permits(&whole(this)?, Access::READ_OK)
+    }
 
-    fn is_executable(this: &Object) -> Result<bool> { status::permits(&whole(this)?, Access::EXEC_OK) }
+    fn is_executable(this: &Object) -> Result<bool> {
+        status::permits(&whole(this)?, Access::EXEC_OK)
+    }
 
-    fn is_file(this: &Object) -> Result<bool> { status::has_kind(&whole(this)?, FileType::RegularFile) }
+    fn is_file(this: &Object) -> Result<bool> {
+        status::has_kind(&whole(this)?, FileType::RegularFile)
+    }
 
-    fn is_dir(this: &Object) -> Result<bool> { status::has_kind(&whole(this)?, FileType::Directory) }
+    fn is_dir(this: &Object) -> Result<bool> {
+        status::has_kind(&whole(this)?, FileType::Directory)
+    }
 
-    fn is_link(this: &Object) -> Result<bool> { status::has_kind(&whole(this)?, FileType::Symlink) }
+    fn is_link(this: &Object) -> Result<bool> {
+        status::has_kind(&whole(this)?, FileType::Symlink)
+    }
 
     fn get_link_target(this: &Object) -> Result<OrFalse<Str>> {
         let path = whole(this)?;
@@ -130,11 +175,20 @@ impl SplFileInfo {
     #[php(returns = "?SplFileInfo")]
     fn get_path_info(this: &Object, #[default(null)] class: Option<&Str>) -> Result<Option<Object>> {
         let (class, state) = (info_class(class)?, State::of(this)?);
-        state.pathname().filter(|path| !path.is_empty()).map(|path| state.describe(class, Path::new(&parent(&path).into()))).transpose()
+        state
+            .pathname()
+            .filter(|path| !path.is_empty())
+            .map(|path| state.describe(class, Path::new(&parent(&path).into())))
+            .transpose()
     }
 
     #[php(returns = "SplFileObject")]
-    fn open_file(this: &Object, #[default("r")] mode: &Str, #[default(false)] useIncludePath: bool, #[default(null)] context: ContextArg) -> Result<Object> {
+    fn open_file(
+        this: &Object,
+        #[default("r")] mode: &Str,
+        #[default(false)] useIncludePath: bool,
+        #[default(null)] context: ContextArg,
+    ) -> Result<Object> {
         let state = State::of(this)?;
         let (path, class) = (entry(this, state)?.whole, state.file_class.get().unwrap_or_else(SplFileObject::class));
         let file = class.instantiate(Here)?;
@@ -156,7 +210,9 @@ impl SplFileInfo {
     }
 
     #[php(firm)]
-    fn __to_string(this: &Object) -> Result<Str> { Self::get_pathname(this) }
+    fn __to_string(this: &Object) -> Result<Str> {
+        Self::get_pathname(this)
+    }
 
     fn __debug_info(this: &Object) -> Result<Array> {
         let (state, mut info) = (State::raw(this)?, this.mangled_properties());
@@ -166,7 +222,11 @@ impl SplFileInfo {
             show("SplFileInfo", "fileName", path.name().into());
         }
         if let Some(listing) = state.listing.get() {
-            show("DirectoryIterator", "glob", if listing.matches().is_some() { (&listing.folder).into() } else { Value::FALSE });
+            show(
+                "DirectoryIterator",
+                "glob",
+                if listing.matches().is_some() { (&listing.folder).into() } else { Value::FALSE },
+            );
             show("RecursiveDirectoryIterator", "subPathName", listing.sub_path.borrow().clone().into());
         }
         if let Some(file) = state.file.get() {
@@ -178,7 +238,9 @@ impl SplFileInfo {
     }
 
     #[php(name = "_bad_state_ex", final, since = "8.2", deprecated = "")]
-    fn bad_state(_this: &Object) -> Result<()> { Err(unconstructed()) }
+    fn bad_state(_this: &Object) -> Result<()> {
+        Err(unconstructed())
+    }
 }
 
 /// The path, which a directory iterator lacks once it has ended.

@@ -2,7 +2,10 @@
 
 use std::cell::{Cell, RefCell};
 
-use php2rs::{Array, Given, Object, OrFalse, Ref, Resource, Rest, Result, Str, Value, complain, literal, php_class, text, throw, value_error};
+use php2rs::{
+    Array, Given, Object, OrFalse, Ref, Resource, Rest, Result, Str, Value, complain, literal, php_class, text, throw,
+    value_error,
+};
 use php2rs_ext_standard::file::handle::{SEEK_SET, scan_line};
 use php2rs_ext_standard::file::status::{self, FileType};
 use php2rs_ext_standard::file::{Dialect, PathArg};
@@ -32,7 +35,13 @@ pub(super) struct OpenFile {
     fields: RefCell<Option<Array>>,
 }
 
-pub(super) fn open(this: &Object, name: &Str, mode: &Str, use_include_path: bool, context: Option<&Resource>) -> Result<()> {
+pub(super) fn open(
+    this: &Object,
+    name: &Str,
+    mode: &Str,
+    use_include_path: bool,
+    context: Option<&Resource>,
+) -> Result<()> {
     let state = State::raw(this)?;
     if state.file.get().is_some() {
         return Err(throw!(Error, "Cannot call constructor twice"));
@@ -40,7 +49,8 @@ pub(super) fn open(this: &Object, name: &Str, mode: &Str, use_include_path: bool
     if status::has_kind(name, FileType::Directory)? {
         return Err(throw!(LogicException, "Cannot use SplFileObject with directories"));
     }
-    let stream = wrapper::try_open(name, &Request::new(mode.clone(), use_include_path, context))?.map_err(|reason| throw!(RuntimeException, "{}({name}): Failed to open stream: {reason}", running()))?;
+    let stream = wrapper::try_open(name, &Request::new(mode.clone(), use_include_path, context))?
+        .map_err(|reason| throw!(RuntimeException, "{}({name}): Failed to open stream: {reason}", running()))?;
     stream.refuses_fclose.set(true);
     state.path.replace(Some(Path::new(name)));
     _ = state.file.set(Box::new(OpenFile {
@@ -97,7 +107,9 @@ impl OpenFile {
     }
 
     fn read_text(&self) -> Result<Option<Str>> {
-        let line = self.read_raw()?.map(|line| if self.has(SplFileObject::DROP_NEW_LINE) { without_ending(&line) } else { line });
+        let line = self
+            .read_raw()?
+            .map(|line| if self.has(SplFileObject::DROP_NEW_LINE) { without_ending(&line) } else { line });
         self.line.replace(line.clone());
         Ok(line)
     }
@@ -109,7 +121,9 @@ impl OpenFile {
     fn read_fields(&self, dialect: Dialect) -> Result<Option<Array>> {
         let drops_ending = self.has(SplFileObject::READ_CSV) && self.has(SplFileObject::DROP_NEW_LINE);
         while let Some(line) = self.read_raw()? {
-            if !self.has(SplFileObject::SKIP_EMPTY) || !(line.is_empty() || (drops_ending && matches!(&line[..], b"\n" | b"\r\n"))) {
+            if !self.has(SplFileObject::SKIP_EMPTY)
+                || !(line.is_empty() || (drops_ending && matches!(&line[..], b"\n" | b"\r\n")))
+            {
                 let fields = dialect.parse(line, || self.stream.line(None))?;
                 self.fields.replace(Some(fields.clone()));
                 return Ok(Some(fields));
@@ -131,7 +145,14 @@ impl OpenFile {
                         return Ok(false);
                     }
                     let line = method.call(this, &mut [])?;
-                    let line = line.as_str().cloned().ok_or_else(|| throw!(TypeError, "{}::getCurrentLine(): Return value must be of type string, {} returned", this.class().name, line.type_name()))?;
+                    let line = line.as_str().cloned().ok_or_else(|| {
+                        throw!(
+                            TypeError,
+                            "{}::getCurrentLine(): Return value must be of type string, {} returned",
+                            this.class().name,
+                            line.type_name()
+                        )
+                    })?;
                     self.number.update(|number| number + i64::from(self.forget()));
                     self.line.replace(Some(line.clone()));
                     Some(line)
@@ -146,13 +167,27 @@ impl OpenFile {
     }
 
     /// The file's dialect, with the parts that a call gave, the first of which has this `number`.
-    fn dialect_with(&self, number: usize, separator: Given<&Str>, enclosure: Given<&Str>, escape: Given<&Str>) -> Result<Dialect> {
+    fn dialect_with(
+        &self,
+        number: usize,
+        separator: Given<&Str>,
+        enclosure: Given<&Str>,
+        escape: Given<&Str>,
+    ) -> Result<Dialect> {
         let own = self.dialect.get();
         let or_own = |given: Given<&Str>, own: Option<u8>| given.0.cloned().unwrap_or_else(|| own.as_slice().into());
         let is_unchosen = escape.0.is_none() && !self.has_chosen_escape.get();
-        let dialect = Dialect::new(number, &or_own(separator, Some(own.separator)), &or_own(enclosure, Some(own.enclosure)), Some(&or_own(escape, own.escape)))?;
+        let dialect = Dialect::new(
+            number,
+            &or_own(separator, Some(own.separator)),
+            &or_own(enclosure, Some(own.enclosure)),
+            Some(&or_own(escape, own.escape)),
+        )?;
         if is_unchosen {
-            complain!(DEPRECATED, "the $escape parameter must be provided, as its default value will change, either explicitly or via SplFileObject::setCsvControl()")?;
+            complain!(
+                DEPRECATED,
+                "the $escape parameter must be provided, as its default value will change, either explicitly or via SplFileObject::setCsvControl()"
+            )?;
         }
         Ok(dialect)
     }
@@ -167,7 +202,13 @@ impl SplFileObject {
     const SKIP_EMPTY: i64 = 4;
     const READ_CSV: i64 = 8;
 
-    fn __construct(this: &Object, filename: PathArg<'_>, #[default("r")] mode: &Str, #[default(false)] useIncludePath: bool, #[default(null)] context: ContextArg) -> Result<()> {
+    fn __construct(
+        this: &Object,
+        filename: PathArg<'_>,
+        #[default("r")] mode: &Str,
+        #[default(false)] useIncludePath: bool,
+        #[default(null)] context: ContextArg,
+    ) -> Result<()> {
         open(this, &filename, mode, useIncludePath, Some(&context.0))
     }
 
@@ -181,7 +222,9 @@ impl SplFileObject {
         if file.has(Self::READ_AHEAD) { file.read_item(this).map(drop) } else { Ok(()) }
     }
 
-    fn eof(this: &Object) -> Result<bool> { file(this)?.stream.is_at_end() }
+    fn eof(this: &Object) -> Result<bool> {
+        file(this)?.stream.is_at_end()
+    }
 
     fn valid(this: &Object) -> Result<bool> {
         let file = file(this)?;
@@ -194,19 +237,38 @@ impl SplFileObject {
         file.demand_text().inspect(|_| file.number.update(|number| number + 1))
     }
 
-    fn fread(this: &Object, length: i64) -> Result<OrFalse<Str>> { file(this)?.stream.fread(1, length) }
+    fn fread(this: &Object, length: i64) -> Result<OrFalse<Str>> {
+        file(this)?.stream.fread(1, length)
+    }
 
-    fn fgetcsv(this: &Object, #[default(",")] separator: Given<&Str>, #[default("\"")] enclosure: Given<&Str>, #[default("\\")] escape: Given<&Str>) -> Result<OrFalse<Array>> {
+    fn fgetcsv(
+        this: &Object,
+        #[default(",")] separator: Given<&Str>,
+        #[default("\"")] enclosure: Given<&Str>,
+        #[default("\\")] escape: Given<&Str>,
+    ) -> Result<OrFalse<Array>> {
         let file = file(this)?;
         file.read_fields(file.dialect_with(1, separator, enclosure, escape)?).map(OrFalse)
     }
 
-    fn fputcsv(this: &Object, fields: &Array, #[default(",")] separator: Given<&Str>, #[default("\"")] enclosure: Given<&Str>, #[default("\\")] escape: Given<&Str>, #[default("\n")] eol: &Str) -> Result<OrFalse<usize>> {
+    fn fputcsv(
+        this: &Object,
+        fields: &Array,
+        #[default(",")] separator: Given<&Str>,
+        #[default("\"")] enclosure: Given<&Str>,
+        #[default("\\")] escape: Given<&Str>,
+        #[default("\n")] eol: &Str,
+    ) -> Result<OrFalse<usize>> {
         let file = file(this)?;
         file.stream.write(&file.dialect_with(2, separator, enclosure, escape)?.format(fields, eol)?).map(OrFalse)
     }
 
-    fn set_csv_control(this: &Object, #[default(",")] separator: &Str, #[default("\"")] enclosure: &Str, #[default("\\")] escape: Given<&Str>) -> Result<()> {
+    fn set_csv_control(
+        this: &Object,
+        #[default(",")] separator: &Str,
+        #[default("\"")] enclosure: &Str,
+        #[default("\\")] escape: Given<&Str>,
+    ) -> Result<()> {
         let file = file(this)?;
         file.dialect.set(Dialect::new(1, separator, enclosure, escape.0)?);
         file.has_chosen_escape.update(|has| has || escape.0.is_some());
@@ -218,11 +280,17 @@ impl SplFileObject {
         Ok(Array::list([Str::byte(separator).into(), Str::byte(enclosure).into(), escape.as_slice().into()]))
     }
 
-    fn flock(this: &Object, operation: i64, #[default(null)] wouldBlock: Option<&Ref>) -> Result<bool> { file(this)?.stream.flock(1, operation, wouldBlock) }
+    fn flock(this: &Object, operation: i64, #[default(null)] wouldBlock: Option<&Ref>) -> Result<bool> {
+        file(this)?.stream.flock(1, operation, wouldBlock)
+    }
 
-    fn fflush(this: &Object) -> Result<bool> { file(this)?.stream.flush() }
+    fn fflush(this: &Object) -> Result<bool> {
+        file(this)?.stream.flush()
+    }
 
-    fn ftell(this: &Object) -> Result<OrFalse<i64>> { Ok(OrFalse(file(this)?.stream.position())) }
+    fn ftell(this: &Object) -> Result<OrFalse<i64>> {
+        Ok(OrFalse(file(this)?.stream.position()))
+    }
 
     fn fseek(this: &Object, offset: i64, #[default(SEEK_SET)] whence: i64) -> Result<i64> {
         let file = file(this)?;
@@ -238,15 +306,23 @@ impl SplFileObject {
         Ok(byte)
     }
 
-    fn fpassthru(this: &Object) -> Result<i64> { file(this)?.stream.fpassthru() }
+    fn fpassthru(this: &Object) -> Result<i64> {
+        file(this)?.stream.fpassthru()
+    }
 
     #[php(returns = "array|int|null")]
-    fn fscanf(this: &Object, format: &Str, #[by_ref] vars: Rest<'_>) -> Result<Value> { scan_line(&file(this)?.demand_text()?, format, vars) }
+    fn fscanf(this: &Object, format: &Str, #[by_ref] vars: Rest<'_>) -> Result<Value> {
+        scan_line(&file(this)?.demand_text()?, format, vars)
+    }
 
-    fn fwrite(this: &Object, data: &Str, #[default(null)] length: Option<i64>) -> Result<OrFalse<usize>> { file(this)?.stream.fwrite(data, length) }
+    fn fwrite(this: &Object, data: &Str, #[default(null)] length: Option<i64>) -> Result<OrFalse<usize>> {
+        file(this)?.stream.fwrite(data, length)
+    }
 
     #[php(returns = "array")]
-    fn fstat(this: &Object) -> Result<OrFalse<Array>> { file(this)?.stream.fstat().map(OrFalse) }
+    fn fstat(this: &Object) -> Result<OrFalse<Array>> {
+        file(this)?.stream.fstat().map(OrFalse)
+    }
 
     fn ftruncate(this: &Object, size: i64) -> Result<bool> {
         let file = file(this)?;
@@ -264,7 +340,9 @@ impl SplFileObject {
         Ok(fields.map(Value::from).or_else(|| file.line.borrow().clone().map(Value::from)).unwrap_or(Value::FALSE))
     }
 
-    fn key(this: &Object) -> Result<i64> { Ok(file(this)?.number.get()) }
+    fn key(this: &Object) -> Result<i64> {
+        Ok(file(this)?.number.get())
+    }
 
     fn next(this: &Object) -> Result<()> {
         let file = file(this)?;
@@ -276,22 +354,32 @@ impl SplFileObject {
         Ok(())
     }
 
-    fn set_flags(this: &Object, flags: i64) -> Result<()> { file(this).map(|file| file.flags.set(flags)) }
+    fn set_flags(this: &Object, flags: i64) -> Result<()> {
+        file(this).map(|file| file.flags.set(flags))
+    }
 
-    fn get_flags(this: &Object) -> Result<i64> { Ok(file(this)?.flags.get() & 15) }
+    fn get_flags(this: &Object) -> Result<i64> {
+        Ok(file(this)?.flags.get() & 15)
+    }
 
     fn set_max_line_len(this: &Object, maxLength: i64) -> Result<()> {
         let length = usize::try_from(maxLength).map_err(|_| value_error!(1, "must be greater than or equal to 0"))?;
         file(this).map(|file| file.max_length.set(length))
     }
 
-    fn get_max_line_len(this: &Object) -> Result<usize> { Ok(file(this)?.max_length.get()) }
+    fn get_max_line_len(this: &Object) -> Result<usize> {
+        Ok(file(this)?.max_length.get())
+    }
 
     #[php(returns = "false")]
-    fn has_children(_this: &Object) -> bool { false }
+    fn has_children(_this: &Object) -> bool {
+        false
+    }
 
     #[php(returns = "null")]
-    fn get_children(_this: &Object) -> Value { Value::NULL }
+    fn get_children(_this: &Object) -> Value {
+        Value::NULL
+    }
 
     fn seek(this: &Object, line: i64) -> Result<()> {
         let file = file(this)?;
@@ -307,7 +395,9 @@ impl SplFileObject {
         if line > 0 && !file.has(Self::READ_AHEAD) { Self::next(this) } else { Ok(()) }
     }
 
-    fn get_current_line(this: &Object) -> Result<Str> { Self::fgets(this) }
+    fn get_current_line(this: &Object) -> Result<Str> {
+        Self::fgets(this)
+    }
 
     #[php(firm)]
     fn __to_string(this: &Object) -> Result<Str> {

@@ -24,6 +24,8 @@ constants! {
 
 pub enum Listing {
     Folder(RefCell<Dir>),
+    /// The names in a folder that the executable has files in, and how many have been read.
+    Merged(Vec<Str>, Cell<usize>),
     /// The paths that match a pattern, and how many have been read.
     Matches(Vec<Str>, Cell<usize>),
 }
@@ -37,7 +39,7 @@ impl Listing {
 
 impl Transport for Listing {
     fn label(&self) -> &'static str {
-        if matches!(self, Self::Folder(_)) { "dir" } else { "glob" }
+        if self.matches().is_some() { "glob" } else { "dir" }
     }
 
     fn read(&self, _: &mut [u8], _: &Cell<bool>) -> Result<Option<usize>> {
@@ -55,7 +57,7 @@ impl Transport for Listing {
     fn seek(&self, _: SeekFrom) -> Result<Option<i64>> {
         match self {
             Self::Folder(folder) => folder.borrow_mut().rewind(),
-            Self::Matches(_, read) => read.set(0),
+            Self::Merged(_, read) | Self::Matches(_, read) => read.set(0),
         }
         Ok(Some(0))
     }
@@ -69,7 +71,7 @@ impl Transport for Listing {
             Self::Folder(folder) => {
                 folder.borrow_mut().read().and_then(|entry| Some(entry.ok()?.file_name().to_bytes().into()))
             }
-            Self::Matches(paths, read) => {
+            Self::Merged(paths, read) | Self::Matches(paths, read) => {
                 paths.get(read.replace(read.get() + 1)).map(|path| crate::string::path::base(path).into())
             }
         })
@@ -82,6 +84,9 @@ pub fn try_open(path: &Str, context: Option<&Resource>) -> Result<Opened<Handle>
         return Ok(Err("no suitable wrapper could be found".into()));
     };
     let stream = match &wrapper {
+        Wrapper::Plain if let Some(names) = super::embedded::names(&local) => {
+            Ok(Stream::new(Listing::Merged(names, Cell::new(0)), "r"))
+        }
         Wrapper::Plain => {
             let folder = fs::open(&local[..], OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).and_then(Dir::new);
             folder.map(|folder| Stream::new(Listing::Folder(folder.into()), "r")).map_err(reason)

@@ -4,7 +4,7 @@ use std::os::unix::ffi::OsStrExt;
 
 use php2rs::{Array, OrFalse, Result, Str, complain, php_function};
 
-use super::{PathArg, os};
+use super::{PathArg, embedded, os};
 use crate::constants;
 
 constants! {
@@ -137,6 +137,20 @@ fn alternatives(pattern: &[u8]) -> Option<Vec<Vec<u8>>> {
     None
 }
 
+fn names(folder: &[u8]) -> Vec<Str> {
+    embedded::names(folder).unwrap_or_else(|| {
+        let Ok(entries) = os(folder).read_dir() else { return Vec::new() };
+        [".".into(), "..".into()]
+            .into_iter()
+            .chain(entries.flatten().map(|entry| entry.file_name().as_bytes().into()))
+            .collect()
+    })
+}
+
+fn is_dir(path: &[u8]) -> bool {
+    embedded::stat(path, false).is_some_and(|stat| stat.kind().is_dir())
+}
+
 pub(super) fn expand(pattern: &[u8], flags: i64) -> Vec<Str> {
     if flags & GLOB_BRACE != 0
         && let Some(patterns) = alternatives(pattern)
@@ -154,20 +168,17 @@ pub(super) fn expand(pattern: &[u8], flags: i64) -> Vec<Str> {
         }
         let mut found = Vec::new();
         for folder in &paths {
-            let Ok(entries) = os(if folder.is_empty() { b"." } else { folder }).read_dir() else { continue };
-            let names = [".".into(), "..".into()].into_iter().chain(entries.flatten().map(|entry| entry.file_name()));
+            let names = names(if folder.is_empty() { b"." } else { folder });
             found.extend(
-                names
-                    .filter(|name| matches(part, name.as_bytes(), rules))
-                    .map(|name| [folder, name.as_bytes()].concat()),
+                names.iter().filter(|name| matches(part, name, rules)).map(|name| [folder, &name[..]].concat()),
             );
         }
         paths = found;
     }
-    paths.retain(|path| is_known || os(path).symlink_metadata().is_ok());
+    paths.retain(|path| is_known || embedded::stat(path, true).is_some());
     paths
         .iter_mut()
-        .filter(|path| flags & GLOB_MARK != 0 && !path.ends_with(b"/") && os(path).is_dir())
+        .filter(|path| flags & GLOB_MARK != 0 && !path.ends_with(b"/") && is_dir(path))
         .for_each(|path| path.push(b'/'));
     if flags & GLOB_NOSORT == 0 {
         paths.sort_unstable();
@@ -175,7 +186,7 @@ pub(super) fn expand(pattern: &[u8], flags: i64) -> Vec<Str> {
     if paths.is_empty() && flags & GLOB_NOCHECK != 0 {
         paths.push(pattern.to_vec());
     }
-    paths.iter().filter(|path| flags & GLOB_ONLYDIR == 0 || os(path).is_dir()).map(|path| Str::new(path)).collect()
+    paths.iter().filter(|path| flags & GLOB_ONLYDIR == 0 || is_dir(path)).map(|path| Str::new(path)).collect()
 }
 
 #[php_function]

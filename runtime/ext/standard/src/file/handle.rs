@@ -52,6 +52,9 @@ impl Stream {
     }
 
     pub fn flock(&self, number: usize, operation: i64, would_block: Option<&Ref>) -> Result<bool> {
+        if let Some(inner) = self.transport.inner() {
+            return inner.flock(number, operation, would_block);
+        }
         let request = match (operation & 3, operation & LOCK_NB != 0) {
             (LOCK_SH, false) => FlockOperation::LockShared,
             (LOCK_SH, true) => FlockOperation::NonBlockingLockShared,
@@ -66,7 +69,9 @@ impl Stream {
         would_block
             .map(|flag| flag.set(i64::from(outcome == Some(Err(rustix::io::Errno::AGAIN))).into()))
             .transpose()?;
-        self.downcast::<UserStream>().map_or(Ok(outcome == Some(Ok(()))), |user| user.lock(operation & 7))
+        // Nothing can change a resource, so every lock on one holds.
+        let is_held = outcome == Some(Ok(())) || self.downcast::<super::embedded::Reader>().is_some();
+        self.downcast::<UserStream>().map_or(Ok(is_held), |user| user.lock(operation & 7))
     }
 
     pub(crate) fn copy_to(&self, target: &Self, limit: Option<usize>) -> Result<Option<usize>> {
@@ -84,6 +89,16 @@ impl Stream {
             Some(fd) => Ok(self.flush()? && sync(fd).is_ok()),
             None => complain!(WARNING, "Can't fsync this stream!").map(|()| false),
         }
+    }
+}
+
+impl Handle {
+    pub fn fclose(&self) -> Result<bool> {
+        if self.refuses_fclose.get() {
+            return complain!(WARNING, "cannot close the provided stream, as it must not be manually closed")
+                .map(|()| false);
+        }
+        self.close().map(|()| true)
     }
 }
 
@@ -105,11 +120,7 @@ fn fopen(
 
 #[php_function]
 fn fclose(stream: Handle) -> Result<bool> {
-    if stream.refuses_fclose.get() {
-        return complain!(WARNING, "cannot close the provided stream, as it must not be manually closed")
-            .map(|()| false);
-    }
-    stream.close().map(|()| true)
+    stream.fclose()
 }
 
 #[php_function]

@@ -8,7 +8,7 @@ use rustix::fs::{self, Mode, OFlags, Timespec, Timestamps};
 use rustix::io::Errno;
 
 use super::status::forget_status;
-use super::{PathArg, or_warn, os};
+use super::{PathArg, embedded, or_warn, os};
 use crate::stream::context::ContextArg;
 use crate::stream::wrapper::{
     self, STREAM_META_ACCESS, STREAM_META_GROUP, STREAM_META_OWNER, STREAM_META_TOUCH, STREAM_REPORT_ERRORS, Wrapper,
@@ -34,7 +34,7 @@ fn report(outcome: std::result::Result<(), impl Into<std::io::Error>>, paths: im
 #[php_function]
 fn unlink(filename: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     match locate(&filename)? {
-        Some((Wrapper::Plain, path)) => report(fs::unlink(&path[..]), path),
+        Some((Wrapper::Plain, path)) => report(embedded::replace(&path, || fs::unlink(&path[..])), path),
         Some((Wrapper::User(user), _)) => user.perform("unlink", Some(&context.0), &mut [filename.0.into()]),
         Some((other, _)) => complain!(WARNING, "{} does not allow unlinking", other.label()).map(|()| false),
         None => complain!(WARNING, "Unable to locate stream wrapper").map(|()| false),
@@ -57,8 +57,11 @@ fn carry(from: &[u8], to: &[u8]) -> std::io::Result<()> {
 fn rename(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     let complaint = match (locate(&from)?, locate(&to)?) {
         (Some((Wrapper::Plain, from)), Some((Wrapper::Plain, to))) => {
-            let outcome = fs::rename(&from[..], &to[..])
-                .or_else(|error| if error == Errno::XDEV { carry(&from, &to) } else { Err(error.into()) });
+            let across = || carry(&from, &to).map_err(|error| Errno::from_io_error(&error).unwrap_or(Errno::XDEV));
+            let rename = || {
+                fs::rename(&from[..], &to[..]).or_else(|error| if error == Errno::XDEV { across() } else { Err(error) })
+            };
+            let outcome = embedded::replace(&from, || embedded::replace(&to, rename));
             return report(outcome, format_args!("{from},{to}"));
         }
         (Some((Wrapper::User(user), _)), Some((Wrapper::User(other), _))) if user == other => {
@@ -111,7 +114,7 @@ fn rmdir(directory: PathArg<'_>, #[default(null)] context: ContextArg) -> Result
 /// Changes an attribute: by `plain` for an ordinary file, and otherwise by its wrapper's `stream_metadata`.
 fn change(path: &Str, option: i64, value: Value, plain: impl FnOnce(&Str) -> Result<bool>) -> Result<bool> {
     match locate(path)? {
-        Some((Wrapper::Plain, path)) => plain(&path),
+        Some((Wrapper::Plain, path)) => Ok(or_warn(embedded::protect(&path))?.is_some() && plain(&path)?),
         Some((Wrapper::User(user), _)) => {
             user.perform("stream_metadata", None, &mut [path.into(), option.into(), value])
         }
@@ -199,5 +202,6 @@ fn lchgrp(filename: PathArg<'_>, #[ty("string|int")] group: &Value) -> Result<bo
 fn umask(#[default(null)] mask: Option<i64>) -> i64 {
     let old = rustix::process::umask(Mode::from_raw_mode(0o077));
     rustix::process::umask(mask.map_or(old, |mask| Mode::from_raw_mode((mask & 0o777) as _)));
+    super::INHERITED.with(|inherited| _ = inherited.mask.get_or_insert(old));
     old.bits().into()
 }

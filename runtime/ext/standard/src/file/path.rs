@@ -22,7 +22,9 @@ const DIRECTORY_SEPARATOR: &str = "/";
 const PATH_SEPARATOR: &str = ":";
 
 pub fn real(path: &[u8]) -> Option<Str> {
-    Some(os(if path.is_empty() { b"." } else { path }).canonicalize().ok()?.as_os_str().as_bytes().into())
+    let path = if path.is_empty() { b"." } else { path };
+    let on_disk = || Some(os(path).canonicalize().ok()?.as_os_str().as_bytes().into());
+    super::embedded::find(path).map(|(real, _)| Str::new(&real)).or_else(on_disk)
 }
 
 /// Resolves `.` and `..` by the text alone.
@@ -51,6 +53,7 @@ fn getcwd() -> OrFalse<Str> {
 #[php_function]
 fn chdir(directory: PathArg<'_>) -> Result<bool> {
     forget_status();
+    super::INHERITED.with(|inherited| _ = inherited.directory.get_or_insert_with(std::env::current_dir));
     let Err(error) = rustix::process::chdir(&directory[..]) else { return Ok(true) };
     complain!(WARNING, "{} (errno {})", reason(error), error.raw_os_error()).map(|()| false)
 }

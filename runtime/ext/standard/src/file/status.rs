@@ -5,7 +5,7 @@ use rustix::fs;
 pub use rustix::fs::{Access, FileType};
 use rustix::process::{getgid, getgroups, getuid};
 
-use super::{PathArg, or_warn};
+use super::{PathArg, embedded, or_warn};
 use crate::stream::Stat;
 use crate::stream::wrapper::{self, Wrapper};
 
@@ -32,9 +32,7 @@ pub fn look_up(path: &Str, is_link: bool, is_quiet: bool) -> Result<Option<Stat>
         return Ok(None);
     }
     let stat = match wrapper::locate(path, false)? {
-        Some((Wrapper::Plain, local)) => {
-            if is_link { fs::lstat(&local[..]) } else { fs::stat(&local[..]) }.ok().map(Stat::from)
-        }
+        Some((Wrapper::Plain, local)) => embedded::stat(&local, is_link),
         Some((Wrapper::User(user), local)) => user.stat(&local, i64::from(is_link) | (i64::from(is_quiet) * 2) | 4)?,
         _ => None,
     };
@@ -63,7 +61,7 @@ pub fn permits(path: &Str, access: Access) -> Result<bool> {
         return Ok(false);
     }
     if let Some((Wrapper::Plain, local)) = wrapper::locate(path, false)? {
-        return Ok(fs::access(&local[..], access).is_ok());
+        return Ok(embedded::permits(&local, access));
     }
     let Some(Stat(stat)) = look_up(path, false, true)? else { return Ok(false) };
     let is_member = || {

@@ -50,28 +50,30 @@ fn getmypid() -> i64 {
 #[php_function]
 fn getrusage(#[default(0)] mode: i64) -> OrFalse<Array> {
     let usage = resource::getrusage(if mode == 1 { UsageWho::RUSAGE_CHILDREN } else { UsageWho::RUSAGE_SELF }).ok();
-    OrFalse(usage.map(|usage| {
-        let fields = [
-            (literal!("ru_oublock"), usage.block_writes()),
-            (literal!("ru_inblock"), usage.block_reads()),
-            (literal!("ru_msgsnd"), usage.ipc_sends()),
-            (literal!("ru_msgrcv"), usage.ipc_receives()),
-            (literal!("ru_maxrss"), usage.max_rss()),
-            (literal!("ru_ixrss"), usage.shared_integral()),
-            (literal!("ru_idrss"), usage.unshared_data_integral()),
-            (literal!("ru_minflt"), usage.minor_page_faults()),
-            (literal!("ru_majflt"), usage.major_page_faults()),
-            (literal!("ru_nsignals"), usage.signals()),
-            (literal!("ru_nvcsw"), usage.voluntary_context_switches()),
-            (literal!("ru_nivcsw"), usage.involuntary_context_switches()),
-            (literal!("ru_nswap"), usage.full_swaps()),
-            (literal!("ru_utime.tv_usec"), usage.user_time().tv_usec()),
-            (literal!("ru_utime.tv_sec"), usage.user_time().tv_sec()),
-            (literal!("ru_stime.tv_usec"), usage.system_time().tv_usec()),
-            (literal!("ru_stime.tv_sec"), usage.system_time().tv_sec()),
-        ];
-        Array::record(fields.map(|(name, value)| (name, value.into())))
-    }))
+    OrFalse(usage.map(|usage| resource_usage(usage.as_ref())))
+}
+
+pub fn resource_usage(usage: &nix::libc::rusage) -> Array {
+    let fields = [
+        (literal!("ru_oublock"), usage.ru_oublock),
+        (literal!("ru_inblock"), usage.ru_inblock),
+        (literal!("ru_msgsnd"), usage.ru_msgsnd),
+        (literal!("ru_msgrcv"), usage.ru_msgrcv),
+        (literal!("ru_maxrss"), usage.ru_maxrss),
+        (literal!("ru_ixrss"), usage.ru_ixrss),
+        (literal!("ru_idrss"), usage.ru_idrss),
+        (literal!("ru_minflt"), usage.ru_minflt),
+        (literal!("ru_majflt"), usage.ru_majflt),
+        (literal!("ru_nsignals"), usage.ru_nsignals),
+        (literal!("ru_nvcsw"), usage.ru_nvcsw),
+        (literal!("ru_nivcsw"), usage.ru_nivcsw),
+        (literal!("ru_nswap"), usage.ru_nswap),
+        (literal!("ru_utime.tv_usec"), usage.ru_utime.tv_usec),
+        (literal!("ru_utime.tv_sec"), usage.ru_utime.tv_sec),
+        (literal!("ru_stime.tv_usec"), usage.ru_stime.tv_usec),
+        (literal!("ru_stime.tv_sec"), usage.ru_stime.tv_sec),
+    ];
+    Array::record(fields.map(|(name, value)| (name, value.into())))
 }
 
 #[php_function(returns = "string|false")]

@@ -4,6 +4,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use php2rs::{Array, Result, Str, Value, complain, literal, output, php_function, request_local, text, value_error};
 use php2rs_ext_random::{Generator, System};
+use rustix::thread::{NanosleepRelativeResult, Timespec, nanosleep};
 use rustix::time::{ClockId, clock_gettime};
 
 php2rs::export! {
@@ -75,24 +76,26 @@ fn amount(number: usize, value: i64) -> Result<u64> {
     u64::try_from(value).map_err(|_| value_error!(number, "must be greater than or equal to 0"))
 }
 
-fn wait(duration: Duration) {
+/// Gives what is left of the time when a signal ends the wait.
+fn wait(duration: Duration) -> Result<Option<Timespec>> {
     output::flush();
-    std::thread::sleep(duration);
+    let outcome = nanosleep(&duration.try_into().unwrap_or(Timespec { tv_sec: i64::MAX, tv_nsec: 0 }));
+    php2rs::poll(php2rs::Here)?;
+    Ok(if let NanosleepRelativeResult::Interrupted(left) = outcome { Some(left) } else { None })
 }
 
 #[php_function]
 fn sleep(seconds: i64) -> Result<i64> {
-    wait(Duration::from_secs(amount(1, seconds)?));
-    Ok(0)
+    Ok(wait(Duration::from_secs(amount(1, seconds)?))?.map_or(0, |left| left.tv_sec))
 }
 
 #[php_function]
 fn usleep(microseconds: i64) -> Result<()> {
-    amount(1, microseconds).map(Duration::from_micros).map(wait)
+    amount(1, microseconds).map(Duration::from_micros).and_then(wait).map(drop)
 }
 
 #[php_function(returns = "array|bool")]
-fn time_nanosleep(seconds: i64, nanoseconds: i64) -> Result<bool> {
+fn time_nanosleep(seconds: i64, nanoseconds: i64) -> Result<Value> {
     let (seconds, nanoseconds) = (amount(1, seconds)?, amount(2, nanoseconds)?);
     if nanoseconds > 999_999_999 {
         return Err(php2rs::throw!(
@@ -100,8 +103,10 @@ fn time_nanosleep(seconds: i64, nanoseconds: i64) -> Result<bool> {
             "Nanoseconds was not in the range 0 to 999 999 999 or seconds was negative"
         ));
     }
-    wait(Duration::new(seconds, nanoseconds as u32));
-    Ok(true)
+    Ok(wait(Duration::new(seconds, nanoseconds as u32))?.map_or(Value::TRUE, |left| {
+        Array::record([(literal!("seconds"), left.tv_sec.into()), (literal!("nanoseconds"), left.tv_nsec.into())])
+            .into()
+    }))
 }
 
 #[php_function]
@@ -110,8 +115,14 @@ fn time_sleep_until(timestamp: f64) -> Result<bool> {
     if !(0.0..=most as f64).contains(&timestamp) {
         return Err(value_error!(1, "must be between 0 and {most}"));
     }
-    match Duration::try_from_secs_f64(timestamp - now_as_float()).map(wait) {
-        Ok(()) => Ok(true),
+    match Duration::try_from_secs_f64(timestamp - now_as_float()) {
+        Ok(duration) => {
+            let mut left = Some(duration);
+            while let Some(duration) = left {
+                left = wait(duration)?.and_then(|left| left.try_into().ok());
+            }
+            Ok(true)
+        }
         Err(_) => complain!(WARNING, "Argument #1 ($timestamp) must be greater than or equal to the current time")
             .map(|()| false),
     }

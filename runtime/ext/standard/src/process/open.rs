@@ -7,7 +7,9 @@ use std::process::Command;
 use std::rc::Rc;
 
 use command_fds::{CommandFdExt, FdMapping};
-use php2rs::{Array, Key, OrFalse, Ref, Resource, Result, Str, Value, complain, literal, output, php_function, throw, value_error};
+use php2rs::{
+    Array, Key, OrFalse, Ref, Resource, Result, Str, Value, complain, literal, output, php_function, throw, value_error,
+};
 use rustix::fs::{Mode, OFlags};
 use rustix::io::{fcntl_dupfd_cloexec, retry_on_intr};
 use rustix::net::{AddressFamily, SocketFlags, SocketType};
@@ -118,7 +120,9 @@ impl Wiring {
     }
 
     fn redirect(&self, target: &Value) -> Result<Option<OwnedFd>> {
-        let target = target.as_int().ok_or_else(|| throw!(ValueError, "Redirection target must be of type int, {} given", target.given_name()))?;
+        let target = target.as_int().ok_or_else(|| {
+            throw!(ValueError, "Redirection target must be of type int, {} given", target.given_name())
+        })?;
         or_warn(match (self.child.iter().find(|known| i64::from(known.child_fd) == target), target) {
             (Some(known), _) => fcntl_dupfd_cloexec(&known.parent_fd, 3),
             (_, 1) => fcntl_dupfd_cloexec(stdio::stdout(), 3),
@@ -148,11 +152,19 @@ impl Wiring {
 
 fn words(command: &Array) -> Result<Vec<Str>> {
     let word = |(index, word): (usize, Value)| match word.to_str()? {
-        word if index == 0 && word.is_empty() => Err(throw!(ValueError, "First element must contain a non-empty program name")),
-        word if word.contains(&0) => Err(throw!(ValueError, "Command array element {} contains a null byte", index + 1)),
+        word if index == 0 && word.is_empty() => {
+            Err(throw!(ValueError, "First element must contain a non-empty program name"))
+        }
+        word if word.contains(&0) => {
+            Err(throw!(ValueError, "Command array element {} contains a null byte", index + 1))
+        }
         word => Ok(word),
     };
-    if command.is_empty() { Err(value_error!(1, "must not be empty")) } else { command.values().enumerate().map(word).collect() }
+    if command.is_empty() {
+        Err(value_error!(1, "must not be empty"))
+    } else {
+        command.values().enumerate().map(word).collect()
+    }
 }
 
 fn replace_environment(command: &mut Command, variables: &Array) -> Result<()> {
@@ -169,7 +181,14 @@ fn replace_environment(command: &mut Command, variables: &Array) -> Result<()> {
 }
 
 #[php_function]
-fn proc_open(#[ty("array|string")] command: &Value, descriptor_spec: &Array, pipes: &Ref, #[default(null)] cwd: Option<&Str>, #[default(null)] env_vars: Option<&Array>, #[default(null)] _options: Option<&Array>) -> Result<OrFalse<Resource>> {
+fn proc_open(
+    #[ty("array|string")] command: &Value,
+    descriptor_spec: &Array,
+    pipes: &Ref,
+    #[default(null)] cwd: Option<&Str>,
+    #[default(null)] env_vars: Option<&Array>,
+    #[default(null)] _options: Option<&Array>,
+) -> Result<OrFalse<Resource>> {
     let words = command.as_array().map(words).transpose()?;
     let name = words.as_ref().map_or_else(|| command.to_str(), |words| Ok(words[0].clone()))?;
     let mut wiring = Wiring::default();
@@ -229,7 +248,8 @@ fn proc_get_status(process: &Resource) -> Result<Array> {
     let process = Process::of(process)?;
     let outcome = process.wait(WaitOptions::NOHANG | WaitOptions::UNTRACED);
     let status = outcome.ok().flatten();
-    let number = |read: fn(WaitStatus) -> Option<i32>, absent| Value::from(status.and_then(read).map_or(absent, i64::from));
+    let number =
+        |read: fn(WaitStatus) -> Option<i32>, absent| Value::from(status.and_then(read).map_or(absent, i64::from));
     Ok(Array::record([
         (literal!("command"), (&process.command).into()),
         (literal!("pid"), i64::from(process.id.as_raw_nonzero().get()).into()),

@@ -3,7 +3,9 @@
 use std::os::fd::OwnedFd;
 use std::process::Stdio;
 
-use php2rs::{OrFalse, Ref, Resource, Result, Str, StrBuf, Value, complain, diagnose, output, php_function, value_error};
+use php2rs::{
+    OrFalse, Ref, Resource, Result, Str, StrBuf, Value, complain, diagnose, output, php_function, value_error,
+};
 
 use crate::file::PathArg;
 use crate::stream::descriptor::{Descriptor, Fd, Reaper};
@@ -16,7 +18,8 @@ php2rs::export! {
 
 fn start(line: &[u8], mode: &[u8]) -> std::io::Result<Handle> {
     let mut command = super::shell(line);
-    let mut child = if mode.starts_with(b"r") { command.stdout(Stdio::piped()) } else { command.stdin(Stdio::piped()) }.spawn()?;
+    let mut child =
+        if mode.starts_with(b"r") { command.stdout(Stdio::piped()) } else { command.stdin(Stdio::piped()) }.spawn()?;
     let pipe = child.stdout.take().map(OwnedFd::from).or_else(|| child.stdin.take().map(OwnedFd::from));
     let descriptor = Descriptor::new(Fd::Owned(pipe.ok_or(std::io::ErrorKind::BrokenPipe)?));
     descriptor.child.0.replace(Some(child));
@@ -59,7 +62,11 @@ fn each_line(pipe: &Handle, mut take: impl FnMut(&Str) -> Result<()>) -> Result<
 }
 
 #[php_function]
-fn exec(command: PathArg<'_>, #[default(null)] output: Option<&Ref>, #[default(null)] result_code: Option<&Ref>) -> Result<OrFalse<Str>> {
+fn exec(
+    command: PathArg<'_>,
+    #[default(null)] output: Option<&Ref>,
+    #[default(null)] result_code: Option<&Ref>,
+) -> Result<OrFalse<Str>> {
     let mut lines = output.map(|output| output.get().into_array().unwrap_or_default());
     let keep = |line: &Str| {
         lines.iter_mut().for_each(|lines| lines.push(trimmed(line)));
@@ -145,5 +152,6 @@ fn escapeshellcmd(command: PathArg<'_>) -> Result<StrBuf> {
 
 #[php_function]
 fn proc_nice(priority: i64) -> Result<bool> {
-    Ok(rustix::process::nice(priority.clamp(-40, 40) as i32).is_ok() || complain!(WARNING, "Only a super user may attempt to increase the priority of a process").map(|()| false)?)
+    Ok(rustix::process::nice(priority.clamp(-40, 40) as i32).is_ok()
+        || complain!(WARNING, "Only a super user may attempt to increase the priority of a process").map(|()| false)?)
 }

@@ -12,6 +12,7 @@ use rustix::io::Errno;
 
 use super::wrapper::Opened;
 use super::{Setting, Stat, Stream, Transport, reason};
+use crate::file::embedded;
 use crate::file::status::forget_status;
 
 pub(crate) enum Fd {
@@ -99,8 +100,11 @@ pub(crate) fn open(path: &[u8], mode: &Str) -> Opened<Stream> {
         Some(b'c') => OFlags::CREATE,
         _ => return Err(text!("`{mode}' is not a valid mode for fopen")),
     };
-    if !flags.is_empty() {
+    let writes = !flags.is_empty() || mode.contains(&b'+');
+    if writes {
         forget_status();
+    } else if let Some(resource) = embedded::Reader::open(path) {
+        return Ok(Stream::new(resource, mode.clone()));
     }
     flags |= if mode.contains(&b'+') {
         OFlags::RDWR
@@ -111,7 +115,10 @@ pub(crate) fn open(path: &[u8], mode: &Str) -> Opened<Stream> {
     };
     flags.set(OFlags::CLOEXEC, mode.contains(&b'e'));
     flags.set(OFlags::NONBLOCK, mode.contains(&b'n'));
-    let open = |path: &[u8]| fs::open(path, flags, Mode::from_raw_mode(0o666));
+    let open = |path: &[u8]| {
+        let open = || fs::open(path, flags, Mode::from_raw_mode(0o666));
+        if writes { embedded::replace(path, open) } else { open() }
+    };
     // PHP resolves `missing/..` by its text.
     let fd = open(path).or_else(|error| match error == Errno::NOENT && memchr::memmem::find(path, b"/..").is_some() {
         true => open(&crate::file::path::normalize(path)),

@@ -128,11 +128,7 @@ impl Transport for Memory {
         if let Some(file) = self.file.get() {
             return file.seek(target);
         }
-        let target = match target {
-            SeekFrom::Start(offset) => offset as i64,
-            SeekFrom::Current(offset) => offset.saturating_add(self.position.get() as i64),
-            SeekFrom::End(offset) => offset.saturating_add(self.bytes.borrow().len() as i64),
-        };
+        let target = super::offset_of(target, self.position.get(), self.bytes.borrow().len());
         self.position.set(target.max(0) as usize);
         Ok(Some(target.max(-1)))
     }

@@ -32,7 +32,11 @@ fn patience(seconds: Option<f64>) -> Option<Duration> {
 fn wait(fd: BorrowedFd<'_>, events: PollFlags, timeout: Option<Duration>) -> rustix::io::Result<()> {
     output::flush();
     let timeout = timeout.and_then(|timeout| Timespec::try_from(timeout).ok());
-    if poll(&mut [PollFd::from_borrowed_fd(fd, events)], timeout.as_ref())? == 0 { Err(Errno::TIMEDOUT) } else { Ok(()) }
+    if poll(&mut [PollFd::from_borrowed_fd(fd, events)], timeout.as_ref())? == 0 {
+        Err(Errno::TIMEDOUT)
+    } else {
+        Ok(())
+    }
 }
 
 impl Socket {
@@ -41,12 +45,17 @@ impl Socket {
     }
 
     /// Tries `attempt`, which must not block, until it works or the stream's patience ends.
-    fn persist(&self, events: PollFlags, mut attempt: impl FnMut() -> rustix::io::Result<usize>) -> rustix::io::Result<usize> {
+    fn persist(
+        &self,
+        events: PollFlags,
+        mut attempt: impl FnMut() -> rustix::io::Result<usize>,
+    ) -> rustix::io::Result<usize> {
         self.has_timed_out.set(false);
         loop {
             match attempt() {
                 Err(Errno::AGAIN) if is_blocking(self.fd.as_fd()) => {
-                    retry_on_intr(|| wait(self.fd.as_fd(), events, self.timeout.get())).inspect_err(|_| self.has_timed_out.set(true))?;
+                    retry_on_intr(|| wait(self.fd.as_fd(), events, self.timeout.get()))
+                        .inspect_err(|_| self.has_timed_out.set(true))?;
                 }
                 outcome => return outcome,
             }
@@ -55,22 +64,28 @@ impl Socket {
 }
 
 impl Transport for Socket {
-    fn label(&self) -> &'static str { self.label }
+    fn label(&self) -> &'static str {
+        self.label
+    }
 
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
-        let outcome = self.persist(PollFlags::IN, || net::recv(&self.fd, &mut *into, RecvFlags::DONTWAIT).map(|(count, _)| count));
+        let outcome = self
+            .persist(PollFlags::IN, || net::recv(&self.fd, &mut *into, RecvFlags::DONTWAIT).map(|(count, _)| count));
         eof.set(!matches!(outcome, Ok(1..) | Err(Errno::AGAIN | Errno::INTR)) && !self.has_timed_out.get());
         Ok(if outcome == Err(Errno::AGAIN) { Some(0) } else { outcome.ok() })
     }
 
     fn write(&self, bytes: &[u8]) -> Result<Option<usize>> {
-        let error = match self.persist(PollFlags::OUT, || net::send(&self.fd, bytes, SendFlags::DONTWAIT | SendFlags::NOSIGNAL)) {
+        let error = match self
+            .persist(PollFlags::OUT, || net::send(&self.fd, bytes, SendFlags::DONTWAIT | SendFlags::NOSIGNAL))
+        {
             Ok(count) => return Ok(Some(count)),
             Err(Errno::AGAIN) => return Ok(Some(0)),
             Err(_) if self.has_timed_out.get() => Errno::AGAIN,
             Err(error) => error,
         };
-        complain!(NOTICE, "Send of {} bytes failed with errno={} {}", bytes.len(), error.raw_os_error(), reason(error)).map(|()| None)
+        complain!(NOTICE, "Send of {} bytes failed with errno={} {}", bytes.len(), error.raw_os_error(), reason(error))
+            .map(|()| None)
     }
 
     fn has_ended(&self) -> Result<bool> {
@@ -78,7 +93,9 @@ impl Transport for Socket {
         Ok(!matches!(peeked, Ok((1.., _)) | Err(Errno::AGAIN | Errno::NOTCONN)))
     }
 
-    fn stat(&self) -> Result<Option<Stat>> { Ok(rustix::fs::fstat(&self.fd).ok().map(Stat::from)) }
+    fn stat(&self) -> Result<Option<Stat>> {
+        Ok(rustix::fs::fstat(&self.fd).ok().map(Stat::from))
+    }
 
     fn configure(&self, setting: Setting) -> Result<Option<bool>> {
         Ok(match setting {
@@ -92,7 +109,9 @@ impl Transport for Socket {
         })
     }
 
-    fn descriptor(&self) -> Option<BorrowedFd<'_>> { Some(self.fd.as_fd()) }
+    fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        Some(self.fd.as_fd())
+    }
 
     fn describe(&self, metadata: &mut Array) -> bool {
         metadata.insert(&literal!("timed_out"), self.has_timed_out.get());

@@ -75,6 +75,11 @@ pub trait Transport: Any {
         None
     }
 
+    /// The stream that this one reads or writes.
+    fn inner(&self) -> Option<&super::Stream> {
+        None
+    }
+
     /// Adds to the stream's metadata, and says whether that replaces the usual first entries.
     fn describe(&self, _metadata: &mut Array) -> bool {
         false
@@ -164,5 +169,14 @@ impl From<rustix::fs::Stat> for Stat {
             ($($field:ident)*) => { Self([$(stat.$field as i64),*]) };
         }
         fields!(st_dev st_ino st_mode st_nlink st_uid st_gid st_rdev st_size st_atime st_mtime st_ctime st_blksize st_blocks)
+    }
+}
+
+/// Where a seek leads within `length` bytes of memory. It may be negative.
+pub(crate) fn offset_of(target: SeekFrom, position: usize, length: usize) -> i64 {
+    match target {
+        SeekFrom::Start(offset) => offset as i64,
+        SeekFrom::Current(offset) => offset.saturating_add(position as i64),
+        SeekFrom::End(offset) => offset.saturating_add(length as i64),
     }
 }

@@ -32,7 +32,10 @@ pub(super) fn internet(address: &[u8]) -> Result<Outcome<Vec<SocketAddrAny>>> {
         Ok(found) => Ok(Ok(found.map(SocketAddrAny::from).collect())),
         Err(error) => {
             let error = error.to_string();
-            let message = text!("php_network_getaddresses: getaddrinfo for {host} failed: {}", error.rsplit(": ").next().unwrap_or_default());
+            let message = text!(
+                "php_network_getaddresses: getaddrinfo for {host} failed: {}",
+                error.rsplit(": ").next().unwrap_or_default()
+            );
             complain!(WARNING, "{message}").map(|()| Err(Failure(0, message)))
         }
     }

@@ -2,7 +2,9 @@
 
 use std::os::fd::{AsFd, OwnedFd};
 
-use php2rs::{Array, NameTable, OrFalse, Ref, Resource, Result, Str, complain, php_function, request_local, text, value_error};
+use php2rs::{
+    Array, NameTable, OrFalse, Ref, Resource, Result, Str, complain, php_function, request_local, text, value_error,
+};
 use rustix::event::PollFlags;
 use rustix::io::{Errno, ioctl_fionbio};
 use rustix::net::{self, AddressFamily, SocketAddrAny, SocketFlags, SocketType, sockopt};
@@ -20,7 +22,12 @@ constants! {
 }
 
 /// Each scheme, its streams' label, and its kind of socket.
-const TRANSPORTS: [(&str, &str, SocketType); 4] = [("tcp", "tcp_socket", SocketType::STREAM), ("udp", "udp_socket", SocketType::DGRAM), ("unix", "unix_socket", SocketType::STREAM), ("udg", "udg_socket", SocketType::DGRAM)];
+const TRANSPORTS: [(&str, &str, SocketType); 4] = [
+    ("tcp", "tcp_socket", SocketType::STREAM),
+    ("udp", "udp_socket", SocketType::DGRAM),
+    ("unix", "unix_socket", SocketType::STREAM),
+    ("udg", "udg_socket", SocketType::DGRAM),
+];
 
 request_local! {
     static PERSISTENT: NameTable<Resource>;
@@ -31,11 +38,22 @@ fn is_set(context: Option<&Resource>, name: &str) -> Option<bool> {
 }
 
 /// Makes a socket for each address that `target` means, until `prepare` succeeds with one.
-fn open(target: &Str, context: Option<&Resource>, prepare: impl Fn(&OwnedFd, &SocketAddrAny) -> Outcome<()>) -> Result<Outcome<Handle>> {
-    let (scheme, rest) = crate::stream::wrapper::scheme(target).and_then(|scheme| Some((scheme, target.get(scheme.len() + 3..)?))).unwrap_or((b"tcp", target));
+fn open(
+    target: &Str,
+    context: Option<&Resource>,
+    prepare: impl Fn(&OwnedFd, &SocketAddrAny) -> Outcome<()>,
+) -> Result<Outcome<Handle>> {
+    let (scheme, rest) = crate::stream::wrapper::scheme(target)
+        .and_then(|scheme| Some((scheme, target.get(scheme.len() + 3..)?)))
+        .unwrap_or((b"tcp", target));
     let Some(&(name, label, kind)) = TRANSPORTS.iter().find(|(name, ..)| name.as_bytes() == scheme) else {
         let scheme = Str::new(&scheme[..scheme.len().min(31)]);
-        return Ok(Err(Failure(0, text!("Unable to find the socket transport \"{scheme}\" - did you forget to enable it when you configured PHP?"))));
+        return Ok(Err(Failure(
+            0,
+            text!(
+                "Unable to find the socket transport \"{scheme}\" - did you forget to enable it when you configured PHP?"
+            ),
+        )));
     };
     let addresses = if matches!(name, "tcp" | "udp") { address::internet(rest)? } else { address::local(rest)? };
     let attempt = |address: &SocketAddrAny| {
@@ -47,13 +65,23 @@ fn open(target: &Str, context: Option<&Resource>, prepare: impl Fn(&OwnedFd, &So
         _ = is_set(context, "ipv6_v6only").map(|on| sockopt::set_ipv6_v6only(&fd, on));
         prepare(&fd, address).map(|()| fd)
     };
-    let first_to_work = |addresses: Vec<_>| addresses.iter().fold(Err(Errno::NOENT.into()), |outcome: Outcome<_>, address| outcome.or_else(|_| attempt(address)));
-    Ok(addresses.and_then(first_to_work).map(|fd| Stream { uri: Some(target.clone()), context: context.cloned().into(), ..Socket::stream(fd, label) }.register()))
+    #[expect(clippy::manual_try_fold, reason = "it goes on after a failure")]
+    let first_to_work = |addresses: Vec<_>| {
+        addresses
+            .iter()
+            .fold(Err(Errno::NOENT.into()), |outcome: Outcome<_>, address| outcome.or_else(|_| attempt(address)))
+    };
+    Ok(addresses.and_then(first_to_work).map(|fd| {
+        Stream { uri: Some(target.clone()), context: context.cloned().into(), ..Socket::stream(fd, label) }.register()
+    }))
 }
 
 fn connect(target: &Str, timeout: Option<f64>, flags: i64, context: Option<&Resource>) -> Result<Outcome<Handle>> {
     let is_persistent = flags & STREAM_CLIENT_PERSISTENT != 0;
-    if is_persistent && let Some(stream) = PERSISTENT.with(|known| known.get(target).and_then(Handle::of)) && !stream.is_at_end()? {
+    if is_persistent
+        && let Some(stream) = PERSISTENT.with(|known| known.get(target).and_then(Handle::of))
+        && !stream.is_at_end()?
+    {
         return Ok(Ok(stream));
     }
     let source = context.and_then(|context| context::option(context, "socket", "bindto")?.into_str());
@@ -62,7 +90,11 @@ fn connect(target: &Str, timeout: Option<f64>, flags: i64, context: Option<&Reso
         Err(failure) => return Ok(Err(failure)),
     };
     let stream = open(target, context, |fd, address| {
-        sources.iter().find(|source| source.address_family() == address.address_family()).map(|source| net::bind(fd, source)).transpose()?;
+        sources
+            .iter()
+            .find(|source| source.address_family() == address.address_family())
+            .map(|source| net::bind(fd, source))
+            .transpose()?;
         if flags & (STREAM_CLIENT_CONNECT | STREAM_CLIENT_ASYNC_CONNECT) == 0 {
             return Ok(());
         }
@@ -83,10 +115,17 @@ fn connect(target: &Str, timeout: Option<f64>, flags: i64, context: Option<&Reso
     Ok(stream)
 }
 
-fn report(outcome: Outcome<Handle>, target: &[u8], code: Option<&Ref>, message: Option<&Ref>) -> Result<OrFalse<Resource>> {
+fn report(
+    outcome: Outcome<Handle>,
+    target: &[u8],
+    code: Option<&Ref>,
+    message: Option<&Ref>,
+) -> Result<OrFalse<Resource>> {
     let (stream, Failure(number, text)) = match outcome {
         Ok(stream) => (Some(stream.resource), Failure(0, Str::default())),
-        Err(failure) => complain!(WARNING, "Unable to connect to {} ({})", Str::new(target), failure.1).map(|()| (None, failure))?,
+        Err(failure) => {
+            complain!(WARNING, "Unable to connect to {} ({})", Str::new(target), failure.1).map(|()| (None, failure))?
+        }
     };
     code.map(|code| code.set(i64::from(number).into())).transpose()?;
     message.map(|message| message.set(text.into())).transpose()?;
@@ -94,7 +133,14 @@ fn report(outcome: Outcome<Handle>, target: &[u8], code: Option<&Ref>, message: 
 }
 
 #[php_function]
-fn stream_socket_client(address: &Str, #[default(null)] error_code: Option<&Ref>, #[default(null)] error_message: Option<&Ref>, #[default(null)] timeout: Option<f64>, #[default(STREAM_CLIENT_CONNECT)] flags: i64, #[default(null)] context: ContextArg) -> Result<OrFalse<Resource>> {
+fn stream_socket_client(
+    address: &Str,
+    #[default(null)] error_code: Option<&Ref>,
+    #[default(null)] error_message: Option<&Ref>,
+    #[default(null)] timeout: Option<f64>,
+    #[default(STREAM_CLIENT_CONNECT)] flags: i64,
+    #[default(null)] context: ContextArg,
+) -> Result<OrFalse<Resource>> {
     if timeout.is_some_and(|timeout| !timeout.is_finite()) {
         return Err(value_error!(4, "must be a finite value"));
     }
@@ -102,7 +148,13 @@ fn stream_socket_client(address: &Str, #[default(null)] error_code: Option<&Ref>
 }
 
 #[php_function]
-fn stream_socket_server(address: &Str, #[default(null)] error_code: Option<&Ref>, #[default(null)] error_message: Option<&Ref>, #[default(STREAM_SERVER_BIND | STREAM_SERVER_LISTEN)] flags: i64, #[default(null)] context: ContextArg) -> Result<OrFalse<Resource>> {
+fn stream_socket_server(
+    address: &Str,
+    #[default(null)] error_code: Option<&Ref>,
+    #[default(null)] error_message: Option<&Ref>,
+    #[default(STREAM_SERVER_BIND | STREAM_SERVER_LISTEN)] flags: i64,
+    #[default(null)] context: ContextArg,
+) -> Result<OrFalse<Resource>> {
     let backlog = context::option(&context.0, "socket", "backlog").map_or(Ok(32), |backlog| backlog.to_int())?;
     let server = open(address, Some(&context.0), |fd, address| {
         if address.address_family() != AddressFamily::UNIX {
@@ -119,22 +171,46 @@ fn stream_socket_server(address: &Str, #[default(null)] error_code: Option<&Ref>
     report(server, address, error_code, error_message)
 }
 
-fn connect_to_port(host: &Str, port: i64, code: Option<&Ref>, message: Option<&Ref>, timeout: Option<f64>, flags: i64) -> Result<OrFalse<Resource>> {
+fn connect_to_port(
+    host: &Str,
+    port: i64,
+    code: Option<&Ref>,
+    message: Option<&Ref>,
+    timeout: Option<f64>,
+    flags: i64,
+) -> Result<OrFalse<Resource>> {
     let most = u64::MAX / 1_000_000;
     if timeout.is_some_and(|timeout| timeout != -1.0 && !(0.0..=most as f64).contains(&timeout)) {
         return Err(value_error!(6, "timeout must be -1 or a value between 0 and {most}"));
     }
     let named = text!("{host}:{port}");
-    report(connect(if port > 0 { &named } else { host }, timeout, STREAM_CLIENT_CONNECT | flags, None)?, &named, code, message)
+    report(
+        connect(if port > 0 { &named } else { host }, timeout, STREAM_CLIENT_CONNECT | flags, None)?,
+        &named,
+        code,
+        message,
+    )
 }
 
 #[php_function]
-fn fsockopen(hostname: &Str, #[default(-1)] port: i64, #[default(null)] error_code: Option<&Ref>, #[default(null)] error_message: Option<&Ref>, #[default(null)] timeout: Option<f64>) -> Result<OrFalse<Resource>> {
+fn fsockopen(
+    hostname: &Str,
+    #[default(-1)] port: i64,
+    #[default(null)] error_code: Option<&Ref>,
+    #[default(null)] error_message: Option<&Ref>,
+    #[default(null)] timeout: Option<f64>,
+) -> Result<OrFalse<Resource>> {
     connect_to_port(hostname, port, error_code, error_message, timeout, 0)
 }
 
 #[php_function]
-fn pfsockopen(hostname: &Str, #[default(-1)] port: i64, #[default(null)] error_code: Option<&Ref>, #[default(null)] error_message: Option<&Ref>, #[default(null)] timeout: Option<f64>) -> Result<OrFalse<Resource>> {
+fn pfsockopen(
+    hostname: &Str,
+    #[default(-1)] port: i64,
+    #[default(null)] error_code: Option<&Ref>,
+    #[default(null)] error_message: Option<&Ref>,
+    #[default(null)] timeout: Option<f64>,
+) -> Result<OrFalse<Resource>> {
     connect_to_port(hostname, port, error_code, error_message, timeout, STREAM_CLIENT_PERSISTENT)
 }
 

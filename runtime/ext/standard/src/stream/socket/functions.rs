@@ -2,7 +2,9 @@
 
 use std::os::fd::AsFd;
 
-use php2rs::{Array, OrFalse, Ref, Resource, Result, Str, StrBuf, Value, complain, heap, output, php_function, value_error};
+use php2rs::{
+    Array, OrFalse, Ref, Resource, Result, Str, StrBuf, Value, complain, heap, output, php_function, value_error,
+};
 use rustix::event::PollFlags;
 use rustix::net::{self, AddressFamily, Protocol, RecvFlags, SendFlags, Shutdown, SocketFlags, SocketType};
 
@@ -23,18 +25,26 @@ constants! {
 }
 
 #[php_function]
-fn stream_socket_accept(socket: Handle, #[default(null)] timeout: Option<f64>, #[default(null)] peer_name: Option<&Ref>) -> Result<OrFalse<Resource>> {
+fn stream_socket_accept(
+    socket: Handle,
+    #[default(null)] timeout: Option<f64>,
+    #[default(null)] peer_name: Option<&Ref>,
+) -> Result<OrFalse<Resource>> {
     if timeout.is_some_and(|timeout| !timeout.is_finite()) {
         return Err(value_error!(2, "must be a finite value"));
     }
     let Some(server) = socket.downcast::<Socket>() else {
         return complain!(WARNING, "Accept failed: Unknown error").map(|()| OrFalse(None));
     };
-    match wait(server.fd.as_fd(), PollFlags::IN, patience(timeout)).and_then(|()| net::acceptfrom_with(&server.fd, SocketFlags::CLOEXEC)) {
+    match wait(server.fd.as_fd(), PollFlags::IN, patience(timeout))
+        .and_then(|()| net::acceptfrom_with(&server.fd, SocketFlags::CLOEXEC))
+    {
         Ok((fd, peer)) => {
             _ = net::sockopt::tcp_nodelay(&server.fd).map(|on| net::sockopt::set_tcp_nodelay(&fd, on));
             peer_name.map(|name| name.set(address::spell(peer).into())).transpose()?;
-            Ok(OrFalse(Some(Stream { context: socket.context.clone(), ..Socket::stream(fd, server.label) }.register().resource)))
+            Ok(OrFalse(Some(
+                Stream { context: socket.context.clone(), ..Socket::stream(fd, server.label) }.register().resource,
+            )))
         }
         Err(error) => complain!(WARNING, "Accept failed: {}", reason(error)).map(|()| OrFalse(None)),
     }
@@ -47,7 +57,12 @@ fn stream_socket_get_name(socket: Handle, remote: bool) -> OrFalse<Str> {
 }
 
 #[php_function]
-fn stream_socket_recvfrom(socket: Handle, length: i64, #[default(0)] flags: i64, #[default(null)] address: Option<&Ref>) -> Result<OrFalse<Str>> {
+fn stream_socket_recvfrom(
+    socket: Handle,
+    length: i64,
+    #[default(0)] flags: i64,
+    #[default(null)] address: Option<&Ref>,
+) -> Result<OrFalse<Str>> {
     address.map(|address| address.set(Value::NULL)).transpose()?;
     if length < 1 {
         return Err(value_error!(2, "must be greater than 0"));
@@ -64,15 +79,25 @@ fn stream_socket_recvfrom(socket: Handle, length: i64, #[default(0)] flags: i64,
 }
 
 #[php_function]
-fn stream_socket_sendto(socket: Handle, data: &Str, #[default(0)] flags: i64, #[default("")] address: &Str) -> Result<OrFalse<i64>> {
+fn stream_socket_sendto(
+    socket: Handle,
+    data: &Str,
+    #[default(0)] flags: i64,
+    #[default("")] address: &Str,
+) -> Result<OrFalse<i64>> {
     let Some(Socket { fd, .. }) = socket.downcast() else { return Ok(OrFalse(Some(-1))) };
     let flags = SendFlags::from_bits_retain((flags & STREAM_OOB) as u32) | SendFlags::NOSIGNAL;
     let sent = match (!address.is_empty()).then(|| address::internet(address)).transpose()? {
         None => net::send(fd, data, flags),
         Some(Ok(targets)) if !targets.is_empty() => net::sendto(fd, data, flags, &targets[0]),
-        Some(_) => return complain!(WARNING, "Failed to parse `{address}' into a valid network address").map(|()| OrFalse(None)),
+        Some(_) => {
+            return complain!(WARNING, "Failed to parse `{address}' into a valid network address")
+                .map(|()| OrFalse(None));
+        }
     };
-    Ok(OrFalse(Some(sent.map_or_else(|error| complain!(WARNING, "{}\n", reason(error)).map(|()| -1), |count| Ok(count as i64))?)))
+    Ok(OrFalse(Some(
+        sent.map_or_else(|error| complain!(WARNING, "{}\n", reason(error)).map(|()| -1), |count| Ok(count as i64))?,
+    )))
 }
 
 #[php_function]
@@ -89,14 +114,27 @@ fn stream_socket_shutdown(stream: Handle, mode: i64) -> Result<bool> {
 #[php_function]
 fn stream_socket_pair(domain: i64, r#type: i64, protocol: i64) -> Result<OrFalse<Array>> {
     let protocol = std::num::NonZero::new(protocol as u32).map(Protocol::from_raw);
-    match net::socketpair(AddressFamily::from_raw(domain as _), SocketType::from_raw(r#type as _), SocketFlags::empty(), protocol) {
-        Ok(ends) => Ok(OrFalse(Some(Array::list(<[_; 2]>::from(ends).map(|fd| Socket::stream(fd, "generic_socket").register().resource.into()))))),
-        Err(error) => complain!(WARNING, "Failed to create sockets: [{}]: {}", error.raw_os_error(), reason(error)).map(|()| OrFalse(None)),
+    match net::socketpair(
+        AddressFamily::from_raw(domain as _),
+        SocketType::from_raw(r#type as _),
+        SocketFlags::empty(),
+        protocol,
+    ) {
+        Ok(ends) => Ok(OrFalse(Some(Array::list(
+            <[_; 2]>::from(ends).map(|fd| Socket::stream(fd, "generic_socket").register().resource.into()),
+        )))),
+        Err(error) => complain!(WARNING, "Failed to create sockets: [{}]: {}", error.raw_os_error(), reason(error))
+            .map(|()| OrFalse(None)),
     }
 }
 
 /// This is what PHP does without its openssl extension.
 #[php_function(returns = "int|bool")]
-fn stream_socket_enable_crypto(_stream: Handle, _enable: bool, #[default(null)] _crypto_method: Option<i64>, #[default(null)] _session_stream: Option<&Resource>) -> Result<bool> {
+fn stream_socket_enable_crypto(
+    _stream: Handle,
+    _enable: bool,
+    #[default(null)] _crypto_method: Option<i64>,
+    #[default(null)] _session_stream: Option<&Resource>,
+) -> Result<bool> {
     complain!(WARNING, "This stream does not support SSL/crypto").map(|()| false)
 }
