@@ -176,6 +176,13 @@ fn end_with(diagnostic: Diagnostic) -> Throw {
     Throw::new(Unwind::Fatal)
 }
 
+static LOGGER: std::sync::OnceLock<fn(&Str) -> bool> = std::sync::OnceLock::new();
+
+/// Sets what writes to the `error_log` setting's file. An entry that it refuses goes to stderr.
+pub fn install_logger(logger: fn(&Str) -> bool) {
+    LOGGER.get_or_init(|| logger);
+}
+
 fn report(diagnostic: Diagnostic) -> Result<()> {
     LAST.with(|last| *last = Some(diagnostic.clone()));
     let Diagnostic { level, message, location: Location { file, line }, trace } = diagnostic;
@@ -188,9 +195,10 @@ fn report(diagnostic: Diagnostic) -> Result<()> {
         // There is nowhere left to report a failure to write an error.
         let _ = std::io::stderr().write_all(&text);
     };
-    if ini::flag("log_errors") && ini::get("error_log").is_none_or(|log| log.is_empty()) {
-        to_stderr(text!("PHP {}:  {message} in {file} on line {line}{trace}\n", level.label()));
-    }
+    if ini::flag("log_errors") {
+let entry = text!("PHP {}:  {message} in {file} on line {line}{trace}", level.label());
+if !LOGGER.get().is_some_and(|log| log(&entry)) { to_stderr(text!("{entry}\n")); }
+}
     let shown = text!("{}: {message} in {file} on line {line}{trace}\n", level.label());
     match ini::get("display_errors").unwrap_or_default() {
         setting if setting.eq_ignore_ascii_case(b"stderr") => to_stderr(shown),

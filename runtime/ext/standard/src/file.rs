@@ -6,6 +6,7 @@ pub mod directory;
 pub(crate) mod embedded;
 pub(crate) mod glob;
 pub mod handle;
+pub(crate) mod image;
 pub(crate) mod manage;
 pub mod path;
 pub mod status;
@@ -17,26 +18,6 @@ use php2rs::{Param, Result, Str, TypeDecl, Value, value_error};
 pub use crate::string::csv::Dialect;
 pub use crate::string::path::{base, parent};
 pub use contents::{each_chunk, split_lines};
-
-/// What the process had before the request changed it, and gets back after.
-#[derive(Default)]
-struct Inherited {
-    directory: Option<std::io::Result<std::path::PathBuf>>,
-    mask: Option<rustix::fs::Mode>,
-}
-
-impl Drop for Inherited {
-    fn drop(&mut self) {
-        if let Some(Ok(directory)) = &self.directory {
-            _ = std::env::set_current_dir(directory);
-        }
-        self.mask.map(rustix::process::umask);
-    }
-}
-
-php2rs::request_local! {
-    static INHERITED: Inherited;
-}
 
 /// A string parameter that must hold no NUL.
 #[derive(Clone, Copy)]

@@ -2,6 +2,10 @@
 
 pub(crate) mod address;
 pub(crate) mod assertion;
+#[expect(unsafe_code, reason = "it calls the C library")]
+pub(crate) mod c_library;
+pub(crate) mod network;
+pub(crate) mod script;
 pub(crate) mod callbacks;
 pub(crate) mod diagnostics;
 pub(crate) mod environment;

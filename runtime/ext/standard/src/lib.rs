@@ -35,28 +35,34 @@ php2rs::modules! {
     file::directory,
     file::glob,
     file::handle,
+    file::image,
     file::manage,
     file::path,
     file::status,
     general::address,
     general::assertion,
+    general::c_library,
     general::callbacks,
     general::diagnostics,
     general::environment,
     general::ini_format,
+    general::network,
     general::options,
     general::output,
     general::process,
+    general::script,
     general::settings,
     general::time,
     general::version,
     html::escape,
+    html::meta,
     html::tags,
     math::base,
     math::functions,
     math::round,
     password::crypt,
     password::hashing,
+    process::mail,
     process::open,
     process::shell,
     serialize::functions,
@@ -75,6 +81,7 @@ php2rs::modules! {
     string::encoding,
     string::escape,
     string::format,
+    string::highlight,
     string::layout,
     string::locale,
     string::number,
@@ -109,7 +116,8 @@ impl Extension for Standard {
     }
 
     fn module_startup(&self) {
-        php2rs::script::install_fetcher(stream::wrapper::fetch_script);
+        php2rs::diagnostic::install_logger(general::diagnostics::log);
+php2rs::script::install_fetcher(stream::wrapper::fetch_script);
     }
 
     fn request_startup(&self) -> php2rs::Result<()> {

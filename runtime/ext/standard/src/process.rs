@@ -1,5 +1,6 @@
 //! Child processes.
 
+pub(crate) mod mail;
 pub(crate) mod open;
 pub(crate) mod shell;
 

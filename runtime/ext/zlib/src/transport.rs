@@ -56,7 +56,7 @@ impl Gzip {
             let (bytes, used) = self.fill(if phase == Phase::Member { 1 } else { 2 })?;
             let mut rest = &bytes[used..];
             match phase {
-                Phase::Writing => break,
+                
                 Phase::Start | Phase::Between if rest.starts_with(b"\x1f\x8b") => {
                     self.engine.borrow_mut().reset();
                     self.phase.set(Phase::Member);
@@ -65,7 +65,7 @@ impl Gzip {
                 Phase::Copying if !rest.is_empty() => {
                     done += std::io::Read::read(&mut rest, &mut into[done..]).unwrap_or(0)
                 }
-                Phase::Copying | Phase::Between => break,
+                Phase::Writing | Phase::Copying | Phase::Between => break,
                 Phase::Member => {
                     let (status, count) = self.engine.borrow_mut().step(&mut rest, &mut into[done..], Z_NO_FLUSH);
                     done += count;
@@ -99,8 +99,8 @@ impl Transport for Gzip {
     }
 
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
-        let count = self.expand(into)?;
-        eof.set(self.phase.get() != Phase::Writing && count != Some(into.len()));
+        if self.phase.get() == Phase::Writing { return Ok(None); }
+let count = self.expand(into)?; eof.set(count != Some(into.len()));
         Ok(count)
     }
 
@@ -122,7 +122,7 @@ impl Transport for Gzip {
 
     fn seek(&self, target: SeekFrom) -> Result<Option<i64>> {
         let SeekFrom::Start(target) = target else {
-            return complain!(WARNING, "SEEK_END is not supported").map(|()| Some(-1));
+            return complain!(WARNING, "SEEK_END is not supported").map(|()| None);
         };
         let is_writing = self.phase.get() == Phase::Writing;
         if (target as i64) < 0 || (target < self.position.get() && (is_writing || !self.file.seek(0, 0)?)) {

@@ -52,7 +52,7 @@ pub(super) fn open(
     let stream = wrapper::try_open(name, &Request::new(mode.clone(), use_include_path, context))?
         .map_err(|reason| throw!(RuntimeException, "{}({name}): Failed to open stream: {reason}", running()))?;
     stream.refuses_fclose.set(true);
-    state.path.replace(Some(Path::new(name)));
+    state.path.replace(Some(Path::new(stream.uri.as_ref().filter(|_| use_include_path).unwrap_or(name))));
     _ = state.file.set(Box::new(OpenFile {
         stream,
         name: name.clone(),

@@ -6,7 +6,7 @@ use rustix::fs::FileType;
 use super::handle::{LOCK_EX, SEEK_END, SEEK_SET};
 use super::{PathArg, status};
 use crate::general::ini_format::{self, INI_SCANNER_NORMAL};
-use crate::stream::Handle;
+use crate::stream::{Handle, read};
 use crate::stream::context::{self, ContextArg};
 use crate::stream::wrapper::{self, Request};
 
@@ -124,9 +124,10 @@ fn file_put_contents(
 /// The lines of `text`, with the flags of `file`.
 pub fn split_lines(text: &[u8], flags: i64) -> Array {
     let (mut lines, mut start) = (Array::new(), 0);
-    for end in memchr::memchr_iter(b'\n', text) {
+    let ending = read::fixed_ending().or_else(|| read::first_ending(text)).unwrap_or(b'\n');
+for end in memchr::memchr_iter(ending, text) {
         let line = match &text[start..=end] {
-            [line @ .., b'\r', b'\n'] | [line @ .., b'\n'] if flags & FILE_IGNORE_NEW_LINES != 0 => line,
+            [line @ .., b'\r', b'\n'] | [line @ .., _] if flags & FILE_IGNORE_NEW_LINES != 0 => line,
             line => line,
         };
         if !line.is_empty() || flags & FILE_SKIP_EMPTY_LINES == 0 {

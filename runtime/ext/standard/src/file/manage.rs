@@ -202,6 +202,5 @@ fn lchgrp(filename: PathArg<'_>, #[ty("string|int")] group: &Value) -> Result<bo
 fn umask(#[default(null)] mask: Option<i64>) -> i64 {
     let old = rustix::process::umask(Mode::from_raw_mode(0o077));
     rustix::process::umask(mask.map_or(old, |mask| Mode::from_raw_mode((mask & 0o777) as _)));
-    super::INHERITED.with(|inherited| _ = inherited.mask.get_or_insert(old));
     old.bits().into()
 }

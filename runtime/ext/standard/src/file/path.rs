@@ -53,7 +53,6 @@ fn getcwd() -> OrFalse<Str> {
 #[php_function]
 fn chdir(directory: PathArg<'_>) -> Result<bool> {
     forget_status();
-    super::INHERITED.with(|inherited| _ = inherited.directory.get_or_insert_with(std::env::current_dir));
     let Err(error) = rustix::process::chdir(&directory[..]) else { return Ok(true) };
     complain!(WARNING, "{} (errno {})", reason(error), error.raw_os_error()).map(|()| false)
 }

@@ -10,7 +10,7 @@ use crate::stream::Stat;
 use crate::stream::wrapper::{self, Wrapper};
 
 php2rs::export! {
-    functions: [stat, lstat, fileatime, filectime, filemtime, filegroup, fileinode, fileowner, fileperms, filesize, filetype, file_exists, is_file, is_dir, is_link, is_readable, is_writable, is_writeable, is_executable, clearstatcache, disk_free_space, diskfreespace, disk_total_space],
+    functions: [stat, lstat, fileatime, filectime, filemtime, filegroup, fileinode, fileowner, fileperms, filesize, filetype, file_exists, is_file, is_dir, is_link, is_readable, is_writable, is_writeable, is_executable, clearstatcache, realpath_cache_size, realpath_cache_get, disk_free_space, diskfreespace, disk_total_space],
 }
 
 request_local! {
@@ -159,6 +159,13 @@ fn is_executable(filename: &Str) -> Result<bool> {
 fn clearstatcache(#[default(false)] _clear_realpath_cache: bool, #[default("")] _filename: PathArg<'_>) {
     forget_status();
 }
+
+/// Real paths are never cached.
+#[php_function]
+fn realpath_cache_size() -> i64 { 0 }
+
+#[php_function]
+fn realpath_cache_get() -> Array { Array::new() }
 
 #[php_function(alias = "diskfreespace")]
 fn disk_free_space(directory: PathArg<'_>) -> Result<OrFalse<f64>> {

@@ -1,11 +1,14 @@
 //! The last error, and the error log.
 
-use std::ffi::OsStr;
 use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
 
 use php2rs::diagnostic::LAST;
-use php2rs::{Array, Result, Str, complain, ini, literal, output, php_function, text, value_error};
+use php2rs::{Array, Result, Str, ini, literal, output, php_function, text, value_error};
+
+use super::c_library::{LOG_NOTICE, syslog};
+use crate::file::{PathArg, os};
+use crate::process::mail::mail;
+use crate::stream::wrapper::{self, Request};
 
 php2rs::export! {
     functions: [error_get_last, error_clear_last, error_log],
@@ -34,25 +37,35 @@ fn error_log(
     message: &Str,
     #[default(0)] message_type: i64,
     #[default(null)] destination: Option<&Str>,
-    #[default(null)] _additional_headers: Option<&Str>,
+    #[default(null)] additional_headers: Option<&Str>,
 ) -> Result<bool> {
-    let append = |path: &[u8], text: &[u8]| {
-        std::fs::File::options().append(true).create(true).open(OsStr::from_bytes(path))?.write_all(text)
-    };
-    match (message_type, destination.filter(|path| !path.is_empty())) {
-        (1, _) => return complain!(WARNING, "Sending mail is not supported").map(|()| false),
-        (2, _) => return Err(value_error!(2, "cannot be 2 (TCP/IP)")),
-        (3, None) => return Err(php2rs::throw!(ValueError, "Path must not be empty")),
-        (3, Some(path)) => {
-            let Err(error) = append(path, message) else { return Ok(true) };
-            return php2rs::diagnose!(WARNING, "error_log({path}): Failed to open stream: {error}").map(|()| false);
+    match message_type {
+        1 => {
+            let [to, headers] = [destination, additional_headers].map(|text| text.cloned().unwrap_or_default());
+            let (subject, nothing) = ("PHP error_log message".into(), Str::default());
+            return mail(PathArg(&to), PathArg(&subject), PathArg(message), &headers.into(), PathArg(&nothing));
         }
+        2 => return Err(value_error!(2, "cannot be 2 (TCP/IP)")),
+        3 => {
+            let stream = wrapper::open(&destination.cloned().unwrap_or_default(), &Request::new("a", false, None))?;
+            return stream.map_or(Ok(false), |stream| stream.closing(|stream| Ok(stream.write(message)?.is_some())));
+        }
+        4 => {}
+        _ if log(message) => return Ok(true),
         _ => {}
-    }
-    let stamped = || text!("[{} UTC] {message}\n", jiff::Timestamp::now().strftime("%d-%b-%Y %H:%M:%S"));
-    if ini::get("error_log").filter(|_| message_type != 4).is_some_and(|path| append(&path, &stamped()).is_ok()) {
-        return Ok(true);
     }
     output::flush();
     Ok(std::io::stderr().write_all(&text!("{message}\n")).is_ok())
+}
+
+/// Writes an entry where the `error_log` setting says, if that can be done.
+pub(crate) fn log(message: &Str) -> bool {
+    let Some(path) = ini::get("error_log") else { return false };
+    if path == *"syslog" {
+        return syslog(LOG_NOTICE, message);
+    }
+    // The path may lead where `echo` goes.
+    output::flush();
+    let entry = text!("[{} UTC] {message}\n", jiff::Timestamp::now().strftime("%d-%b-%Y %H:%M:%S"));
+    std::fs::File::options().append(true).create(true).open(os(&path)).and_then(|mut file| file.write_all(&entry)).is_ok()
 }

@@ -16,7 +16,7 @@ php2rs::export! {
     functions: [exec, system, passthru, shell_exec, popen, pclose, escapeshellarg, escapeshellcmd, proc_nice],
 }
 
-fn start(line: &[u8], mode: &[u8]) -> std::io::Result<Handle> {
+pub(super) fn start(line: &[u8], mode: &[u8]) -> std::io::Result<Handle> {
     let mut command = super::shell(line);
     let mut child =
         if mode.starts_with(b"r") { command.stdout(Stdio::piped()) } else { command.stdin(Stdio::piped()) }.spawn()?;
@@ -27,7 +27,7 @@ fn start(line: &[u8], mode: &[u8]) -> std::io::Result<Handle> {
 }
 
 /// Closes a pipe, and gives its command's exit code.
-fn finish(pipe: Handle) -> Result<i64> {
+pub(super) fn finish(pipe: Handle) -> Result<i64> {
     let child = pipe.downcast::<Descriptor>().and_then(|descriptor| descriptor.child.0.take());
     pipe.close()?;
     drop(pipe);
@@ -130,7 +130,7 @@ fn escapeshellarg(arg: PathArg<'_>) -> Result<StrBuf> {
 }
 
 #[php_function]
-fn escapeshellcmd(command: PathArg<'_>) -> Result<StrBuf> {
+pub(super) fn escapeshellcmd(command: PathArg<'_>) -> Result<StrBuf> {
     let (text, mut out, mut open) = (valid_bytes(&command, "Command")?, StrBuf::with_capacity(command.len()), None);
     for (at, &byte) in text.iter().enumerate() {
         let is_escaped = match byte {

@@ -127,9 +127,7 @@ pub(crate) fn open(path: &[u8], mode: &Str) -> Opened<Stream> {
     let mut descriptor = Descriptor::new(Fd::Owned(fd.map_err(reason)?));
     descriptor.is_shared =
         descriptor.kind != FileType::RegularFile || path.starts_with(b"/dev/") || path.starts_with(b"/proc/");
-    if flags.contains(OFlags::APPEND) {
-        _ = fs::seek(descriptor.fd(), fs::SeekFrom::End(0));
-    }
+    
     Ok(if descriptor.is_shared { descriptor.into_stream(mode.clone()) } else { Stream::new(descriptor, mode.clone()) })
 }
 

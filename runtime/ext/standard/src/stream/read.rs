@@ -43,6 +43,30 @@ impl Buffer {
     }
 }
 
+php2rs::request_local! {
+    static DETECTS_ENDINGS: Option<bool>;
+}
+
+pub(super) fn detect_line_endings(setting: &Str) -> Result<bool> {
+    DETECTS_ENDINGS.with(Option::take);
+    if php2rs::convert::str_to_int(setting) != 0 || setting.eq_ignore_ascii_case(b"on") {
+        php2rs::diagnose!(DEPRECATED, "auto_detect_line_endings is deprecated")?;
+    }
+    Ok(true)
+}
+
+/// The byte that ends lines, unless `auto_detect_line_endings` leaves that to each stream.
+pub(crate) fn fixed_ending() -> Option<u8> {
+    let known = DETECTS_ENDINGS.with(|detects| *detects).unwrap_or_else(|| php2rs::ini::flag("auto_detect_line_endings"));
+    DETECTS_ENDINGS.with(|detects| *detects = Some(known));
+    (!known).then_some(b'\n')
+}
+
+/// The byte that ends the first line of `text`.
+pub(crate) fn first_ending(text: &[u8]) -> Option<u8> {
+    memchr::memchr2(b'\r', b'\n', text).map(|at| if text[at..].starts_with(b"\r\n") { b'\n' } else { text[at] })
+}
+
 impl Stream {
     pub fn unread(&self) -> usize {
         self.buffer.borrow().unread().len()
@@ -204,7 +228,8 @@ impl Stream {
         let (limit, mut searched) = (limit.unwrap_or(usize::MAX), 0);
         let length = loop {
             let available = self.unread().min(limit);
-            if let Some(found) = memchr::memchr(b'\n', &self.buffer.borrow().unread()[searched..available]) {
+            if self.ending.get().is_none() { self.ending.set(first_ending(&self.buffer.borrow().unread()[searched..])); }
+if let Some(found) = memchr::memchr(self.ending.get().unwrap_or(b'\n'), &self.buffer.borrow().unread()[searched..available]) {
                 break searched + found + 1;
             }
             searched = available;

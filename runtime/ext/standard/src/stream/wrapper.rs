@@ -18,6 +18,7 @@ constants! {
         Setting::new("allow_url_include", "0").system(),
         Setting::new("default_socket_timeout", "60"),
         Setting::unset("sys_temp_dir").system(),
+        Setting::new("auto_detect_line_endings", "0").on_change(super::read::detect_line_endings),
     ],
     ;
     STREAM_USE_PATH = 1, STREAM_IGNORE_URL = 2, STREAM_REPORT_ERRORS = 8, STREAM_MUST_SEEK = 16, STREAM_URL_STAT_LINK = 1, STREAM_URL_STAT_QUIET = 2,
@@ -121,6 +122,8 @@ impl Table {
 
 request_local! {
     static TABLE: Table;
+/// Set while a program's wrapper opens a script, which it must not fetch from a URL.
+static IS_INCLUDING: bool;
 }
 
 fn is_scheme_byte(byte: &u8) -> bool {
@@ -174,7 +177,7 @@ pub(crate) fn locate(path: &Str, is_loud: bool) -> Result<Option<(Wrapper, Str)>
 
 /// Finds a file along `include_path`, whose entries may be URLs.
 pub(crate) fn resolve(name: &Str) -> Result<Option<Str>> {
-    if scheme(name).is_some_and(|scheme| scheme != b"file") {
+    if scheme(name).is_some() && !name.starts_with(b"file:///") {
         return Ok(None);
     }
     let search = ini::get("include_path").unwrap_or_default();
@@ -203,7 +206,8 @@ pub fn try_open(path: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
     let unsuitable = || Ok(Err("no suitable wrapper could be found".into()));
     let Some((wrapper, local)) = locate(path, true)? else { return unsuitable() };
     let is_remote = wrapper.is_remote();
-    if is_remote && request.is_script() && !ini::flag("allow_url_include") {
+    let is_script = request.is_script() || IS_INCLUDING.with(|is_including| *is_including);
+if is_remote && is_script && !ini::flag("allow_url_include") {
         let scheme = Str::new(scheme(path).unwrap_or_default());
         complain!(WARNING, "{scheme}:// wrapper is disabled in the server configuration by allow_url_include=0")?;
         return unsuitable();
@@ -213,7 +217,12 @@ pub fn try_open(path: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
         Wrapper::Data => data::open(&local, &request.mode),
         Wrapper::Glob => Err("wrapper does not support stream open".into()),
         Wrapper::Builtin(_, open) => return open(&local, request),
-        Wrapper::User(user) => user.open(&local, request)?,
+        Wrapper::User(user) => {
+let outer = IS_INCLUDING.with(|is_including| std::mem::replace(is_including, is_script));
+let opened = user.open(&local, request);
+IS_INCLUDING.with(|is_including| *is_including = outer);
+opened?
+}
     };
     Ok(stream.map(|stream| request.register(Stream { is_remote, ..stream }, wrapper.label(), path)))
 }
