@@ -196,9 +196,11 @@ fn report(diagnostic: Diagnostic) -> Result<()> {
         let _ = std::io::stderr().write_all(&text);
     };
     if ini::flag("log_errors") {
-let entry = text!("PHP {}:  {message} in {file} on line {line}{trace}", level.label());
-if !LOGGER.get().is_some_and(|log| log(&entry)) { to_stderr(text!("{entry}\n")); }
-}
+        let entry = text!("PHP {}:  {message} in {file} on line {line}{trace}", level.label());
+        if !LOGGER.get().is_some_and(|log| log(&entry)) {
+            to_stderr(text!("{entry}\n"));
+        }
+    }
     let shown = text!("{}: {message} in {file} on line {line}{trace}\n", level.label());
     match ini::get("display_errors").unwrap_or_default() {
         setting if setting.eq_ignore_ascii_case(b"stderr") => to_stderr(shown),

@@ -145,7 +145,11 @@ pub fn locate(name: &[u8]) -> io::Result<PathBuf> {
         return path.canonicalize();
     }
     let (search, running) = (ini::get("include_path").unwrap_or_default(), as_path(&Location::current().file));
-    let mut folders = search.split(|&byte| byte == b':').filter(|folder| !folder.is_empty()).map(as_path).chain(running.parent().map(Path::to_owned));
+    let mut folders = search
+        .split(|&byte| byte == b':')
+        .filter(|folder| !folder.is_empty())
+        .map(as_path)
+        .chain(running.parent().map(Path::to_owned));
     folders.find_map(|folder| folder.join(&path).canonicalize().ok()).map_or_else(|| path.canonicalize(), Ok)
 }
 

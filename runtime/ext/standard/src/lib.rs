@@ -117,7 +117,7 @@ impl Extension for Standard {
 
     fn module_startup(&self) {
         php2rs::diagnostic::install_logger(general::diagnostics::log);
-php2rs::script::install_fetcher(stream::wrapper::fetch_script);
+        php2rs::script::install_fetcher(stream::wrapper::fetch_script);
     }
 
     fn request_startup(&self) -> php2rs::Result<()> {

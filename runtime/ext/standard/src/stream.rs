@@ -42,8 +42,8 @@ pub struct Stream {
     buffer: RefCell<read::Buffer>,
     position: Cell<i64>,
     eof: Cell<bool>,
-/// The byte that ends lines, once that is known.
-ending: Cell<Option<u8>>,
+    /// The byte that ends lines, once that is known.
+    ending: Cell<Option<u8>>,
     is_dirty: Cell<bool>,
     is_closed: Cell<bool>,
     read_filters: Chain,
@@ -66,7 +66,7 @@ impl Stream {
             buffer: RefCell::default(),
             position: Cell::new(0),
             eof: Cell::new(false),
-ending: Cell::new(read::fixed_ending()),
+            ending: Cell::new(read::fixed_ending()),
             is_dirty: Cell::new(false),
             is_closed: Cell::new(false),
             read_filters: Chain::default(),
@@ -110,8 +110,9 @@ ending: Cell::new(read::fixed_ending()),
         self.give_back()?;
         let mut done = 0;
         // A program's wrapper gets a chunk at a time, which bounds its memory.
-let most = if self.downcast::<user::UserStream>().is_some() { self.chunk_size.get() } else { bytes.len() };
-while done < bytes.len() { match self.transport.write(&bytes[done..bytes.len().min(done + most)])? {
+        let most = if self.downcast::<user::UserStream>().is_some() { self.chunk_size.get() } else { bytes.len() };
+        while done < bytes.len() {
+            match self.transport.write(&bytes[done..bytes.len().min(done + most)])? {
                 None if done == 0 => return Ok(None),
                 None | Some(0) => break,
                 Some(count) => {

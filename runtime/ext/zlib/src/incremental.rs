@@ -72,7 +72,11 @@ fn dictionary(options: &Array) -> Result<Vec<u8>> {
         View::Str(bytes) => return Ok(bytes.to_vec()),
         View::Array(words) => words,
         _ => {
-            return Err(type_error!(2, "must be of type zero-terminated string or array, {} given", given.given_name()));
+            return Err(type_error!(
+                2,
+                "must be of type zero-terminated string or array, {} given",
+                given.given_name()
+            ));
         }
     };
     let mut bytes = Vec::new();

@@ -56,7 +56,6 @@ impl Gzip {
             let (bytes, used) = self.fill(if phase == Phase::Member { 1 } else { 2 })?;
             let mut rest = &bytes[used..];
             match phase {
-                
                 Phase::Start | Phase::Between if rest.starts_with(b"\x1f\x8b") => {
                     self.engine.borrow_mut().reset();
                     self.phase.set(Phase::Member);
@@ -99,8 +98,11 @@ impl Transport for Gzip {
     }
 
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
-        if self.phase.get() == Phase::Writing { return Ok(None); }
-let count = self.expand(into)?; eof.set(count != Some(into.len()));
+        if self.phase.get() == Phase::Writing {
+            return Ok(None);
+        }
+        let count = self.expand(into)?;
+        eof.set(count != Some(into.len()));
         Ok(count)
     }
 

@@ -25,7 +25,7 @@ struct SplFixedArray(RefCell<Array>);
 fn integer(index: &Value) -> Result<i64> {
     let key = match index.view() {
         View::Int(index) => return Ok(index),
-        
+
         View::Null => return Err(throw!(Error, "[] operator not supported for SplFixedArray")),
         _ => index.to_key()?.and_then(|key| key.as_int()),
     };

@@ -6,9 +6,9 @@ use rustix::fs::FileType;
 use super::handle::{LOCK_EX, SEEK_END, SEEK_SET};
 use super::{PathArg, status};
 use crate::general::ini_format::{self, INI_SCANNER_NORMAL};
-use crate::stream::{Handle, read};
 use crate::stream::context::{self, ContextArg};
 use crate::stream::wrapper::{self, Request};
+use crate::stream::{Handle, read};
 
 php2rs::export! {
     functions: [file_get_contents, file_put_contents, file, readfile, copy, parse_ini_file],
@@ -125,7 +125,7 @@ fn file_put_contents(
 pub fn split_lines(text: &[u8], flags: i64) -> Array {
     let (mut lines, mut start) = (Array::new(), 0);
     let ending = read::fixed_ending().or_else(|| read::first_ending(text)).unwrap_or(b'\n');
-for end in memchr::memchr_iter(ending, text) {
+    for end in memchr::memchr_iter(ending, text) {
         let line = match &text[start..=end] {
             [line @ .., b'\r', b'\n'] | [line @ .., _] if flags & FILE_IGNORE_NEW_LINES != 0 => line,
             line => line,

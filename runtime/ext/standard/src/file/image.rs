@@ -21,7 +21,29 @@ const UNKNOWN: &str = "application/octet-stream";
 const FLASH: &str = "application/x-shockwave-flash";
 
 /// The media type and extension of each `IMAGETYPE_` constant, from 1.
-const TYPES: [(&str, &str); 21] = [("image/gif", ".gif"), ("image/jpeg", ".jpeg"), ("image/png", ".png"), (FLASH, ".swf"), ("image/psd", ".psd"), ("image/bmp", ".bmp"), ("image/tiff", ".tiff"), ("image/tiff", ".tiff"), (UNKNOWN, ".jpc"), ("image/jp2", ".jp2"), (UNKNOWN, ".jpx"), (UNKNOWN, ".jb2"), (FLASH, ".swf"), ("image/iff", ".iff"), ("image/vnd.wap.wbmp", ".bmp"), ("image/xbm", ".xbm"), ("image/vnd.microsoft.icon", ".ico"), ("image/webp", ".webp"), ("image/avif", ".avif"), ("image/heif", ".heif"), ("image/svg+xml", ".svg")];
+const TYPES: [(&str, &str); 21] = [
+    ("image/gif", ".gif"),
+    ("image/jpeg", ".jpeg"),
+    ("image/png", ".png"),
+    (FLASH, ".swf"),
+    ("image/psd", ".psd"),
+    ("image/bmp", ".bmp"),
+    ("image/tiff", ".tiff"),
+    ("image/tiff", ".tiff"),
+    (UNKNOWN, ".jpc"),
+    ("image/jp2", ".jp2"),
+    (UNKNOWN, ".jpx"),
+    (UNKNOWN, ".jb2"),
+    (FLASH, ".swf"),
+    ("image/iff", ".iff"),
+    ("image/vnd.wap.wbmp", ".bmp"),
+    ("image/xbm", ".xbm"),
+    ("image/vnd.microsoft.icon", ".ico"),
+    ("image/webp", ".webp"),
+    ("image/avif", ".avif"),
+    ("image/heif", ".heif"),
+    ("image/svg+xml", ".svg"),
+];
 
 fn names(kind: i64) -> Option<(&'static str, &'static str)> {
     TYPES.get((kind as usize).wrapping_sub(1)).copied()
@@ -58,8 +80,13 @@ fn measure(image: &[u8], extras: &mut Array) -> Option<Array> {
                     extras.insert(&name, body);
                 }
             }
-            let frame = segments(image).find(|&(marker, _)| marker >> 4 == 0xc && !matches!(marker, 0xc4 | 0xc8 | 0xcc));
-            (IMAGETYPE_JPEG, frame.and_then(|(_, body)| body.first().copied()), frame.and_then(|(_, body)| body.get(5).copied()))
+            let frame =
+                segments(image).find(|&(marker, _)| marker >> 4 == 0xc && !matches!(marker, 0xc4 | 0xc8 | 0xcc));
+            (
+                IMAGETYPE_JPEG,
+                frame.and_then(|(_, body)| body.first().copied()),
+                frame.and_then(|(_, body)| body.get(5).copied()),
+            )
         }
         ImageType::Png => (IMAGETYPE_PNG, byte(24), None),
         ImageType::Psd => (IMAGETYPE_PSD, None, None),
@@ -72,11 +99,16 @@ fn measure(image: &[u8], extras: &mut Array) -> Option<Array> {
         _ => return None,
     };
     let imagesize::ImageSize { width, height } = imagesize::blob_size(image).ok()?;
-    let mut fields = Array::list([width.into(), height.into(), kind.into(), text!("width=\"{width}\" height=\"{height}\"").into()]);
+    let mut fields =
+        Array::list([width.into(), height.into(), kind.into(), text!("width=\"{width}\" height=\"{height}\"").into()]);
     for (name, value) in [(literal!("bits"), bits), (literal!("channels"), channels)] {
         value.filter(|&value| value > 0).into_iter().for_each(|value| fields.insert(&name, i64::from(value)));
     }
-    for (name, value) in [(literal!("mime"), image_type_to_mime_type(kind)), (literal!("width_unit"), "px"), (literal!("height_unit"), "px")] {
+    for (name, value) in [
+        (literal!("mime"), image_type_to_mime_type(kind)),
+        (literal!("width_unit"), "px"),
+        (literal!("height_unit"), "px"),
+    ] {
         fields.insert(&name, value);
     }
     Some(fields)
@@ -97,7 +129,11 @@ fn getimagesize(filename: PathArg<'_>, #[default(null)] image_info: Option<&Ref>
     let image = stream.closing(|stream| {
         // Most headers lie at the start.
         let start = stream.read_all(Some(64 * 1024))?;
-        Ok(if measure(&start, &mut Array::new()).is_some() { start } else { text!("{start}{}", stream.read_all(None)?) })
+        Ok(if measure(&start, &mut Array::new()).is_some() {
+            start
+        } else {
+            text!("{start}{}", stream.read_all(None)?)
+        })
     })?;
     report(&image, &filename, image_info)
 }

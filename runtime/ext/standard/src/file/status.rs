@@ -162,10 +162,14 @@ fn clearstatcache(#[default(false)] _clear_realpath_cache: bool, #[default("")] 
 
 /// Real paths are never cached.
 #[php_function]
-fn realpath_cache_size() -> i64 { 0 }
+fn realpath_cache_size() -> i64 {
+    0
+}
 
 #[php_function]
-fn realpath_cache_get() -> Array { Array::new() }
+fn realpath_cache_get() -> Array {
+    Array::new()
+}
 
 #[php_function(alias = "diskfreespace")]
 fn disk_free_space(directory: PathArg<'_>) -> Result<OrFalse<f64>> {

@@ -64,7 +64,11 @@ fn getservbyname(service: PathArg<'_>, protocol: PathArg<'_>) -> OrFalse<i64> {
 fn getservbyport(port: i64, protocol: PathArg<'_>) -> OrFalse<Str> {
     let _guard = lock();
     // SAFETY: It takes a C string, and its result lasts while the lock is held.
-    OrFalse(unsafe { libc::getservbyport((port as u16).to_be().into(), c_string(&protocol).as_ptr()).as_ref().map(|entry| copy(entry.s_name)) })
+    OrFalse(unsafe {
+        libc::getservbyport((port as u16).to_be().into(), c_string(&protocol).as_ptr())
+            .as_ref()
+            .map(|entry| copy(entry.s_name))
+    })
 }
 
 #[php_function]
@@ -102,7 +106,8 @@ pub(super) fn syslog(priority: i64, message: &Str) -> bool {
     // `LOG_PERROR` writes to stderr too.
     php2rs::output::flush();
     for line in message.split(|&byte| byte == b'\n') {
-        let escape = |&byte: &u8| if byte.is_ascii_control() { format!("\\x{byte:02x}").into_bytes() } else { vec![byte] };
+        let escape =
+            |&byte: &u8| if byte.is_ascii_control() { format!("\\x{byte:02x}").into_bytes() } else { vec![byte] };
         let line = c_string(&line.iter().flat_map(escape).collect::<Vec<_>>());
         // SAFETY: The format takes one C string.
         unsafe { libc::syslog(priority as _, c"%s".as_ptr(), line.as_ptr()) };
@@ -123,7 +128,10 @@ fn ftok(filename: PathArg<'_>, project_id: &Str) -> Result<i64> {
     }
 }
 
-#[php_function(since = "8.2", deprecated = "use date_parse_from_format() (for locale-independent parsing), or IntlDateFormatter::parse() (for locale-dependent parsing) instead")]
+#[php_function(
+    since = "8.2",
+    deprecated = "use date_parse_from_format() (for locale-independent parsing), or IntlDateFormatter::parse() (for locale-dependent parsing) instead"
+)]
 fn strptime(timestamp: &Str, format: &Str) -> OrFalse<Array> {
     let text = c_string(timestamp);
     // SAFETY: All zeros is a `tm`. The call takes C strings, and gives null or a place in the first.
@@ -132,7 +140,16 @@ fn strptime(timestamp: &Str, format: &Str) -> OrFalse<Array> {
         let rest = libc::strptime(text.as_ptr(), c_string(format).as_ptr(), &mut time);
         (time, (!rest.is_null()).then(|| copy(rest)))
     };
-    let parts = [(literal!("tm_sec"), time.tm_sec), (literal!("tm_min"), time.tm_min), (literal!("tm_hour"), time.tm_hour), (literal!("tm_mday"), time.tm_mday), (literal!("tm_mon"), time.tm_mon), (literal!("tm_year"), time.tm_year), (literal!("tm_wday"), time.tm_wday), (literal!("tm_yday"), time.tm_yday)];
+    let parts = [
+        (literal!("tm_sec"), time.tm_sec),
+        (literal!("tm_min"), time.tm_min),
+        (literal!("tm_hour"), time.tm_hour),
+        (literal!("tm_mday"), time.tm_mday),
+        (literal!("tm_mon"), time.tm_mon),
+        (literal!("tm_year"), time.tm_year),
+        (literal!("tm_wday"), time.tm_wday),
+        (literal!("tm_yday"), time.tm_yday),
+    ];
     OrFalse(rest.map(|rest| {
         let mut fields = Array::record(parts.map(|(name, part)| (name, i64::from(part).into())));
         fields.insert_new(literal!("unparsed"), rest);

@@ -67,5 +67,10 @@ pub(crate) fn log(message: &Str) -> bool {
     // The path may lead where `echo` goes.
     output::flush();
     let entry = text!("[{} UTC] {message}\n", jiff::Timestamp::now().strftime("%d-%b-%Y %H:%M:%S"));
-    std::fs::File::options().append(true).create(true).open(os(&path)).and_then(|mut file| file.write_all(&entry)).is_ok()
+    std::fs::File::options()
+        .append(true)
+        .create(true)
+        .open(os(&path))
+        .and_then(|mut file| file.write_all(&entry))
+        .is_ok()
 }

@@ -16,23 +16,37 @@ fn field(field: usize) -> Option<i64> {
     Some(crate::file::embedded::stat(php2rs::script::included_files().first()?, false)?.0[field])
 }
 
-fn owner() -> i64 { field(Stat::OWNER).unwrap_or_else(|| rustix::process::getuid().as_raw().into()) }
+fn owner() -> i64 {
+    field(Stat::OWNER).unwrap_or_else(|| rustix::process::getuid().as_raw().into())
+}
 
 #[php_function(returns = "int|false")]
-fn getmyuid() -> i64 { owner() }
+fn getmyuid() -> i64 {
+    owner()
+}
 
 #[php_function(returns = "int|false")]
-fn getmygid() -> i64 { field(Stat::GROUP).unwrap_or_else(|| rustix::process::getgid().as_raw().into()) }
+fn getmygid() -> i64 {
+    field(Stat::GROUP).unwrap_or_else(|| rustix::process::getgid().as_raw().into())
+}
 
 #[php_function]
-fn getmyinode() -> OrFalse<i64> { OrFalse(field(Stat::INODE)) }
+fn getmyinode() -> OrFalse<i64> {
+    OrFalse(field(Stat::INODE))
+}
 
 #[php_function]
-fn getlastmod() -> OrFalse<i64> { OrFalse(field(Stat::MODIFIED)) }
+fn getlastmod() -> OrFalse<i64> {
+    OrFalse(field(Stat::MODIFIED))
+}
 
 #[php_function]
 fn get_current_user() -> Str {
-    nix::unistd::User::from_uid((owner() as u32).into()).ok().flatten().map(|user| user.name.as_bytes().into()).unwrap_or_default()
+    nix::unistd::User::from_uid((owner() as u32).into())
+        .ok()
+        .flatten()
+        .map(|user| user.name.as_bytes().into())
+        .unwrap_or_default()
 }
 
 /// The system shows the first 15 bytes, as the process's name.
@@ -43,4 +57,6 @@ fn cli_set_process_title(title: &Str) -> Result<bool> {
 }
 
 #[php_function(returns = "?string")]
-fn cli_get_process_title() -> Str { TITLE.with(|title| title.clone()) }
+fn cli_get_process_title() -> Str {
+    TITLE.with(|title| title.clone())
+}

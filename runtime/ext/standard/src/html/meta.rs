@@ -28,7 +28,9 @@ fn next_token<'a>(rest: &mut &'a [u8]) -> Option<Token<'a>> {
         }
         byte if byte.is_ascii_alphanumeric() => {
             let word;
-            (word, *rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(byte)).count());
+            (word, *rest) = text.split_at(
+                text.iter().take_while(|byte| byte.is_ascii_alphanumeric() || b"-_.:".contains(byte)).count(),
+            );
             Token::Word(word)
         }
         byte => Token::Other(byte),
@@ -42,16 +44,27 @@ fn parse(mut rest: &[u8]) -> Array {
         let is_spaced = rest.starts_with(b" ");
         let Some(token) = next_token(&mut rest) else { return tags };
         match (last, token) {
-            ([_, Token::Other(b'<')], Token::Word(word)) => (is_meta, name, content) = (word.eq_ignore_ascii_case(b"meta"), None, None),
-            ([Token::Other(b'<'), Token::Other(b'/')], Token::Word(word)) if word.eq_ignore_ascii_case(b"head") => return tags,
-            ([Token::Word(attribute), Token::Other(b'=')], Token::Word(value) | Token::Quoted(value)) if is_meta && !is_spaced => match &attribute.to_ascii_lowercase()[..] {
-                b"name" => name = Some(value),
-                b"content" => content = Some(value),
-                _ => {}
-            },
+            ([_, Token::Other(b'<')], Token::Word(word)) => {
+                (is_meta, name, content) = (word.eq_ignore_ascii_case(b"meta"), None, None)
+            }
+            ([Token::Other(b'<'), Token::Other(b'/')], Token::Word(word)) if word.eq_ignore_ascii_case(b"head") => {
+                return tags;
+            }
+            ([Token::Word(attribute), Token::Other(b'=')], Token::Word(value) | Token::Quoted(value))
+                if is_meta && !is_spaced =>
+            {
+                match &attribute.to_ascii_lowercase()[..] {
+                    b"name" => name = Some(value),
+                    b"content" => content = Some(value),
+                    _ => {}
+                }
+            }
             (_, Token::Other(b'>')) => {
                 if let Some(name) = name.take() {
-                    let key: Vec<_> = name.iter().map(|byte| if b".\\+*?[^]$() ".contains(byte) { b'_' } else { byte.to_ascii_lowercase() }).collect();
+                    let key: Vec<_> = name
+                        .iter()
+                        .map(|byte| if b".\\+*?[^]$() ".contains(byte) { b'_' } else { byte.to_ascii_lowercase() })
+                        .collect();
                     tags.insert(&Str::new(&key), content.unwrap_or_default());
                 }
                 is_meta = false;

@@ -76,7 +76,9 @@ fn open_terminal() -> io::Result<(OwnedFd, OwnedFd)> {
 
 fn duplicate(stream: &Handle) -> Result<Option<OwnedFd>> {
     stream.give_back()?;
-if stream.unread() > 0 { complain!(WARNING, "{} bytes of buffered data lost during stream conversion!", stream.unread())?; }
+    if stream.unread() > 0 {
+        complain!(WARNING, "{} bytes of buffered data lost during stream conversion!", stream.unread())?;
+    }
     stream.with_descriptor(false, |fd| fd.try_clone_to_owned())?.map_or(Ok(None), or_warn)
 }
 

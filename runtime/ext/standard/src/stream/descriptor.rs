@@ -127,7 +127,7 @@ pub(crate) fn open(path: &[u8], mode: &Str) -> Opened<Stream> {
     let mut descriptor = Descriptor::new(Fd::Owned(fd.map_err(reason)?));
     descriptor.is_shared =
         descriptor.kind != FileType::RegularFile || path.starts_with(b"/dev/") || path.starts_with(b"/proc/");
-    
+
     Ok(if descriptor.is_shared { descriptor.into_stream(mode.clone()) } else { Stream::new(descriptor, mode.clone()) })
 }
 

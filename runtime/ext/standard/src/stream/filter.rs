@@ -82,16 +82,19 @@ fn builtins() -> Vec<(&'static str, Factory)> {
 fn create(name: &Str, params: Option<&Value>) -> Result<Option<Rc<dyn Filter>>> {
     let wildcards = memchr::memrchr_iter(b'.', name).map(|dot| php2rs::text!("{}.*", name.slice(..dot)));
     let mut filter = None;
-let warn = || complain!(WARNING, "Unable to create or locate filter \"{name}\"");
+    let warn = || complain!(WARNING, "Unable to create or locate filter \"{name}\"");
     for pattern in [name.clone()].into_iter().chain(wildcards) {
         filter = match (builtins().into_iter().find(|(known, _)| pattern == **known), user::class_for(&pattern)) {
             (Some((_, factory)), _) => factory(name, params)?,
-            (_, Some(class)) => user::create(&class, name, params).or_else(|throw| php2rs::finally(Err(throw), warn))?,
+            (_, Some(class)) => {
+                user::create(&class, name, params).or_else(|throw| php2rs::finally(Err(throw), warn))?
+            }
             _ => continue,
         };
         break;
     }
-    if filter.is_none() { warn()?;
+    if filter.is_none() {
+        warn()?;
     }
     Ok(filter)
 }

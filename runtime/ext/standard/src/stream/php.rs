@@ -133,7 +133,10 @@ fn filtered(path: &[u8], request: &Request<'_>) -> Result<Opened<Handle>> {
             _ => (&part[..], filter::sides_of(&request.mode)),
         };
         for name in names.split(|&byte| byte == b'|').filter(|name| !name.is_empty()).map(Str::new) {
-            match filter::attach(&stream, &name, sides, None, true) { Ok(Some(_)) => {} failure => _ = php2rs::finally(failure, || complain!(WARNING, "Unable to create filter ({name})"))?, }
+            match filter::attach(&stream, &name, sides, None, true) {
+                Ok(Some(_)) => {}
+                failure => _ = php2rs::finally(failure, || complain!(WARNING, "Unable to create filter ({name})"))?,
+            }
         }
     }
     Ok(Ok(stream))

@@ -57,7 +57,8 @@ pub(super) fn detect_line_endings(setting: &Str) -> Result<bool> {
 
 /// The byte that ends lines, unless `auto_detect_line_endings` leaves that to each stream.
 pub(crate) fn fixed_ending() -> Option<u8> {
-    let known = DETECTS_ENDINGS.with(|detects| *detects).unwrap_or_else(|| php2rs::ini::flag("auto_detect_line_endings"));
+    let known =
+        DETECTS_ENDINGS.with(|detects| *detects).unwrap_or_else(|| php2rs::ini::flag("auto_detect_line_endings"));
     DETECTS_ENDINGS.with(|detects| *detects = Some(known));
     (!known).then_some(b'\n')
 }
@@ -228,8 +229,12 @@ impl Stream {
         let (limit, mut searched) = (limit.unwrap_or(usize::MAX), 0);
         let length = loop {
             let available = self.unread().min(limit);
-            if self.ending.get().is_none() { self.ending.set(first_ending(&self.buffer.borrow().unread()[searched..])); }
-if let Some(found) = memchr::memchr(self.ending.get().unwrap_or(b'\n'), &self.buffer.borrow().unread()[searched..available]) {
+            if self.ending.get().is_none() {
+                self.ending.set(first_ending(&self.buffer.borrow().unread()[searched..]));
+            }
+            if let Some(found) =
+                memchr::memchr(self.ending.get().unwrap_or(b'\n'), &self.buffer.borrow().unread()[searched..available])
+            {
                 break searched + found + 1;
             }
             searched = available;

@@ -207,7 +207,7 @@ pub fn try_open(path: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
     let Some((wrapper, local)) = locate(path, true)? else { return unsuitable() };
     let is_remote = wrapper.is_remote();
     let is_script = request.is_script() || IS_INCLUDING.with(|is_including| *is_including);
-if is_remote && is_script && !ini::flag("allow_url_include") {
+    if is_remote && is_script && !ini::flag("allow_url_include") {
         let scheme = Str::new(scheme(path).unwrap_or_default());
         complain!(WARNING, "{scheme}:// wrapper is disabled in the server configuration by allow_url_include=0")?;
         return unsuitable();
@@ -218,11 +218,11 @@ if is_remote && is_script && !ini::flag("allow_url_include") {
         Wrapper::Glob => Err("wrapper does not support stream open".into()),
         Wrapper::Builtin(_, open) => return open(&local, request),
         Wrapper::User(user) => {
-let outer = IS_INCLUDING.with(|is_including| std::mem::replace(is_including, is_script));
-let opened = user.open(&local, request);
-IS_INCLUDING.with(|is_including| *is_including = outer);
-opened?
-}
+            let outer = IS_INCLUDING.with(|is_including| std::mem::replace(is_including, is_script));
+            let opened = user.open(&local, request);
+            IS_INCLUDING.with(|is_including| *is_including = outer);
+            opened?
+        }
     };
     Ok(stream.map(|stream| request.register(Stream { is_remote, ..stream }, wrapper.label(), path)))
 }

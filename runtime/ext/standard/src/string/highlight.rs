@@ -29,7 +29,9 @@ fn tokens(source: &[u8]) -> Result<impl Iterator<Item = (TokenKind, &[u8])>> {
         return Err(value_error!(1, "must be shorter than 4 GB"));
     }
     heap::reserve(source.len())?;
-    Ok(php2rs_syntax::tokenize(source).into_iter().map(|token| (token.kind, &source[token.at.start as usize..token.at.end as usize])))
+    Ok(php2rs_syntax::tokenize(source)
+        .into_iter()
+        .map(|token| (token.kind, &source[token.at.start as usize..token.at.end as usize])))
 }
 
 /// The setting that colours a token. White space keeps the colour before it.
@@ -40,14 +42,17 @@ fn style(kind: TokenKind) -> Option<&'static str> {
         InlineHtml => HTML,
         Comment | DocComment => COMMENT,
         Char(b'"') | StringContent | ConstantString => STRING,
-        OpenTag | OpenTagWithEcho | CloseTag | Integer | Float | Identifier | FullyQualifiedName | RelativeName | QualifiedName | Variable | StringVarname | NumString | MagicLine | MagicFile | MagicDir | MagicClass | MagicTrait | MagicMethod | MagicFunction | MagicProperty | MagicNamespace => DEFAULT,
+        OpenTag | OpenTagWithEcho | CloseTag | Integer | Float | Identifier | FullyQualifiedName | RelativeName
+        | QualifiedName | Variable | StringVarname | NumString | MagicLine | MagicFile | MagicDir | MagicClass
+        | MagicTrait | MagicMethod | MagicFunction | MagicProperty | MagicNamespace => DEFAULT,
         _ => KEYWORD,
     })
 }
 
 fn highlight(source: &[u8], returns: bool) -> Result<Value> {
     let colours = [COMMENT, DEFAULT, HTML, KEYWORD, STRING].map(|name| (name, ini::get(name).unwrap_or_default()));
-    let colour = |style| colours.iter().find(|(name, _)| *name == style).map(|(_, colour)| colour.clone()).unwrap_or_default();
+    let colour =
+        |style| colours.iter().find(|(name, _)| *name == style).map(|(_, colour)| colour.clone()).unwrap_or_default();
     let (mut out, mut current) = (StrBuf::new(), HTML);
     write!(out, "<pre><code style=\"color: {}\">", colour(HTML));
     for (kind, text) in tokens(source)? {
@@ -75,7 +80,9 @@ fn highlight(source: &[u8], returns: bool) -> Result<Value> {
 
 /// A script's text after its `#!` line. `None` follows a warning.
 fn read(path: &Str) -> Result<Option<Str>> {
-    let source = wrapper::open(path, &Request::new("rb", true, None))?.map(|stream| stream.closing(|stream| stream.read_all(None))).transpose()?;
+    let source = wrapper::open(path, &Request::new("rb", true, None))?
+        .map(|stream| stream.closing(|stream| stream.read_all(None)))
+        .transpose()?;
     Ok(source.map(|source| match memchr::memchr(b'\n', &source).filter(|_| source.starts_with(b"#!")) {
         Some(end) => source.slice(end + 1..),
         None => source,
@@ -83,7 +90,9 @@ fn read(path: &Str) -> Result<Option<Str>> {
 }
 
 #[php_function(returns = "string|true")]
-fn highlight_string(string: &Str, #[default(false)] r#return: bool) -> Result<Value> { highlight(string, r#return) }
+fn highlight_string(string: &Str, #[default(false)] r#return: bool) -> Result<Value> {
+    highlight(string, r#return)
+}
 
 #[php_function(alias = "show_source", returns = "string|bool")]
 fn highlight_file(filename: PathArg<'_>, #[default(false)] r#return: bool) -> Result<Value> {
@@ -104,7 +113,9 @@ fn php_strip_whitespace(filename: PathArg<'_>) -> Result<StrBuf> {
             TokenKind::Whitespace => out.push_byte(b' '),
             TokenKind::EndHeredoc => {
                 out.push(text);
-                out.push(tokens.next().filter(|(kind, _)| *kind != TokenKind::Whitespace).map_or(b"", |(_, text)| text));
+                out.push(
+                    tokens.next().filter(|(kind, _)| *kind != TokenKind::Whitespace).map_or(b"", |(_, text)| text),
+                );
                 out.push_byte(b'\n');
             }
             _ => out.push(text),

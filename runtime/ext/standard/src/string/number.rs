@@ -34,7 +34,9 @@ fn number_format(
     let (places, decimals) = (decimals.clamp(-i64::from(i32::MAX), i32::MAX.into()) as i32, decimals.max(0) as usize);
     let (mut digits, float) = (StrBuf::new(), num.0.to_float());
     // A float this large is an integer, which rounds exactly.
-    let int = num.0.as_int().or((float.abs() >= 2f64.powi(52) && (-(2f64.powi(63))..2f64.powi(63)).contains(&float)).then_some(float as i64));
+    let int =
+        num.0.as_int().or((float.abs() >= 2f64.powi(52) && (-(2f64.powi(63))..2f64.powi(63)).contains(&float))
+            .then_some(float as i64));
     if let Some(int) = int {
         let unit = 10u128.pow(places.clamp(-20, 0).unsigned_abs());
         write!(digits, "{}", (u128::from(int.unsigned_abs()) + unit / 2) / unit * unit);

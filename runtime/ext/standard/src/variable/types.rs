@@ -43,7 +43,10 @@ fn settype(#[ty("mixed")] var: &Ref, r#type: &Str) -> Result<bool> {
     var.set(match &*lowercase(r#type) {
         b"int" | b"integer" => value.to_int()?.into(),
         b"float" | b"double" => value.to_float()?.into(),
-        b"string" => match value.to_str() { Ok(string) => string.into(), Err(throw) => return php2rs::finally(Err(throw), || var.set(Str::default().into()).map(drop)) },
+        b"string" => match value.to_str() {
+            Ok(string) => string.into(),
+            Err(throw) => return php2rs::finally(Err(throw), || var.set(Str::default().into()).map(drop)),
+        },
         b"array" => value.to_array()?.into(),
         b"object" => value.to_object()?.into(),
         b"bool" | b"boolean" => value.to_bool()?.into(),
