@@ -22,7 +22,9 @@ const DIRECTORY_SEPARATOR: &str = "/";
 const PATH_SEPARATOR: &str = ":";
 
 pub fn real(path: &[u8]) -> Option<Str> {
-    Some(os(if path.is_empty() { b"." } else { path }).canonicalize().ok()?.as_os_str().as_bytes().into())
+    let path = if path.is_empty() { b"." } else { path };
+    let on_disk = || Some(os(path).canonicalize().ok()?.as_os_str().as_bytes().into());
+    super::embedded::find(path).map(|(real, _)| Str::new(&real)).or_else(on_disk)
 }
 
 /// Resolves `.` and `..` by the text alone.

@@ -1,15 +1,16 @@
 //! `stat` and the functions that ask for one part of it.
 
 use php2rs::{Array, OrFalse, Result, Str, complain, php_function, request_local};
-use rustix::fs::{self, Access, FileType};
+use rustix::fs;
+pub use rustix::fs::{Access, FileType};
 use rustix::process::{getgid, getgroups, getuid};
 
-use super::{PathArg, or_warn};
+use super::{PathArg, embedded, or_warn};
 use crate::stream::Stat;
 use crate::stream::wrapper::{self, Wrapper};
 
 php2rs::export! {
-    functions: [stat, lstat, fileatime, filectime, filemtime, filegroup, fileinode, fileowner, fileperms, filesize, filetype, file_exists, is_file, is_dir, is_link, is_readable, is_writable, is_writeable, is_executable, clearstatcache, disk_free_space, diskfreespace, disk_total_space],
+    functions: [stat, lstat, fileatime, filectime, filemtime, filegroup, fileinode, fileowner, fileperms, filesize, filetype, file_exists, is_file, is_dir, is_link, is_readable, is_writable, is_writeable, is_executable, clearstatcache, realpath_cache_size, realpath_cache_get, disk_free_space, diskfreespace, disk_total_space],
 }
 
 request_local! {
@@ -31,9 +32,7 @@ pub fn look_up(path: &Str, is_link: bool, is_quiet: bool) -> Result<Option<Stat>
         return Ok(None);
     }
     let stat = match wrapper::locate(path, false)? {
-        Some((Wrapper::Plain, local)) => {
-            if is_link { fs::lstat(&local[..]) } else { fs::stat(&local[..]) }.ok().map(Stat::from)
-        }
+        Some((Wrapper::Plain, local)) => embedded::stat(&local, is_link),
         Some((Wrapper::User(user), local)) => user.stat(&local, i64::from(is_link) | (i64::from(is_quiet) * 2) | 4)?,
         _ => None,
     };
@@ -62,7 +61,7 @@ pub fn permits(path: &Str, access: Access) -> Result<bool> {
         return Ok(false);
     }
     if let Some((Wrapper::Plain, local)) = wrapper::locate(path, false)? {
-        return Ok(fs::access(&local[..], access).is_ok());
+        return Ok(embedded::permits(&local, access));
     }
     let Some(Stat(stat)) = look_up(path, false, true)? else { return Ok(false) };
     let is_member = || {
@@ -159,6 +158,17 @@ fn is_executable(filename: &Str) -> Result<bool> {
 #[php_function]
 fn clearstatcache(#[default(false)] _clear_realpath_cache: bool, #[default("")] _filename: PathArg<'_>) {
     forget_status();
+}
+
+/// Real paths are never cached.
+#[php_function]
+fn realpath_cache_size() -> i64 {
+    0
+}
+
+#[php_function]
+fn realpath_cache_get() -> Array {
+    Array::new()
 }
 
 #[php_function(alias = "diskfreespace")]
