@@ -25,7 +25,7 @@ fn files_are_seen_with_their_source_tree_gone() {
     let status = php2rs::on_php_stack(|| {
         lifecycle::request_startup();
         lifecycle::execute_script(|| php2rs::eval::run(b"embedded.php", include_bytes!("embedded.php")));
-        lifecycle::request_shutdown(lifecycle::Memory::Free)
+        lifecycle::request_shutdown(lifecycle::Memory::Free).exit_code
     });
     std::fs::remove_dir_all(&root).expect("the folder can be removed");
     assert_eq!(status.ok(), Some(0));
