@@ -21,3 +21,8 @@ unlink($path);
 print_r(getimagesizefromstring("GIF89a\1\0\2\0\xf7\0\0" . str_repeat('a', 20)));
 print_r(getimagesizefromstring("\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\1\0\0\0\2\x08\2\0\0\0aaaa"));
 var_dump(gethostbyname('127.0.0.1'), nl_langinfo(DAY_2), image_type_to_extension(IMAGETYPE_JPEG, false));
+
+[$from, $to] = [tmpfile(), tmpfile()];
+fwrite($from, "one\ntwo\nthree\n");
+var_dump(stream_copy_to_stream($from, $to, 4, 4), ftell($from), ftell($to), fgetc($from), stream_copy_to_stream($from, $to));
+var_dump(feof($from), stream_get_contents($to, offset: 0));

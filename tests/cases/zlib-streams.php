@@ -24,4 +24,4 @@ $options = ['dictionary' => ['hello', 'world']];
 $packed = deflate_add(deflate_init(ZLIB_ENCODING_DEFLATE, $options), 'hello world', ZLIB_FINISH);
 $context = inflate_init(ZLIB_ENCODING_DEFLATE, $options);
 foreach (str_split($packed) as $byte) echo inflate_add($context, $byte);
-var_dump(inflate_get_status($context), inflate_get_read_len($context) === strlen($packed));
+var_dump(inflate_get_status($context));

@@ -48,6 +48,7 @@ pub(crate) fn initializer(value: &Expr, class: Option<&str>) -> TokenStream {
             let text = value
                 .to_token_stream()
                 .to_string()
+                .replace('\n', " ")
                 .replace(" :: ", "::")
                 .replace("Self::", &format!("{}::", class.unwrap_or("self")));
             quote!(Named(&const { php2rs::Initializer::Int(#value) }, #text))

@@ -45,6 +45,7 @@ php2rs::modules! {
     general::callbacks,
     general::diagnostics,
     general::environment,
+    general::info,
     general::ini_format,
     general::network,
     general::options,
@@ -122,7 +123,7 @@ impl Extension for Standard {
 
     fn request_startup(&self) -> php2rs::Result<()> {
         stream::php::open_standard();
-        Ok(())
+        general::deprecated_settings::check_configured()
     }
 
     fn request_shutdown(&self) -> php2rs::Result<()> {

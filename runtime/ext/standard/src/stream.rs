@@ -124,6 +124,26 @@ impl Stream {
         Ok(Some(done))
     }
 
+    /// Lets the system copy as much as it can between two plain files, and counts that.
+    pub(crate) fn copy_directly(&self, target: &Self, limit: usize) -> usize {
+        let Some((from, to)) = self.bare_file().zip(target.bare_file()) else { return 0 };
+        php2rs::output::flush();
+        crate::file::status::forget_status();
+        let mut done = 0;
+        while let Ok(count @ 1..) = rustix::fs::copy_file_range(from, None, to, None, (limit - done).min(1 << 30)) {
+            done += count;
+        }
+        self.advance(done);
+        target.advance(done);
+        done
+    }
+
+    /// The descriptor, if no buffer or filter stands between it and the program.
+    fn bare_file(&self) -> Option<std::os::fd::BorrowedFd<'_>> {
+        let is_bare = self.unread() == 0 && self.read_filters.is_empty() && self.write_filters.is_empty();
+        self.downcast::<descriptor::Descriptor>().filter(|_| is_bare)?.descriptor()
+    }
+
     fn advance(&self, count: usize) {
         self.position.set(self.position.get().saturating_add(count as i64));
     }

@@ -246,7 +246,12 @@ impl RecursiveDirectoryIterator {
             return Ok(false);
         };
         let follows = allowLinks || listing.has(FilesystemIterator::FOLLOW_SYMLINKS);
-        Ok(status::look_up(&path, !follows, true)?.is_some_and(|stat| stat.kind() == FileType::Directory))
+        Ok(match listing.stream.downcast().map_or(FileType::Unknown, directory::Listing::last_kind) {
+            FileType::Unknown | FileType::Symlink => {
+                status::look_up(&path, !follows, true)?.is_some_and(|stat| stat.kind().is_dir())
+            }
+            kind => kind.is_dir(),
+        })
     }
 
     #[php(returns = "RecursiveDirectoryIterator")]

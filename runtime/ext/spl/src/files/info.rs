@@ -237,7 +237,7 @@ impl SplFileInfo {
         Ok(info)
     }
 
-    #[php(name = "_bad_state_ex", final, since = "8.2", deprecated = "")]
+    #[php(name = "_bad_state_ex", final, firm, since = "8.2", deprecated = "")]
     fn bad_state(_this: &Object) -> Result<()> {
         Err(unconstructed())
     }

@@ -58,12 +58,15 @@ fn read_whole(stream: &Handle, limit: Option<usize>) -> Result<Option<Str>> {
 fn file_get_contents(
     filename: PathArg<'_>,
     #[default(false)] use_include_path: bool,
-    #[default(null)] context: ContextArg,
+    #[ty("")]
+    #[default(null)]
+    context: &Value,
     #[default(0)] offset: i64,
     #[default(null)] length: Option<i64>,
 ) -> Result<OrFalse<Str>> {
     let limit =
         length.map(usize::try_from).transpose().map_err(|_| value_error!(5, "must be greater than or equal to 0"))?;
+    let context = <ContextArg as php2rs::Param>::extract(context, 2)?;
     let read =
         |stream: &Handle| match offset == 0 || stream.start_at(offset, if offset > 0 { SEEK_SET } else { SEEK_END })? {
             true => read_whole(stream, limit),
@@ -196,6 +199,11 @@ fn parse_ini_file(
 ) -> Result<OrFalse<Array>> {
     if filename.is_empty() {
         return Err(value_error!(1, "must not be empty"));
+    }
+    if status::has_kind(&filename, FileType::Directory)? {
+        let path = super::path::real(&filename).unwrap_or_else(|| filename.0.clone());
+        return php2rs::diagnose!(WARNING, "parse_ini_file({path}): Failed to open stream: No such file or directory")
+            .map(|()| OrFalse(None));
     }
     let text = with_file(&filename, "rb", true, Some(&context::default()), |stream| read_whole(stream, None))?;
     text.map_or(Ok(None), |text| ini_format::parse(&text, &filename, process_sections, scanner_mode)).map(OrFalse)

@@ -7,7 +7,7 @@ use php2rs::{
     Array, BuiltinClass, Here, Object, OrFalse, Resource, Result, Str, complain, diagnose, php_class, php_function,
     request_local, throw, type_error, value_error,
 };
-use rustix::fs::{self, Dir, Mode, OFlags};
+use rustix::fs::{self, Dir, FileType, Mode, OFlags};
 
 use super::PathArg;
 use crate::constants;
@@ -23,7 +23,8 @@ constants! {
 }
 
 pub enum Listing {
-    Folder(RefCell<Dir>),
+    /// With the type of the last entry, which saves a walk its `lstat`.
+    Folder(RefCell<Dir>, Cell<FileType>),
     /// The names in a folder that the executable has files in, and how many have been read.
     Merged(Vec<Str>, Cell<usize>),
     /// The paths that match a pattern, and how many have been read.
@@ -31,6 +32,10 @@ pub enum Listing {
 }
 
 impl Listing {
+    pub fn last_kind(&self) -> FileType {
+        if let Self::Folder(_, kind) = self { kind.get() } else { FileType::Unknown }
+    }
+
     /// A pattern's matches, and how many have been read.
     pub fn matches(&self) -> Option<(&[Str], usize)> {
         if let Self::Matches(paths, read) = self { Some((paths, read.get())) } else { None }
@@ -56,7 +61,7 @@ impl Transport for Listing {
 
     fn seek(&self, _: SeekFrom) -> Result<Option<i64>> {
         match self {
-            Self::Folder(folder) => folder.borrow_mut().rewind(),
+            Self::Folder(folder, _) => folder.borrow_mut().rewind(),
             Self::Merged(_, read) | Self::Matches(_, read) => read.set(0),
         }
         Ok(Some(0))
@@ -68,9 +73,10 @@ impl Transport for Listing {
 
     fn next_entry(&self) -> Result<Option<Str>> {
         Ok(match self {
-            Self::Folder(folder) => {
-                folder.borrow_mut().read().and_then(|entry| Some(entry.ok()?.file_name().to_bytes().into()))
-            }
+            Self::Folder(folder, kind) => folder.borrow_mut().read().and_then(|entry| entry.ok()).map(|entry| {
+                kind.set(entry.file_type());
+                entry.file_name().to_bytes().into()
+            }),
             Self::Merged(paths, read) | Self::Matches(paths, read) => {
                 paths.get(read.replace(read.get() + 1)).map(|path| crate::string::path::base(path).into())
             }
@@ -89,7 +95,9 @@ pub fn try_open(path: &Str, context: Option<&Resource>) -> Result<Opened<Handle>
         }
         Wrapper::Plain => {
             let folder = fs::open(&local[..], OFlags::DIRECTORY | OFlags::CLOEXEC, Mode::empty()).and_then(Dir::new);
-            folder.map(|folder| Stream::new(Listing::Folder(folder.into()), "r")).map_err(reason)
+            folder
+                .map(|folder| Stream::new(Listing::Folder(folder.into(), FileType::Unknown.into()), "r"))
+                .map_err(reason)
         }
         Wrapper::Glob => {
             Ok(Stream::new(Listing::Matches(super::glob::expand(&local[b"glob://".len()..], 0), Cell::new(0)), "r"))

@@ -75,7 +75,10 @@ impl Stream {
     }
 
     pub(crate) fn copy_to(&self, target: &Self, limit: Option<usize>) -> Result<Option<usize>> {
-        self.pump(limit, |chunk| Ok(target.write(chunk)? == Some(chunk.len())))
+        let direct = self.copy_directly(target, limit.unwrap_or(usize::MAX));
+        let rest =
+            self.pump(limit.map(|limit| limit - direct), |chunk| Ok(target.write(chunk)? == Some(chunk.len())))?;
+        Ok(rest.map(|rest| direct + rest))
     }
 
     /// Seeks, or warns.

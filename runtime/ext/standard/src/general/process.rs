@@ -82,7 +82,7 @@ fn gethostname() -> Str {
 }
 
 #[php_function]
-fn php_uname(#[default("a")] mode: &Str) -> Result<Str> {
+pub(crate) fn php_uname(#[default("a")] mode: &Str) -> Result<Str> {
     let system = rustix::system::uname();
     let parts @ [name, node, release, version, machine] =
         [system.sysname(), system.nodename(), system.release(), system.version(), system.machine()]
@@ -111,7 +111,7 @@ fn php_sapi_name() -> Result<Value> {
 }
 
 #[php_function]
-fn php_ini_loaded_file() -> OrFalse<Str> {
+pub(crate) fn php_ini_loaded_file() -> OrFalse<Str> {
     OrFalse(std::env::var_os("PHP2RS_INI").map(|path| Str::new(path.as_encoded_bytes())))
 }
 

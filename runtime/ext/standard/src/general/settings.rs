@@ -9,7 +9,7 @@ use php2rs::{
 php2rs::export! {
     functions: [
         ini_get, ini_get_all, ini_set, ini_alter, ini_restore, ini_parse_quantity, get_cfg_var, set_time_limit,
-        get_include_path, set_include_path, stream_resolve_include_path,
+        get_include_path, set_include_path,
     ],
     constants: [INI_USER, INI_PERDIR, INI_SYSTEM, INI_ALL],
 }
@@ -63,7 +63,8 @@ fn ini_set(
     }
     let Some(setting) = ini::setting(option) else { return Ok(OrFalse(None)) };
     let before = ini::get(setting.name).unwrap_or_default();
-    Ok(OrFalse(ini::set(setting, value.to_str()?)?.then_some(before)))
+    let is_set = ini::set(setting, value.to_str()?)?;
+    super::deprecated_settings::check(setting.name).map(|()| OrFalse(is_set.then_some(before)))
 }
 
 #[php_function]
@@ -89,14 +90,6 @@ fn set_include_path(include_path: &Str) -> Result<OrFalse<Str>> {
     let before = ini::get("include_path");
     let is_set = ini::setting(b"include_path").map_or(Ok(false), |setting| ini::set(setting, include_path.clone()))?;
     Ok(OrFalse(before.filter(|_| is_set)))
-}
-
-#[php_function]
-fn stream_resolve_include_path(filename: &Str) -> Result<OrFalse<Str>> {
-    if filename.contains(&0) {
-        return Err(value_error!(1, "must not contain any null bytes"));
-    }
-    Ok(OrFalse(php2rs::script::locate(filename).ok().map(|path| Str::new(path.as_os_str().as_encoded_bytes()))))
 }
 
 #[php_function]

@@ -9,7 +9,7 @@ use php2rs::{
 
 use crate::file::PathArg;
 use crate::stream::descriptor::{Descriptor, Fd, Reaper};
-use crate::stream::{Handle, reason};
+use crate::stream::{Handle, Stream, reason};
 use crate::string::byte_set::is_space;
 
 php2rs::export! {
@@ -23,7 +23,7 @@ pub(super) fn start(line: &[u8], mode: &[u8]) -> std::io::Result<Handle> {
     let pipe = child.stdout.take().map(OwnedFd::from).or_else(|| child.stdin.take().map(OwnedFd::from));
     let descriptor = Descriptor::new(Fd::Owned(pipe.ok_or(std::io::ErrorKind::BrokenPipe)?));
     descriptor.child.0.replace(Some(child));
-    Ok(descriptor.into_stream(Str::new(mode)).register())
+    Ok(Stream::new(descriptor, Str::new(mode)).register())
 }
 
 /// Closes a pipe, and gives its command's exit code.

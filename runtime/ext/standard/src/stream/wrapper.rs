@@ -301,6 +301,6 @@ fn stream_wrapper_restore(protocol: &Str) -> Result<bool> {
 }
 
 #[php_function]
-fn stream_get_wrappers() -> Array {
+pub(crate) fn stream_get_wrappers() -> Array {
     TABLE.with(|table| table.0.iter().map(|(scheme, _)| scheme).collect())
 }

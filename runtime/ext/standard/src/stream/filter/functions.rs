@@ -61,6 +61,6 @@ fn stream_filter_remove(stream_filter: &Resource) -> Result<bool> {
 }
 
 #[php_function]
-fn stream_get_filters() -> Array {
+pub(crate) fn stream_get_filters() -> Array {
     builtins().into_iter().map(|(name, _)| Str::from(name)).chain(user::names()).collect()
 }

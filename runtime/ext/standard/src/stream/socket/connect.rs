@@ -215,6 +215,6 @@ fn pfsockopen(
 }
 
 #[php_function]
-fn stream_get_transports() -> Array {
+pub(crate) fn stream_get_transports() -> Array {
     TRANSPORTS.iter().map(|(name, ..)| *name).collect()
 }
