@@ -26,3 +26,4 @@ var_dump(gethostbyname('127.0.0.1'), nl_langinfo(DAY_2), image_type_to_extension
 fwrite($from, "one\ntwo\nthree\n");
 var_dump(stream_copy_to_stream($from, $to, 4, 4), ftell($from), ftell($to), fgetc($from), stream_copy_to_stream($from, $to));
 var_dump(feof($from), stream_get_contents($to, offset: 0));
+echo bin2hex(hebrev("\xe0\xe1 (ab cd), \xe2\xe3.\nef", 6)), json_encode(iptcparse("\x1c\2\5\0\2ab\x1c\2\5\0\1c")), "\n";

@@ -7,6 +7,7 @@ pub(crate) mod embedded;
 pub(crate) mod glob;
 pub mod handle;
 pub(crate) mod image;
+pub(crate) mod iptc;
 pub(crate) mod manage;
 pub mod path;
 pub mod status;

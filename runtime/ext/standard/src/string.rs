@@ -8,6 +8,7 @@ pub(crate) mod csv;
 pub(crate) mod encoding;
 pub(crate) mod escape;
 pub(crate) mod format;
+pub(crate) mod hebrew;
 pub(crate) mod highlight;
 pub(crate) mod layout;
 pub(crate) mod locale;

@@ -14,7 +14,7 @@ use crate::stream::wrapper::{self, Request};
 use crate::string::path::base;
 
 php2rs::export! {
-    functions: [realpath, getcwd, chdir, readlink, linkinfo, symlink, link, sys_get_temp_dir, tempnam, tmpfile],
+    functions: [realpath, getcwd, chdir, chroot, readlink, linkinfo, symlink, link, sys_get_temp_dir, tempnam, tmpfile],
     constants: [DIRECTORY_SEPARATOR, PATH_SEPARATOR],
 }
 
@@ -54,6 +54,15 @@ fn getcwd() -> OrFalse<Str> {
 fn chdir(directory: PathArg<'_>) -> Result<bool> {
     forget_status();
     let Err(error) = rustix::process::chdir(&directory[..]) else { return Ok(true) };
+    complain!(WARNING, "{} (errno {})", reason(error), error.raw_os_error()).map(|()| false)
+}
+
+#[php_function]
+fn chroot(directory: PathArg<'_>) -> Result<bool> {
+    forget_status();
+    let Err(error) = rustix::process::chroot(&directory[..]).and_then(|()| rustix::process::chdir("/")) else {
+        return Ok(true);
+    };
     complain!(WARNING, "{} (errno {})", reason(error), error.raw_os_error()).map(|()| false)
 }
 

@@ -14,6 +14,11 @@ crate::constants! {
     INFO_VARIABLES = 32, INFO_LICENSE = 64, INFO_ALL = u32::MAX,
 }
 
+fn row(out: &mut StrBuf, cells: &[Str]) {
+    out.push(&cells.iter().map(Str::as_bytes).collect::<Vec<_>>().join(&b" => "[..]));
+    out.push_byte(b'\n');
+}
+
 fn general(out: &mut StrBuf) -> Result<()> {
     let list = |names: Array| {
         names.values().filter_map(Value::into_str).reduce(|all, name| text!("{all}, {name}")).unwrap_or_default()
@@ -27,7 +32,7 @@ fn general(out: &mut StrBuf) -> Result<()> {
         ("Registered Stream Socket Transports", list(stream_get_transports())),
         ("Registered Stream Filters", list(stream_get_filters())),
     ];
-    rows.iter().for_each(|(name, value)| write!(out, "{name} => {value}\n"));
+    rows.iter().for_each(|(name, value)| row(out, &[(*name).into(), value.clone()]));
     Ok(())
 }
 
@@ -40,7 +45,7 @@ fn settings(out: &mut StrBuf, title: &str, modules: &[extension::Module]) {
         out.push(b"\nDirective => Local Value => Master Value\n");
     }
     for setting in settings {
-        write!(out, "{} => {} => {}\n", setting.name, shown(ini::get(setting.name)), shown(setting.initial()));
+        row(out, &[setting.name.into(), shown(ini::get(setting.name)), shown(setting.initial())]);
     }
 }
 
@@ -60,7 +65,7 @@ fn phpinfo(#[default(INFO_ALL)] flags: i64) -> Result<bool> {
     if flags & INFO_ENVIRONMENT != 0 {
         out.push(b"\nEnvironment\n\nVariable => Value\n");
         for (name, value) in environment::variables().iter() {
-            write!(out, "{} => {}\n", name.to_str(), value.to_str()?);
+            row(&mut out, &[name.to_str(), value.to_str()?]);
         }
     }
     output::write(&out).map(|()| true)
