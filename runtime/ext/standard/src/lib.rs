@@ -6,6 +6,7 @@ mod general;
 mod html;
 mod math;
 mod password;
+pub mod process;
 pub mod serialize;
 pub mod stream;
 mod string;
@@ -34,34 +35,46 @@ php2rs::modules! {
     file::directory,
     file::glob,
     file::handle,
+    file::image,
+    file::iptc,
     file::manage,
     file::path,
     file::status,
     general::address,
     general::assertion,
+    general::c_library,
     general::callbacks,
     general::diagnostics,
     general::environment,
+    general::info,
     general::ini_format,
+    general::network,
     general::options,
     general::output,
     general::process,
+    general::script,
     general::settings,
     general::time,
     general::version,
     html::escape,
+    html::meta,
     html::tags,
     math::base,
     math::functions,
     math::round,
     password::crypt,
     password::hashing,
+    process::mail,
+    process::open,
+    process::shell,
     serialize::functions,
     stream::context,
     stream::control,
     stream::filter::functions,
     stream::filter::user,
     stream::php,
+    stream::socket::connect,
+    stream::socket::functions,
     stream::wrapper,
     string::case,
     string::checksum,
@@ -70,6 +83,8 @@ php2rs::modules! {
     string::encoding,
     string::escape,
     string::format,
+    string::hebrew,
+    string::highlight,
     string::layout,
     string::locale,
     string::number,
@@ -104,12 +119,13 @@ impl Extension for Standard {
     }
 
     fn module_startup(&self) {
+        php2rs::diagnostic::install_logger(general::diagnostics::log);
         php2rs::script::install_fetcher(stream::wrapper::fetch_script);
     }
 
     fn request_startup(&self) -> php2rs::Result<()> {
         stream::php::open_standard();
-        Ok(())
+        general::deprecated_settings::check_configured()
     }
 
     fn request_shutdown(&self) -> php2rs::Result<()> {
@@ -126,7 +142,8 @@ macro_rules! constants {
         $(settings: [$($setting:expr),* $(,)?],)?
         ; $($name:ident = $value:expr),* $(,)?
     ) => {
-        $(pub(crate) const $name: i64 = $value as i64;)*
+        $(#[allow(unreachable_pub, non_upper_case_globals, reason = "other extensions use some, and the names are PHP's")]
+ pub const $name: i64 = $value as i64;)*
 
         php2rs::export! {
             functions: $functions,

@@ -7,7 +7,8 @@ pub mod descriptor;
 pub mod filter;
 mod memory;
 pub(crate) mod php;
-mod read;
+pub(crate) mod read;
+pub(crate) mod socket;
 mod transport;
 pub(crate) mod user;
 pub mod wrapper;
@@ -20,6 +21,7 @@ use std::rc::Rc;
 use php2rs::{Param, Resource, Result, Str, Throw, TypeDecl, Value, complain, finally, frame, throw, type_error};
 
 use filter::{Chain, Flush};
+pub(crate) use transport::offset_of;
 pub use transport::{Setting, Stat, Transport};
 
 const CHUNK_SIZE: usize = 8192;
@@ -40,6 +42,8 @@ pub struct Stream {
     buffer: RefCell<read::Buffer>,
     position: Cell<i64>,
     eof: Cell<bool>,
+    /// The byte that ends lines, once that is known.
+    ending: Cell<Option<u8>>,
     is_dirty: Cell<bool>,
     is_closed: Cell<bool>,
     read_filters: Chain,
@@ -62,6 +66,7 @@ impl Stream {
             buffer: RefCell::default(),
             position: Cell::new(0),
             eof: Cell::new(false),
+            ending: Cell::new(read::fixed_ending()),
             is_dirty: Cell::new(false),
             is_closed: Cell::new(false),
             read_filters: Chain::default(),
@@ -104,8 +109,10 @@ impl Stream {
     fn write_through(&self, bytes: &[u8]) -> Result<Option<usize>> {
         self.give_back()?;
         let mut done = 0;
+        // A program's wrapper gets a chunk at a time, which bounds its memory.
+        let most = if self.downcast::<user::UserStream>().is_some() { self.chunk_size.get() } else { bytes.len() };
         while done < bytes.len() {
-            match self.transport.write(&bytes[done..])? {
+            match self.transport.write(&bytes[done..bytes.len().min(done + most)])? {
                 None if done == 0 => return Ok(None),
                 None | Some(0) => break,
                 Some(count) => {
@@ -115,6 +122,26 @@ impl Stream {
             }
         }
         Ok(Some(done))
+    }
+
+    /// Lets the system copy as much as it can between two plain files, and counts that.
+    pub(crate) fn copy_directly(&self, target: &Self, limit: usize) -> usize {
+        let Some((from, to)) = self.bare_file().zip(target.bare_file()) else { return 0 };
+        php2rs::output::flush();
+        crate::file::status::forget_status();
+        let mut done = 0;
+        while let Ok(count @ 1..) = rustix::fs::copy_file_range(from, None, to, None, (limit - done).min(1 << 30)) {
+            done += count;
+        }
+        self.advance(done);
+        target.advance(done);
+        done
+    }
+
+    /// The descriptor, if no buffer or filter stands between it and the program.
+    fn bare_file(&self) -> Option<std::os::fd::BorrowedFd<'_>> {
+        let is_bare = self.unread() == 0 && self.read_filters.is_empty() && self.write_filters.is_empty();
+        self.downcast::<descriptor::Descriptor>().filter(|_| is_bare)?.descriptor()
     }
 
     fn advance(&self, count: usize) {

@@ -14,7 +14,7 @@ use crate::stream::wrapper::{self, Request};
 use crate::string::path::base;
 
 php2rs::export! {
-    functions: [realpath, getcwd, chdir, readlink, linkinfo, symlink, link, sys_get_temp_dir, tempnam, tmpfile],
+    functions: [realpath, getcwd, chdir, chroot, readlink, linkinfo, symlink, link, sys_get_temp_dir, tempnam, tmpfile],
     constants: [DIRECTORY_SEPARATOR, PATH_SEPARATOR],
 }
 
@@ -22,7 +22,9 @@ const DIRECTORY_SEPARATOR: &str = "/";
 const PATH_SEPARATOR: &str = ":";
 
 pub fn real(path: &[u8]) -> Option<Str> {
-    Some(os(if path.is_empty() { b"." } else { path }).canonicalize().ok()?.as_os_str().as_bytes().into())
+    let path = if path.is_empty() { b"." } else { path };
+    let on_disk = || Some(os(path).canonicalize().ok()?.as_os_str().as_bytes().into());
+    super::embedded::find(path).map(|(real, _)| Str::new(&real)).or_else(on_disk)
 }
 
 /// Resolves `.` and `..` by the text alone.
@@ -53,6 +55,15 @@ fn chdir(directory: PathArg<'_>) -> Result<bool> {
     forget_status();
     super::restore::keep_directory();
     let Err(error) = rustix::process::chdir(&directory[..]) else { return Ok(true) };
+    complain!(WARNING, "{} (errno {})", reason(error), error.raw_os_error()).map(|()| false)
+}
+
+#[php_function]
+fn chroot(directory: PathArg<'_>) -> Result<bool> {
+    forget_status();
+    let Err(error) = rustix::process::chroot(&directory[..]).and_then(|()| rustix::process::chdir("/")) else {
+        return Ok(true);
+    };
     complain!(WARNING, "{} (errno {})", reason(error), error.raw_os_error()).map(|()| false)
 }
 
