@@ -81,6 +81,11 @@ impl Class {
         scope: Option<Self>,
         intent: Option<Intent>,
     ) -> Result<&'static Slot> {
+        self.known_static(site, scope).map_or_else(|| self.locate_static(&site.name, intent), Ok)
+    }
+
+    #[inline(always)]
+    fn known_static(self, site: &'static PropertySite, scope: Option<Self>) -> Option<&'static Slot> {
         let known = self.known_statics.search(Asker::new(site, scope), || {
             let property = *self.properties.get(&site.name)?;
             let is_plain = property.flags & (Flags::STATIC | Flags::SET_VISIBILITY) == Flags::STATIC;
@@ -89,7 +94,7 @@ impl Class {
         });
         known
             .filter(|property| property.has_value())
-            .map_or_else(|| self.locate_static(&site.name, intent), |it| Ok(&it.value))
+            .map(|property| &property.value)
     }
 
     fn warn_if_trait(self, name: &Str) -> Result<()> {
@@ -137,6 +142,12 @@ impl Class {
             }
             _ => Ok(Value::NULL),
         }
+    }
+
+    /// [`Class::static_property_quietly`] for a name in code.
+    #[inline(never)]
+    pub fn static_quietly_at(self, site: &'static PropertySite, scope: Option<Self>) -> Result<Value> {
+        self.known_static(site, scope).map_or_else(|| self.static_property_quietly(&site.name), |slot| Ok(slot.get()))
     }
 
     /// `Class::$name = &$reference`.

@@ -161,6 +161,12 @@ impl Slot {
     }
 
     #[inline(always)]
+    pub fn from_values(values: &mut [Value]) -> &[Self] {
+        // SAFETY: A slot is a transparent cell, and the borrow is exclusive.
+        unsafe { &*(std::ptr::from_mut(values) as *const [Self]) }
+    }
+
+    #[inline(always)]
     pub(crate) fn as_ptr(&self) -> *mut Value {
         self.0.get()
     }
