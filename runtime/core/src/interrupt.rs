@@ -59,9 +59,15 @@ fn stack_address() -> usize {
     (&raw const marker).addr()
 }
 
+/// This ABI says that it never unwinds. LLVM would keep a loop's floats in memory around a call that may.
 #[cold]
 #[inline(never)]
-fn attend() -> Result<()> {
+#[expect(improper_ctypes_definitions, reason = "only Rust calls it")]
+extern "C" fn attend() -> Result<()> {
+    crate::panic::catch(do_waiting_work)
+}
+
+fn do_waiting_work() -> Result<()> {
     WORD.with(|word| word.store(STACK_LIMIT.get(), Relaxed));
     if stack_address() < STACK_LIMIT.get() {
         // PHP keeps its frames on the heap, in pages of this size, so this is how its recursion ends.

@@ -26,6 +26,7 @@ pub mod lifecycle;
 mod name_table;
 pub mod ops;
 pub mod output;
+mod panic;
 #[expect(unsafe_code, reason = "the inline walks hold pointers into the heap")]
 pub mod place;
 mod property;

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::sync::{LazyLock, Once};
 
 use crate::diagnostic;
+pub use crate::panic::resume_panic;
 use crate::{
     Array, Callable, Extension, Here, Object, Result, Symbols, Throw, Unwind, collector, extension, ini, output, poll,
     request_local, request_state,
@@ -16,7 +17,7 @@ struct Progress {
 }
 
 /// How a request has gone.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Outcome {
     pub exit_code: i32,
     /// The first fatal error.
@@ -122,6 +123,11 @@ fn settle(outcome: Result<()>) -> bool {
     false
 }
 
+/// Runs a step of shutdown. A panic in it waits until the other steps are done.
+fn finish(step: impl FnOnce() -> Result<()>) {
+    let _ = crate::panic::catch(|| Ok(_ = settle(step()))).map_err(Throw::take);
+}
+
 /// What becomes of a finished request's memory.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Memory {
@@ -135,17 +141,17 @@ pub fn request_shutdown(memory: Memory) -> Outcome {
     let step = |name: &str| trace(format_args!("request shutdown: {name}"));
     trace(format_args!("request shutdown"));
     step("shutdown functions");
-    settle(run_shutdown_functions());
+    finish(run_shutdown_functions);
     step("destructors");
     if runs_destructors() {
-        settle(destroy_objects());
+        finish(destroy_objects);
     }
     step("output buffers");
-    settle(output::end_all());
+    finish(output::end_all);
     step("time limit off");
     crate::time_limit::restart(0);
     step("extension hooks");
-    hooks("request shutdown", extension::loaded().iter().rev(), |extension| _ = settle(extension.request_shutdown()));
+    hooks("request shutdown", extension::loaded().iter().rev(), |extension| finish(|| extension.request_shutdown()));
     step("headers");
     clean_up(Cleanup::Headers);
     output::flush();
@@ -160,7 +166,7 @@ pub fn request_shutdown(memory: Memory) -> Outcome {
     clean_up(Cleanup::WorkingDirectory);
     step("streams");
     clean_up(Cleanup::Streams);
-    crate::Resource::all().iter().rev().for_each(crate::Resource::close);
+    crate::Resource::made().iter().rev().for_each(crate::Resource::close);
     let outcome = outcome();
     step("memory");
     if memory == Memory::Free {
@@ -170,6 +176,7 @@ pub fn request_shutdown(memory: Memory) -> Outcome {
         crate::heap::reset_peak();
     }
     IS_OPEN.set(false);
+    resume_panic();
     outcome
 }
 

@@ -345,9 +345,30 @@ impl Drop for Value {
     fn drop(&mut self) {
         // SAFETY: `self` is a holder, and frees only as the last one.
         unsafe {
-            if self.is_counted() && let_go(self.payload) {
+            if cfg!(panic = "unwind") {
+                // Only the command can raise LLVM's limit for inlining into code that it takes for cold, and it never
+                // unwinds. This form has one test less, which brings it under the default limit.
+                if self.is_counted() {
+                    match *self.payload {
+                        holders @ 2.. => *self.payload = holders - 1,
+                        _ => free_if_mortal(self.tag, NonNull::new_unchecked(self.payload)),
+                    }
+                }
+            } else if self.is_counted() && let_go(self.payload) {
                 free(self.tag, NonNull::new_unchecked(self.payload));
             }
+        }
+    }
+}
+
+/// # Safety
+/// The caller is a holder of this allocation, whose kind is `tag`.
+#[inline(never)]
+unsafe fn free_if_mortal(tag: Tag, payload: NonNull<u32>) {
+    // SAFETY: The caller gives up its hold.
+    unsafe {
+        if let_go(payload.as_ptr()) {
+            free(tag, payload);
         }
     }
 }

@@ -19,6 +19,7 @@ pub(super) struct Header {
 
 request_local! {
     static LAST_ID: i64;
+    static DEFERRED: Option<fn()>;
     static LIVE: BTreeMap<i64, NonNull<Header>>;
 }
 
@@ -39,13 +40,29 @@ impl Resource {
         LIVE.with(|live| live.get(&id).map(|&header| Self::clone(&std::mem::ManuallyDrop::new(Self(header)))))
     }
 
+    /// Has `make` give this request its first resources, but only once it turns out to use any.
+    pub fn defer(make: fn()) {
+        DEFERRED.with(|deferred| *deferred = Some(make));
+    }
+
+    pub fn make_deferred() {
+        DEFERRED.with(Option::take).inspect(|make| make());
+    }
+
     /// The resources that something holds, oldest first.
     pub fn all() -> Vec<Self> {
+        Self::make_deferred();
+        Self::made()
+    }
+
+    /// [`Resource::all`] without those that are still deferred.
+    pub fn made() -> Vec<Self> {
         LIVE.with(|live| live.keys().copied().collect::<Vec<_>>()).into_iter().filter_map(Self::by_id).collect()
     }
 
     /// Uses up a number, as PHP does for resources that a program never sees.
     pub fn reserve_id() -> i64 {
+        Self::make_deferred();
         LAST_ID.with(|last| {
             *last += 1;
             *last

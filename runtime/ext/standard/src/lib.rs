@@ -124,7 +124,7 @@ impl Extension for Standard {
     }
 
     fn request_startup(&self) -> php2rs::Result<()> {
-        stream::php::open_standard();
+        php2rs::Resource::defer(stream::php::open_standard);
         general::deprecated_settings::check_configured()
     }
 

@@ -268,7 +268,7 @@ impl Drop for Owner {
 /// Ends the streams that are still open, newest first.
 #[expect(clippy::manual_try_fold, reason = "every stream is closed, whatever the one before threw")]
 pub(crate) fn close_all() -> Result<()> {
-    let open = Resource::all().into_iter().rev().filter_map(|resource| Handle::of(&resource));
+    let open = Resource::made().into_iter().rev().filter_map(|resource| Handle::of(&resource));
     open.filter(|handle| handle.has_closing_work()).fold(Ok(()), |outcome, handle| finally(outcome, || handle.close()))
 }
 

@@ -76,3 +76,18 @@ fn a_panic_passes_through_php_and_ends_the_request() {
     });
     check_error(later, "a Rust panic has ended this request");
 }
+
+#[test]
+fn a_panic_in_a_destructor_or_in_shutdown_leaves_the_thread_usable() {
+    let fail = || -> () { std::panic::resume_unwind(Box::new("planned")) };
+    let blocks: [&dyn Fn() -> Result<(), Error>; 3] = [
+        &|| php! { [fail] new class($fail) { function __construct(public $f) {} function __destruct() { ($this->f)(); } }; echo "on"; },
+        &|| php! { [fail] register_shutdown_function($fail); },
+        &|| php! { [fail] ob_start($fail); },
+    ];
+    for block in blocks {
+        let (outcome, printed) = php2rs::capture(|| catch_unwind(AssertUnwindSafe(block)));
+        assert_eq!((outcome.unwrap_err().downcast_ref(), &*printed), (Some(&"planned"), &b""[..]));
+        assert_eq!(output(|| php! { echo ob_get_level(), count(debug_backtrace()); }), "00");
+    }
+}

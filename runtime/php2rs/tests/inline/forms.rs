@@ -45,10 +45,7 @@ fn each_mix_of_numbers_gets_phps_result() {
     let results = [power(&2, &3), power(&1.5, &2), power(&2, &1.5), power(&"3", &2), power(&2, &64)];
     assert_eq!(results.map(Result::unwrap), ["8", "2.25", "4", "9", "1.8446744073709552E+19"]);
     let limit = 3;
-    assert_eq!(
-        php! { [limit: u8, half = 0.5_f32] $limit .= "!"; return $limit . $half; },
-        Ok("3!0.5".to_owned())
-    );
+    assert_eq!(php! { [limit: u8, half = 0.5_f32] $limit .= "!"; return $limit . $half; }, Ok("3!0.5".to_owned()));
 }
 
 #[test]

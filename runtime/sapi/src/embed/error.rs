@@ -98,6 +98,7 @@ impl From<Throw> for Error {
         match throw.catch().map_err(Throw::take) {
             Ok(object) | Err(Unwind::Exception(object)) => Self::of_exception(object),
             Err(Unwind::Exit | Unwind::Fatal | Unwind::Destroy) => {
+                lifecycle::resume_panic();
                 let outcome = lifecycle::outcome();
                 outcome.fatal.map_or(Self::Exit(outcome.exit_code), Self::Fatal).end_request()
             }

@@ -23,6 +23,13 @@ pub fn request<T>(start: fn(), code: impl FnOnce() -> Result<T, Error>) -> Resul
     if lifecycle::is_open() {
         return code();
     }
+    let (mut code, mut value) = (Some(code), None);
+    in_new_request(start, &mut || code.take().map_or(Ok(()), |code| code().map(|result| value = Some(result))))?;
+    Ok(value.expect("the code has run"))
+}
+
+/// This is not generic, so that each block adds little code.
+fn in_new_request(start: fn(), code: &mut dyn FnMut() -> Result<(), Error>) -> Result<(), Error> {
     start();
     let run = || {
         open();
@@ -39,11 +46,11 @@ pub fn request<T>(start: fn(), code: impl FnOnce() -> Result<T, Error>) -> Resul
     if after.fatal.is_some() {
         stack::release();
     }
-    let value = result.unwrap_or_else(|payload| panic::resume_unwind(payload))?;
+    result.unwrap_or_else(|payload| panic::resume_unwind(payload))?;
     match after.fatal {
         Some(fatal) if before.fatal.is_none() => Err(Error::Fatal(fatal)),
         _ if after.exit_code != before.exit_code => Err(Error::Exit(after.exit_code)),
-        _ => Ok(value),
+        _ => Ok(()),
     }
 }
 

@@ -35,6 +35,7 @@ pub(crate) fn open_standard() {
 }
 
 fn standard(index: usize) -> Result<Value> {
+    Resource::make_deferred();
     Ok(CONSTANTS.with(|constants| constants.get(index).cloned()).into())
 }
 
