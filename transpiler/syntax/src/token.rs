@@ -57,7 +57,7 @@ macro_rules! token_kinds {
                 }
             }
 
-            pub(crate) fn is_keyword(self) -> bool {
+            pub fn is_keyword(self) -> bool {
                 matches!(self, $(Self::$keyword)|*)
             }
 

@@ -1,0 +1,41 @@
+//! PHP's mbstring extension, without its regular expressions.
+
+mod case;
+mod convert;
+mod detect;
+mod entities;
+mod http;
+mod kana;
+mod layout;
+mod mime;
+mod search;
+mod settings;
+mod substring;
+
+use php2rs::{Extension, Module};
+
+php2rs::modules! {
+    case,
+    convert,
+    detect,
+    entities,
+    http,
+    kana,
+    layout,
+    mime,
+    search,
+    settings,
+    substring,
+}
+
+pub struct Mbstring;
+
+impl Extension for Mbstring {
+    fn name(&self) -> &'static str {
+        "mbstring"
+    }
+
+    fn modules(&self) -> &'static [Module] {
+        MODULES
+    }
+}
