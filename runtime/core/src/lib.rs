@@ -11,6 +11,7 @@ pub mod collector;
 pub mod constants;
 pub mod convert;
 mod declaration;
+pub mod embedded;
 mod error;
 pub mod extension;
 #[expect(unsafe_code, reason = "frames are linked through the native stack")]
@@ -55,6 +56,7 @@ pub use name_table::NameTable;
 pub use ops::op;
 pub use php2rs_declare::{php_class, php_function};
 pub use property::{Access, Fetch, Intent, LazyInitializer, LazyKind, Lookup, Probe};
+pub use release::defer;
 pub use request_state::{RequestCell, RequestLocal};
 pub use site::{ClassSite, Family, FunctionSite, Layout, Memo, Once};
 pub use symbols::Symbols;

@@ -3,7 +3,10 @@
 mod include;
 
 pub(crate) use include::is_construct;
-pub use include::{IncludeKind, Loader, Origin, eval, include, included_files, install_loader, locate, note_included};
+pub use include::{
+    Fetched, IncludeKind, Loader, Origin, eval, include, included_files, install_fetcher, install_loader, locate,
+    note_included,
+};
 
 use crate::{
     Callee, ClassDecl, File, FunctionDecl, Level, Literal, Location, Result, Value, class, diagnostic, functions, text,
@@ -51,7 +54,7 @@ impl Script {
 
     /// Runs the file as a request's entry script.
     pub fn run(&self) -> Result<Value> {
-        note_included(&self.file.path);
+        note_included(&self.file.path());
         self.load()?;
         self.main.map_or(Ok(Value::NULL), |main| (main.entry)(&Callee::function(main), &mut []))
     }
