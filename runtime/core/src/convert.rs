@@ -32,7 +32,8 @@ impl Value {
             View::Float(float) => float != 0.0,
             View::Str(string) => !matches!(**string, [] | [b'0']),
             View::Array(array) => !array.is_empty(),
-            View::Object(_) | View::Resource(_) => true,
+            View::Object(object) => object.any_native().is_none_or(crate::Native::is_truthy),
+            View::Resource(_) => true,
             View::Ref(reference) => reference.get().is_truthy(),
         }
     }

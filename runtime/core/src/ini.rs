@@ -100,6 +100,7 @@ static CONFIGURED: OnceLock<Vec<(String, String)>> = OnceLock::new();
 thread_local! {
     static SETTINGS: Cell<Settings> =
         const { Cell::new(Settings { precision: 14, serialize_precision: -1, exception_ignores_args: false, assertions: true }) };
+    static REVISION: Cell<u64> = const { Cell::new(0) };
     static IS_STALE: Cell<bool> = const { Cell::new(true) };
     static MEMORY_LIMIT: Cell<usize> = const { Cell::new(usize::MAX) };
 }
@@ -188,7 +189,13 @@ pub(crate) fn activate() {
     heap::set_limit(MEMORY_LIMIT.get());
 }
 
+/// A number that changes whenever a setting does, so that what is derived from settings can be kept.
+pub fn revision() -> u64 {
+    REVISION.get()
+}
+
 fn refresh() {
+    REVISION.set(REVISION.get() + 1);
     IS_STALE.set(true);
     SETTINGS.set(Settings {
         precision: int("precision") as i32,

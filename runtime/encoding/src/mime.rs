@@ -25,7 +25,7 @@ impl Scheme {
 
     /// A whole word. `is_plain` says which bytes the quoted scheme leaves alone.
     pub fn word(self, charset: &[u8], bytes: &[u8], is_plain: fn(u8) -> bool) -> Vec<u8> {
-        let mut word = [b"=?", charset, if self == Self::Base64 { b"?B?" } else { b"?Q?" }].concat();
+        let mut word = [&b"=?"[..], charset, if self == Self::Base64 { b"?B?" } else { b"?Q?" }].concat();
         match self {
             Self::Base64 => word.extend(BASE64.encode(bytes).bytes()),
             Self::Quoted => {

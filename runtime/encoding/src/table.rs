@@ -125,7 +125,7 @@ impl Table {
         let point = match text.get(..length) {
             None => return (TRUNCATED, text.len()),
             Some(&[lead, trail]) => self.pairs[usize::from(lead) << 8 | usize::from(trail)].into(),
-            Some(&[_, row @ 0x80.., cell]) => self.pairs[usize::from(row & 0x7f) << 8 | usize::from(cell)].into(),
+            Some(&[_, row @ 0x80..=0xff, cell]) => self.pairs[usize::from(row & 0x7f) << 8 | usize::from(cell)].into(),
             Some(code) if self.is_gb18030 => decode_with(encoding_rs::GB18030, code).unwrap_or(0),
             Some(_) => 0,
         };

@@ -145,6 +145,9 @@ pub(crate) fn apply(op: BinaryOp, left: &Value, right: &Value) -> Result<Value> 
         (BitAnd | BitOr | BitXor, View::Str(left), View::Str(right)) => return Ok(on_bytes(op, left, right).into()),
         _ => {}
     }
+    if let Some(result) = overloaded(op, left, right) {
+        return result;
+    }
     let operand = |value: &Value| {
         let number = to_number(value)?.ok_or_else(|| unsupported(op, left, right))?;
         let is_arithmetic = matches!(op, Add | Subtract | Multiply | Divide | Power);
@@ -163,6 +166,10 @@ pub(crate) fn apply(op: BinaryOp, left: &Value, right: &Value) -> Result<Value> 
         (None, Modulo) => Err(throw!(DivisionByZeroError, "Modulo by zero")),
         (None, _) => Err(throw!(ArithmeticError, "Bit shift by negative number")),
     }
+}
+
+pub(super) fn overloaded(op: BinaryOp, left: &Value, right: &Value) -> Option<Result<Value>> {
+    [left, right].into_iter().find_map(|operand| operand.as_object()?.any_native()?.operate(op, left, right))
 }
 
 fn unsupported(op: BinaryOp, left: &Value, right: &Value) -> Throw {

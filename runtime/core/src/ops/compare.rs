@@ -115,6 +115,9 @@ fn compare_objects(left: &Object, right: &Object, depth: u32) -> Result<Ordering
 }
 
 fn compare_object_to(object: &Object, other: &Value) -> Result<Ordering> {
+    if let Some(order) = object.any_native().and_then(|native| native.compare_to_scalar(other)) {
+        return Ok(order);
+    }
     Ok(match other.view() {
         View::Str(string) if object.class().magic.to_string.is_some() => {
             compare_strings(&Value::from(object).to_str()?, string)

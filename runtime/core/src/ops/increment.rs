@@ -32,7 +32,8 @@ pub(crate) fn stepped(value: &Value, delta: i64) -> Result<Value> {
                 value.clone()
             }
         },
-        _ => return Err(throw!(TypeError, "Cannot {verb} {}", value.type_name())),
+        _ => super::arithmetic::overloaded(super::BinaryOp::Add, value, &delta.into())
+            .unwrap_or_else(|| Err(throw!(TypeError, "Cannot {verb} {}", value.type_name())))?,
     })
 }
 

@@ -98,6 +98,21 @@ pub trait Native: Any {
         None
     }
 
+    /// Replaces an arithmetic operator that has this object as one of its operands.
+    fn operate(&self, _op: crate::ops::BinaryOp, _left: &Value, _right: &Value) -> Option<Result<Value>> {
+        None
+    }
+
+    /// Replaces the comparison with a number or a string.
+    fn compare_to_scalar(&self, _other: &Value) -> Option<Ordering> {
+        None
+    }
+
+    /// What a cast to `bool` gives.
+    fn is_truthy(&self) -> bool {
+        true
+    }
+
     /// Replaces the comparison of properties. The inner `None` says that the objects are unordered.
     fn compare(&self, _this: &Object, _other: &Object) -> Option<Result<Option<Ordering>>> {
         None
