@@ -12,6 +12,11 @@ pub trait Extension: Sync {
     /// What `extension_loaded` knows it as.
     fn name(&self) -> &'static str;
 
+    /// Whether `extension_loaded` admits to it. Programs expect all of an extension that is loaded.
+    fn is_whole(&self) -> bool {
+        true
+    }
+
     fn modules(&self) -> &'static [Module] {
         &[]
     }

@@ -103,8 +103,8 @@ pub trait Native: Any {
         None
     }
 
-    /// Replaces the comparison with a number or a string.
-    fn compare_to_scalar(&self, _other: &Value) -> Option<Ordering> {
+    /// Replaces the comparison with a value that is no object. The inner `None` says that they are unordered.
+    fn compare_to_scalar(&self, _other: &Value) -> Option<Result<Option<Ordering>>> {
         None
     }
 

@@ -17,6 +17,10 @@ impl Extension for Intl {
         "intl"
     }
 
+    fn is_whole(&self) -> bool {
+        false
+    }
+
     fn modules(&self) -> &'static [Module] {
         MODULES
     }

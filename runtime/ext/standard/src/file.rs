@@ -3,8 +3,10 @@
 pub(crate) mod contents;
 pub(crate) mod csv;
 pub mod directory;
+pub(crate) mod embedded;
 pub(crate) mod glob;
 pub mod handle;
+pub(crate) mod image;
 pub(crate) mod manage;
 pub mod path;
 pub mod status;
@@ -14,6 +16,7 @@ use std::ops::Deref;
 use php2rs::{Param, Result, Str, TypeDecl, Value, value_error};
 
 pub use crate::string::csv::Dialect;
+pub use crate::string::path::{base, parent};
 pub use contents::{each_chunk, split_lines};
 
 /// A string parameter that must hold no NUL.

@@ -6,7 +6,7 @@ use php2rs::{
 };
 
 php2rs::export! {
-    functions: [var_dump, print_r],
+    functions: [var_dump, debug_zval_dump, print_r],
 }
 
 request_local! {
@@ -126,7 +126,30 @@ fn dump_object(out: &mut StrBuf, object: &Object, mark: &str, indent: usize) -> 
         out.push(if is_ghost { b"lazy ghost " } else { b"lazy proxy " });
     }
     writeln!(out, "object({})#{} ({}) {{", class.name, object.id(), properties.len());
-    let label = |out: &mut StrBuf, key: Key<'_>| {
+    // A typed property with no value shows in its place among the others.
+    let lists_slots = !has_method && object.any_native().is_none_or(|native| native.debug_info(object).is_none());
+    let mut entries = properties.entries();
+    for (property, slot) in
+        class.slots.iter().zip(object.slots()).filter(|_| lists_slots && object.lazy_instance().is_none())
+    {
+        if slot.is_undef() && property.decl.ty.is_declared() {
+            label(out, Key::Str(&property.mangled_name()), indent);
+            out.push_repeated(b' ', indent + 2);
+            writeln!(out, "uninitialized({})", property.decl.ty);
+        } else if !slot.is_undef()
+            && let Some((key, value)) = entries.next()
+        {
+            label(out, key, indent);
+            dump(out, value, indent + 2)?;
+        }
+    }
+    entries.try_for_each(|(key, value)| {
+        label(out, key, indent);
+        dump(out, value, indent + 2)
+    })
+}
+
+    fn label(out: &mut StrBuf, key: Key<'_>, indent: usize) {
         out.push_repeated(b' ', indent + 2);
         match key {
             Key::Int(index) => writeln!(out, "[{index}]=>"),
@@ -136,28 +159,59 @@ fn dump_object(out: &mut StrBuf, object: &Object, mark: &str, indent: usize) -> 
                 (name, Some(class)) => writeln!(out, "[\"{}\":\"{}\":private]=>", Text(name), Text(class)),
             },
         }
+    }
+
+#[php_function]
+fn debug_zval_dump(value: &Value, values: Rest<'_>) -> Result<()> {
+    let mut out = StrBuf::new();
+    std::iter::once(value).chain(values).try_for_each(|value| dump_counted(&mut out, value, 0))?;
+    flush(&mut out)
+}
+
+/// Like [`dump`], with the number of holders of each value.
+fn dump_counted(out: &mut StrBuf, value: &Value, indent: usize) -> Result<()> {
+    let count = if value.is_counted() { format!("refcount({})", value.holders()) } else { "interned ".to_owned() };
+    let is_nested = value.as_array().is_some() || value.as_object().is_some_and(|object| object.case_name().is_none());
+    if !is_nested && value.as_reference().is_none() {
+        dump(out, value, indent)?;
+        if matches!(value.view(), View::Str(_) | View::Resource(_)) {
+            out.truncate(out.len() - 1);
+            writeln!(out, " {}", count.trim_end());
+        }
+        return Ok(());
+    }
+    out.push_repeated(b' ', indent);
+    let Some(_opened) = Opened::new(value)? else {
+        out.push(b"*RECURSION*\n");
+        return Ok(());
     };
-    // A typed property with no value shows in its place among the others.
-    let lists_slots = !has_method && object.any_native().is_none_or(|native| native.debug_info(object).is_none());
-    let mut entries = properties.entries();
-    for (property, slot) in
-        class.slots.iter().zip(object.slots()).filter(|_| lists_slots && object.lazy_instance().is_none())
-    {
-        if slot.is_undef() && property.decl.ty.is_declared() {
-            label(out, Key::Str(&property.mangled_name()));
-            out.push_repeated(b' ', indent + 2);
-            writeln!(out, "uninitialized({})", property.decl.ty);
-        } else if !slot.is_undef()
-            && let Some((key, value)) = entries.next()
-        {
-            label(out, key);
-            dump(out, value, indent + 2)?;
+    match value.view() {
+        View::Array(array) => {
+            let form = if !array.is_empty() && array.as_list().is_some() { "packed " } else { "" };
+            writeln!(out, "array({}) {form}{count}{{", array.len());
+            for (key, element) in array.entries() {
+                out.push_repeated(b' ', indent + 2);
+                writeln!(out, "[{key}]=>");
+                dump_counted(out, element, indent + 2)?;
+            }
+        }
+        View::Object(object) => {
+            flush(out)?;
+            let properties = object.debug_info()?;
+            writeln!(out, "object({})#{} ({}) {count}{{", object.class().name, object.id(), properties.len());
+            for (key, property) in properties.entries() {
+                label(out, key, indent);
+                dump_counted(out, property, indent + 2)?;
+            }
+        }
+        _ => {
+            writeln!(out, "reference {count} {{");
+            dump_counted(out, &value.get(), indent + 2)?;
         }
     }
-    entries.try_for_each(|(key, value)| {
-        label(out, key);
-        dump(out, value, indent + 2)
-    })
+    out.push_repeated(b' ', indent);
+    out.push(b"}\n");
+    Ok(())
 }
 
 #[php_function(returns = "string|true")]
