@@ -14,7 +14,8 @@ const CLASS_FLAGS: &[&str] = &["final", "abstract", "readonly", "sealed", "not_s
 const CLASS_OPTIONS: &[&str] =
     &["name", "extends", "implements", "interface", "enum", "native", "refuses_new", "tentative", "attribute"];
 const METHOD_FLAGS: &[&str] = &["final", "protected", "private", "by_reference"];
-const METHOD_OPTIONS: &[&str] = &["no_discard", "name", "alias", "returns", "tentative", "firm", "deprecated", "since", "attribute"];
+const METHOD_OPTIONS: &[&str] =
+    &["no_discard", "name", "alias", "returns", "tentative", "firm", "deprecated", "since", "attribute"];
 
 struct Class {
     ty: Type,

@@ -69,7 +69,8 @@ impl Options {
             attributes.push(attribute("Deprecated", arguments.collect()));
         }
         if let Some(text) = self.text("no_discard")? {
-            let message = quote!((Some(php2rs::literal!("message")), php2rs::Initializer::Str(php2rs::literal!(#text))));
+            let message =
+                quote!((Some(php2rs::literal!("message")), php2rs::Initializer::Str(php2rs::literal!(#text))));
             attributes.push(attribute("NoDiscard", message));
         }
         Ok(quote!(&php2rs::Annotations { doc_comment: None, attributes: &[#(#attributes),*] }))

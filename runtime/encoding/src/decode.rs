@@ -15,7 +15,10 @@ impl Encoding {
             Form::Wide(kind, order) => wide(text, kind, order, &mut points),
             Form::Page(page) => {
                 let table = page.table();
-                step(text, &mut points, |rest| { let (point, length) = table.decode(rest); (Some(point), length) });
+                step(text, &mut points, |rest| {
+                    let (point, length) = table.decode(rest);
+                    (Some(point), length)
+                });
             }
             Form::Utf7(kind) => utf7(text, kind, &mut points),
             Form::Jis { .. } => jis(text, &mut points),
@@ -50,7 +53,8 @@ fn wide(text: &[u8], kind: Wide, order: Order, points: &mut Vec<u32>) {
         let add = |sum: u32, &byte: &u8| sum << 8 | u32::from(byte);
         if is_little { unit.iter().rev().fold(0, add) } else { unit.iter().fold(0, add) }
     };
-    let marked = |is_little| order == Order::Marked && text.get(..kind.unit()).is_some_and(|it| read(it, is_little) == 0xfeff);
+    let marked =
+        |is_little| order == Order::Marked && text.get(..kind.unit()).is_some_and(|it| read(it, is_little) == 0xfeff);
     let is_little = order == Order::Little || marked(true);
     let units = text.chunks_exact(kind.unit()).skip(marked(is_little).into()).map(|unit| read(unit, is_little));
     match kind {
@@ -99,7 +103,9 @@ fn utf7(mut text: &[u8], kind: Utf7, points: &mut Vec<u32>) {
 /// A two-byte character of a seven-bit encoding, whose eight-bit relative is `page`.
 fn shifted(page: &CodePage, prefix: &[u8], text: &[u8]) -> (Option<u32>, usize) {
     match *text {
-        [row, cell @ 0x21..=0x7e, ..] => (Some(page.table().decode(&[prefix, &[row | 0x80, cell | 0x80]].concat()).0), 2),
+        [row, cell @ 0x21..=0x7e, ..] => {
+            (Some(page.table().decode(&[prefix, &[row | 0x80, cell | 0x80]].concat()).0), 2)
+        }
         [_] => (Some(TRUNCATED), 1),
         _ => (Some(INVALID), 2),
     }
@@ -125,7 +131,9 @@ fn jis(text: &[u8], points: &mut Vec<u32>) {
             (b'D', [0x21..=0x7e, ..]) => return shifted(&EUC_JP, &[0x8f], rest),
             (b'J', [b'\\', ..]) => return (Some('¥'.into()), 1),
             (b'J', [b'~', ..]) => return (Some('‾'.into()), 1),
-            (b'I', [kana @ 0x21..=0x5f, ..]) | (_, [kana @ 0xa1..=0xdf, ..]) => return (Some(0xff40 + u32::from(kana & 0x7f)), 1),
+            (b'I', [kana @ 0x21..=0x5f, ..]) | (_, [kana @ 0xa1..=0xdf, ..]) => {
+                return (Some(0xff40 + u32::from(kana & 0x7f)), 1);
+            }
             _ => return seven_bit(rest[0]),
         };
         set = next;

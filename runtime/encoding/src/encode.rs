@@ -18,7 +18,13 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new(encoding: &Encoding, capacity: usize) -> Self {
-        Self { form: encoding.form, bytes: Vec::with_capacity(capacity), shift: b"", pending: (0, 0), is_announced: false }
+        Self {
+            form: encoding.form,
+            bytes: Vec::with_capacity(capacity),
+            shift: b"",
+            pending: (0, 0),
+            is_announced: false,
+        }
     }
 
     /// Writes a character, and says whether the encoding has it.
@@ -41,7 +47,10 @@ impl Encoder {
             Form::Latin1 => self.bytes.push(point.try_into().ok()?),
             Form::Page(page) => self.bytes.extend_from_slice(significant(&page.table().encode(point)?.to_be_bytes())),
             Form::Wide(Wide::Utf16, order) if point > 0xffff => {
-                char::from_u32(point)?.encode_utf16(&mut [0; 2]).iter().for_each(|&unit| self.unit(unit.into(), 2, order));
+                char::from_u32(point)?
+                    .encode_utf16(&mut [0; 2])
+                    .iter()
+                    .for_each(|&unit| self.unit(unit.into(), 2, order));
             }
             Form::Wide(Wide::Ucs2, _) if point > 0xffff => return None,
             Form::Wide(Wide::Utf32, _) if point > 0x10_ffff => return None,
@@ -102,7 +111,11 @@ impl Encoder {
 
     fn utf7(&mut self, char: char, kind: Utf7) {
         let needs_dash = char.is_ascii_alphanumeric() || "\0/-".contains(char);
-        let is_direct = if kind == Utf7::Imap { (' '..='~').contains(&char) } else { needs_dash || " \t\r\n'(),.:?".contains(char) };
+        let is_direct = if kind == Utf7::Imap {
+            (' '..='~').contains(&char)
+        } else {
+            needs_dash || " \t\r\n'(),.:?".contains(char)
+        };
         if is_direct {
             let was_shifted = !self.shift.is_empty();
             self.unshift();

@@ -38,7 +38,9 @@ enum Form {
     Page(&'static CodePage),
     Utf7(Utf7),
     /// ISO-2022-JP, and whether it may shift to half-width kana and JIS X 0212.
-    Jis { is_extended: bool },
+    Jis {
+        is_extended: bool,
+    },
     Iso2022Kr,
     Hz,
 }
@@ -77,7 +79,8 @@ impl Utf7 {
     }
 
     fn alphabet(self) -> &'static [u8] {
-        if self == Self::Imap { base64::alphabet::IMAP_MUTF7.as_str() } else { base64::alphabet::STANDARD.as_str() }.as_bytes()
+        if self == Self::Imap { base64::alphabet::IMAP_MUTF7.as_str() } else { base64::alphabet::STANDARD.as_str() }
+            .as_bytes()
     }
 }
 

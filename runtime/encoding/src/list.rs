@@ -41,8 +41,12 @@ static EUC_JP_WIN: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8f, 0xa1
 static CP51932: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[]);
 static GB18030: CodePage = CodePage::double(&GB18030_INIT, &[0x81..=0xfe], |code| code != 0x80, &[]);
 static CP936: CodePage = CodePage::double(&GBK_INIT, &[0x81..=0xfe], |_| true, &[]);
-pub(crate) static EUC_CN: CodePage =
-    CodePage::double(&GBK_INIT, &[0xa1..=0xa9, 0xb0..=0xf7], |code| code > 0xff && code & 0xff > 0xa0, &[(0xa1a4, "・"), (0xa1aa, "―")]);
+pub(crate) static EUC_CN: CodePage = CodePage::double(
+    &GBK_INIT,
+    &[0xa1..=0xa9, 0xb0..=0xf7],
+    |code| code > 0xff && code & 0xff > 0xa0,
+    &[(0xa1a4, "・"), (0xa1aa, "―")],
+);
 static BIG5: CodePage = CodePage::double(&BIG5_INIT, &[0xa1..=0xf9], |_| true, &[]);
 pub(crate) static EUC_KR: CodePage = CodePage::double(&EUC_KR_INIT, &[0xa1..=0xfe], |code| code & 0xff > 0xa0, &[]);
 static UHC: CodePage = CodePage::double(&EUC_KR_INIT, &[0x81..=0xfe], |_| true, &[]);

@@ -78,7 +78,11 @@ impl CodePage {
             }
             // Where two codes have one character, the base knows which is usual.
             let known = &mut table.codes[point as usize];
-            if *known == 0 || code < 0x1_0000 && *known >= 0x80 && encode_with(self.base, point).is_none_or(|usual| usual != *known) {
+            if *known == 0
+                || code < 0x1_0000
+                    && *known >= 0x80
+                    && encode_with(self.base, point).is_none_or(|usual| usual != *known)
+            {
                 *known = code;
             }
         }

@@ -20,7 +20,9 @@ pub(crate) fn length_of(first: u8) -> usize {
 /// The characters in valid text.
 pub fn count(text: &[u8]) -> usize {
     // A sum that fits a byte lets the loop use the widest vectors.
-    text.chunks(192).map(|chunk| usize::from(chunk.iter().fold(0_u8, |sum, &byte| sum.wrapping_add(starts_char(byte).into())))).sum()
+    text.chunks(192)
+        .map(|chunk| usize::from(chunk.iter().fold(0_u8, |sum, &byte| sum.wrapping_add(starts_char(byte).into()))))
+        .sum()
 }
 
 /// Where character `index` of valid text starts. The end counts as a character.

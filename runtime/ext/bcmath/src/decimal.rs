@@ -26,7 +26,10 @@ fn power_of_ten(exponent: u64) -> Result<BigInt> {
 }
 
 pub(crate) fn checked_scale(scale: u64) -> Result<u32> {
-    u32::try_from(scale).ok().filter(|&scale| scale <= MAX_SCALE).ok_or_else(|| throw!(ValueError, "scale of the result is too large"))
+    u32::try_from(scale)
+        .ok()
+        .filter(|&scale| scale <= MAX_SCALE)
+        .ok_or_else(|| throw!(ValueError, "scale of the result is too large"))
 }
 
 /// `units` with `by` more digits, or fewer.
@@ -49,7 +52,10 @@ impl From<i64> for Decimal {
 impl Decimal {
     pub(crate) fn parse(text: &[u8]) -> Option<Self> {
         let unsigned = text.strip_prefix(b"-").or(text.strip_prefix(b"+")).unwrap_or(text);
-        let (whole, fraction) = unsigned.iter().position(|&byte| byte == b'.').map_or((unsigned, &[][..]), |at| (&unsigned[..at], &unsigned[at + 1..]));
+        let (whole, fraction) = unsigned
+            .iter()
+            .position(|&byte| byte == b'.')
+            .map_or((unsigned, &[][..]), |at| (&unsigned[..at], &unsigned[at + 1..]));
         let digits = whole.iter().chain(fraction).map(|byte| byte.wrapping_sub(b'0'));
         if digits.clone().any(|digit| digit > 9) {
             return None;
@@ -58,14 +64,18 @@ impl Decimal {
             ..=38 => digits.fold(0_u128, |sum, digit| sum * 10 + u128::from(digit)).into(),
             _ => of_digits(&digits.collect::<Vec<_>>())?,
         };
-        Some(Self { units: if text.starts_with(b"-") { -units } else { units }, scale: fraction.len().try_into().ok()? })
+        Some(Self {
+            units: if text.starts_with(b"-") { -units } else { units },
+            scale: fraction.len().try_into().ok()?,
+        })
     }
 
     /// The text with exactly `scale` decimals.
     pub(crate) fn format(&self, scale: u32) -> Result<Str> {
         let kept = scale.min(self.scale);
         let units = self.units_at(kept)?;
-        let digits = u128::try_from(units.magnitude()).map_or_else(|_| units.magnitude().to_string(), |small| small.to_string());
+        let digits =
+            u128::try_from(units.magnitude()).map_or_else(|_| units.magnitude().to_string(), |small| small.to_string());
         let (whole, fraction) = digits.as_bytes().split_at(digits.len().saturating_sub(kept as usize));
         heap::reserve(whole.len() + scale as usize)?;
         let mut text = StrBuf::with_capacity(whole.len() + scale as usize + 3);
@@ -126,7 +136,10 @@ impl Decimal {
     }
 
     pub(crate) fn multiply(&self, other: &Self) -> Result<Self> {
-        Ok(Self { scale: checked_scale(u64::from(self.scale) + u64::from(other.scale))?, units: &self.units * &other.units })
+        Ok(Self {
+            scale: checked_scale(u64::from(self.scale) + u64::from(other.scale))?,
+            units: &self.units * &other.units,
+        })
     }
 
     pub(crate) fn divide(&self, divisor: &Self, scale: u32) -> Result<Self> {
@@ -151,7 +164,11 @@ impl Decimal {
             return Err(throw!(DivisionByZeroError, "Negative power of zero"));
         }
         let times = if base.units.bits() <= 1 && base.scale == 0 { times.min(2 + times % 2) } else { times };
-        let (Some(bits), Some(decimals)) = (base.units.bits().checked_mul(times), u64::from(base.scale).checked_mul(times)) else { return Ok(None) };
+        let (Some(bits), Some(decimals)) =
+            (base.units.bits().checked_mul(times), u64::from(base.scale).checked_mul(times))
+        else {
+            return Ok(None);
+        };
         heap::reserve(bits as usize / 4)?;
         let (Ok(times), Ok(decimals)) = (u32::try_from(times), i32::try_from(decimals)) else { return Ok(None) };
         let power = Self { units: base.units.pow(times), scale: decimals as u32 };
@@ -164,7 +181,10 @@ impl Decimal {
             return Err(throw!(DivisionByZeroError, "Modulo by zero"));
         }
         let sign = if exponent.is_odd() { base.sign() } else { Sign::Plus };
-        Ok(Self { units: BigInt::from_biguint(sign, base.magnitude().modpow(exponent.magnitude(), modulus.magnitude())), scale: 0 })
+        Ok(Self {
+            units: BigInt::from_biguint(sign, base.magnitude().modpow(exponent.magnitude(), modulus.magnitude())),
+            scale: 0,
+        })
     }
 
     /// The number must not be negative.
@@ -194,7 +214,10 @@ impl Decimal {
             _ => true,
         };
         units += i8::from(grows) * self.sign() as i8;
-        Ok(Self { units: shifted(&units, precision.min(0).saturating_neg())?.into_owned(), scale: precision.max(0) as u32 })
+        Ok(Self {
+            units: shifted(&units, precision.min(0).saturating_neg())?.into_owned(),
+            scale: precision.max(0) as u32,
+        })
     }
 }
 

@@ -20,7 +20,10 @@ impl RoundingMode {
 }
 
 pub(crate) fn check_scale(scale: i64, number: usize) -> Result<u32> {
-    u32::try_from(scale).ok().filter(|&scale| scale <= MAX_SCALE).ok_or_else(|| value_error!(number, "must be between 0 and {MAX_SCALE}"))
+    u32::try_from(scale)
+        .ok()
+        .filter(|&scale| scale <= MAX_SCALE)
+        .ok_or_else(|| value_error!(number, "must be between 0 and {MAX_SCALE}"))
 }
 
 fn scale_of(scale: Option<i64>, number: usize) -> Result<u32> {
@@ -78,7 +81,8 @@ fn bcdivmod(num1: &Str, num2: &Str, #[default(null)] scale: Option<i64>) -> Resu
 
 #[php_function]
 fn bcpowmod(num: &Str, exponent: &Str, modulus: &Str, #[default(null)] scale: Option<i64>) -> Result<Str> {
-    let (scale, base, exponent, modulus) = (scale_of(scale, 4)?, parse(num, 1)?, parse(exponent, 2)?, parse(modulus, 3)?);
+    let (scale, base, exponent, modulus) =
+        (scale_of(scale, 4)?, parse(num, 1)?, parse(exponent, 2)?, parse(modulus, 3)?);
     modular_power(&integer(&base, 1)?, &exponent, &modulus, 2)?.format(scale)
 }
 
@@ -86,7 +90,9 @@ fn bcpowmod(num: &Str, exponent: &Str, modulus: &Str, #[default(null)] scale: Op
 fn bcpow(num: &Str, exponent: &Str, #[default(null)] scale: Option<i64>) -> Result<Str> {
     let (scale, base, exponent) = (scale_of(scale, 3)?, parse(num, 1)?, parse(exponent, 2)?);
     let exponent = i64::try_from(integer(&exponent, 2)?).map_err(|_| value_error!(2, "is too large"))?;
-    base.power(exponent, scale)?.ok_or_else(|| value_error!(2, "exponent is too large, the number of digits overflowed"))?.format(scale)
+    base.power(exponent, scale)?
+        .ok_or_else(|| value_error!(2, "exponent is too large, the number of digits overflowed"))?
+        .format(scale)
 }
 
 #[php_function]
@@ -123,7 +129,13 @@ fn bcceil(num: &Str) -> Result<Str> {
 }
 
 #[php_function]
-fn bcround(num: &Str, #[default(0)] precision: i64, #[ty("RoundingMode")] #[default(RoundingMode::HalfAwayFromZero)] mode: &Value) -> Result<Str> {
+fn bcround(
+    num: &Str,
+    #[default(0)] precision: i64,
+    #[ty("RoundingMode")]
+    #[default(RoundingMode::HalfAwayFromZero)]
+    mode: &Value,
+) -> Result<Str> {
     let rounded = round(&parse(num, 1)?, precision, mode, 2)?;
     rounded.format(rounded.scale)
 }

@@ -4,7 +4,10 @@ use std::cell::OnceCell;
 use std::cmp::Ordering;
 
 use php2rs::ops::BinaryOp;
-use php2rs::{Access, Array, BuiltinClass, Here, Native, Object, Probe, Result, Str, Throw, Value, View, complain, diagnose, literal, php_class, throw, type_error, value_error};
+use php2rs::{
+    Access, Array, BuiltinClass, Here, Native, Object, Probe, Result, Str, Throw, Value, View, complain, diagnose,
+    literal, php_class, throw, type_error, value_error,
+};
 
 use crate::decimal::{Decimal, checked_scale};
 use crate::functions::{RoundingMode, check_scale, modular_power, parse, round};
@@ -42,9 +45,15 @@ fn operand(value: &Value) -> Result<Option<Decimal>> {
 
 fn argument(value: &Value, number: usize, name: &str) -> Result<Decimal> {
     match value.view() {
-        View::Null => complain!(DEPRECATED, "Passing null to parameter #{number} (${name}) of type BcMath\\Number|string|int is deprecated").map(|()| 0.into()),
+        View::Null => complain!(
+            DEPRECATED,
+            "Passing null to parameter #{number} (${name}) of type BcMath\\Number|string|int is deprecated"
+        )
+        .map(|()| 0.into()),
         View::Str(text) => parse(text, number),
-        _ => operand(value)?.ok_or_else(|| type_error!(number, "must be of type int, string, or BcMath\\Number, {} given", value.given_name())),
+        _ => operand(value)?.ok_or_else(|| {
+            type_error!(number, "must be of type int, string, or BcMath\\Number, {} given", value.given_name())
+        }),
     }
 }
 
@@ -57,7 +66,13 @@ fn inexact(base: &Decimal, scale: Option<u32>, compute: impl FnOnce(u32) -> Resu
 }
 
 /// `refuse` makes the error for a bad exponent.
-fn calculate(op: BinaryOp, left: &Decimal, right: &Decimal, scale: Option<u32>, refuse: fn(&str) -> Throw) -> Result<Object> {
+fn calculate(
+    op: BinaryOp,
+    left: &Decimal,
+    right: &Decimal,
+    scale: Option<u32>,
+    refuse: fn(&str) -> Throw,
+) -> Result<Object> {
     let result = match op {
         BinaryOp::Add => left.add(right)?,
         BinaryOp::Subtract => left.subtract(right)?,
@@ -67,7 +82,10 @@ fn calculate(op: BinaryOp, left: &Decimal, right: &Decimal, scale: Option<u32>, 
         _ => {
             let exponent = right.to_integer()?.ok_or_else(|| refuse("exponent cannot have a fractional part"))?;
             let exponent = i64::try_from(exponent).map_err(|_| refuse("exponent is too large"))?;
-            let power = |scale| left.power(exponent, scale)?.ok_or_else(|| refuse("exponent is too large, the number of digits overflowed"));
+            let power = |scale| {
+                left.power(exponent, scale)?
+                    .ok_or_else(|| refuse("exponent is too large, the number of digits overflowed"))
+            };
             match u64::try_from(exponent) {
                 Ok(times) => {
                     let scale = scale.map_or_else(|| checked_scale(times.saturating_mul(left.scale.into())), Ok)?;
@@ -99,7 +117,10 @@ impl Number {
     }
 
     fn fields(&self) -> Result<Array> {
-        Ok(Array::record([(literal!("value"), self.__to_string()?.into()), (literal!("scale"), i64::from(self.decimal().scale).into())]))
+        Ok(Array::record([
+            (literal!("value"), self.__to_string()?.into()),
+            (literal!("scale"), i64::from(self.decimal().scale).into()),
+        ]))
     }
 }
 
@@ -127,7 +148,9 @@ impl Native for Number {
             Access::Probe(Probe::NotNull) => Ok(true.into()),
             Access::Probe(Probe::Truthy) if *name == *"value" => Ok(self.is_truthy().into()),
             Access::Probe(Probe::Truthy) => value().map(|scale| scale.is_truthy().into()),
-            Access::Set(_) | Access::Change => Err(throw!(Error, "Cannot modify readonly property BcMath\\Number::${name}")),
+            Access::Set(_) | Access::Change => {
+                Err(throw!(Error, "Cannot modify readonly property BcMath\\Number::${name}"))
+            }
             Access::Unset => Err(throw!(Error, "Cannot unset readonly property BcMath\\Number::${name}")),
         }
     }
@@ -135,7 +158,9 @@ impl Native for Number {
     fn operate(&self, op: BinaryOp, left: &Value, right: &Value) -> Option<Result<Value>> {
         use BinaryOp::{Add, Divide, Modulo, Multiply, Power, Subtract};
         let side = |value: &Value, side| match value.as_str() {
-            Some(text) => Decimal::parse(text).map(Some).ok_or_else(|| throw!(ValueError, "{side} string operand cannot be converted to BcMath\\Number")),
+            Some(text) => Decimal::parse(text)
+                .map(Some)
+                .ok_or_else(|| throw!(ValueError, "{side} string operand cannot be converted to BcMath\\Number")),
             None => operand(value),
         };
         let result = || {
@@ -166,52 +191,109 @@ impl Number {
     }
 
     #[php(returns = "BcMath\\Number")]
-    fn add(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] num: &Value, #[default(null)] scale: Option<i64>) -> Result<Object> {
+    fn add(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        num: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<Object> {
         self.method(BinaryOp::Add, num, scale)
     }
 
     #[php(returns = "BcMath\\Number")]
-    fn sub(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] num: &Value, #[default(null)] scale: Option<i64>) -> Result<Object> {
+    fn sub(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        num: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<Object> {
         self.method(BinaryOp::Subtract, num, scale)
     }
 
     #[php(returns = "BcMath\\Number")]
-    fn mul(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] num: &Value, #[default(null)] scale: Option<i64>) -> Result<Object> {
+    fn mul(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        num: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<Object> {
         self.method(BinaryOp::Multiply, num, scale)
     }
 
     #[php(returns = "BcMath\\Number")]
-    fn div(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] num: &Value, #[default(null)] scale: Option<i64>) -> Result<Object> {
+    fn div(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        num: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<Object> {
         self.method(BinaryOp::Divide, num, scale)
     }
 
     #[php(returns = "BcMath\\Number")]
-    fn r#mod(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] num: &Value, #[default(null)] scale: Option<i64>) -> Result<Object> {
+    fn r#mod(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        num: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<Object> {
         self.method(BinaryOp::Modulo, num, scale)
     }
 
     #[php(returns = "BcMath\\Number")]
-    fn pow(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] exponent: &Value, #[default(null)] scale: Option<i64>) -> Result<Object> {
+    fn pow(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        exponent: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<Object> {
         self.method(BinaryOp::Power, exponent, scale)
     }
 
-    fn divmod(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] num: &Value, #[default(null)] scale: Option<i64>) -> Result<Array> {
+    fn divmod(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        num: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<Array> {
         let (divisor, scale) = (argument(num, 1, "num")?, given_scale(scale, 2)?);
         let (quotient, rest) = (self.decimal().divide(&divisor, 0)?, self.decimal().remainder(&divisor)?);
         Ok(Array::list([object(quotient)?.into(), object(rest.with_scale(scale.unwrap_or(rest.scale))?)?.into()]))
     }
 
     #[php(returns = "BcMath\\Number")]
-    fn powmod(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] exponent: &Value, #[ty("BcMath\\Number|string|int")] #[unchecked] modulus: &Value, #[default(null)] scale: Option<i64>) -> Result<Object> {
-        let (exponent, modulus, scale) = (argument(exponent, 1, "exponent")?, argument(modulus, 2, "modulus")?, given_scale(scale, 3)?);
-        let base = self.decimal().to_integer()?.ok_or_else(|| throw!(ValueError, "Base number cannot have a fractional part"))?;
+    fn powmod(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        exponent: &Value,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        modulus: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<Object> {
+        let (exponent, modulus, scale) =
+            (argument(exponent, 1, "exponent")?, argument(modulus, 2, "modulus")?, given_scale(scale, 3)?);
+        let base = self
+            .decimal()
+            .to_integer()?
+            .ok_or_else(|| throw!(ValueError, "Base number cannot have a fractional part"))?;
         object(modular_power(&base, &exponent, &modulus, 1)?.with_scale(scale.unwrap_or(0))?)
     }
 
     #[php(returns = "BcMath\\Number")]
     fn sqrt(&self, #[default(null)] scale: Option<i64>) -> Result<Object> {
         match (given_scale(scale, 1)?, self.decimal()) {
-            (_, base) if base.sign().is_lt() => Err(throw!(ValueError, "Base number must be greater than or equal to 0")),
+            (_, base) if base.sign().is_lt() => {
+                Err(throw!(ValueError, "Base number must be greater than or equal to 0"))
+            }
             (scale, base) => object(inexact(&base, scale, |scale| base.root(scale))?),
         }
     }
@@ -227,12 +309,24 @@ impl Number {
     }
 
     #[php(returns = "BcMath\\Number")]
-    fn round(&self, #[default(0)] precision: i64, #[ty("RoundingMode")] #[default(RoundingMode::HalfAwayFromZero)] mode: &Value) -> Result<Object> {
+    fn round(
+        &self,
+        #[default(0)] precision: i64,
+        #[ty("RoundingMode")]
+        #[default(RoundingMode::HalfAwayFromZero)]
+        mode: &Value,
+    ) -> Result<Object> {
         object(round(&self.decimal(), precision, mode, 1)?)
     }
 
     #[php(name = "compare")]
-    fn compare_with(&self, #[ty("BcMath\\Number|string|int")] #[unchecked] num: &Value, #[default(null)] scale: Option<i64>) -> Result<i64> {
+    fn compare_with(
+        &self,
+        #[ty("BcMath\\Number|string|int")]
+        #[unchecked]
+        num: &Value,
+        #[default(null)] scale: Option<i64>,
+    ) -> Result<i64> {
         self.decimal().compare_to(&argument(num, 1, "num")?, given_scale(scale, 2)?.unwrap_or(u32::MAX))
     }
 

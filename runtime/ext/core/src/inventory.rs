@@ -125,7 +125,11 @@ fn get_declared_interfaces() -> Array {
 
 #[php_function]
 fn get_loaded_extensions(#[default(false)] zend_extensions: bool) -> Array {
-    extension::loaded().iter().filter(|extension| !zend_extensions && extension.is_whole()).map(|extension| extension.name()).collect()
+    extension::loaded()
+        .iter()
+        .filter(|extension| !zend_extensions && extension.is_whole())
+        .map(|extension| extension.name())
+        .collect()
 }
 
 fn extension_named(name: &[u8]) -> Option<&'static dyn Extension> {

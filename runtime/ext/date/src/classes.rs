@@ -120,7 +120,11 @@ fn builtin(class: Class) -> Class {
 
 pub(crate) fn uninitialized(class: Class) -> Throw {
     let ancestry = if class.is_builtin() { String::new() } else { format!(" (inheriting {})", builtin(class).name) };
-    throw!(DateObjectError, "Object of type {}{ancestry} has not been correctly initialized by calling parent::__construct() in its constructor", class.name)
+    throw!(
+        DateObjectError,
+        "Object of type {}{ancestry} has not been correctly initialized by calling parent::__construct() in its constructor",
+        class.name
+    )
 }
 
 /// Empty until the constructor has run.

@@ -84,11 +84,14 @@ impl Moment {
                 b'A' => text.push(if civil.hour < 12 { b"AM" } else { b"PM" }),
                 b'e' => text.push(&self.zone.name()),
                 b'T' => text.push(&self.zone.abbreviation_at(self.timestamp)),
-                b'p' if matches!(&*self.zone.abbreviation_at(self.timestamp), b"UTC" | b"Z" | b"+00:00") => text.push_byte(b'Z'),
+                b'p' if matches!(&*self.zone.abbreviation_at(self.timestamp), b"UTC" | b"Z" | b"+00:00") => {
+                    text.push_byte(b'Z')
+                }
                 b'P' | b'p' => push_offset(text, self.shift.offset, ":"),
                 b'O' => push_offset(text, self.shift.offset, ""),
                 b'c' | b'r' => {
-                    let (before, after): (&[u8], &[u8]) = if letter == b'c' { (b"", b"-m-d\\TH:i:sP") } else { (b"D, d M ", b" H:i:s O") };
+                    let (before, after): (&[u8], &[u8]) =
+                        if letter == b'c' { (b"", b"-m-d\\TH:i:sP") } else { (b"D, d M ", b" H:i:s O") };
                     self.write(text, before, civil);
                     // Here the sign counts toward the width.
                     push_padded(text, civil.year, 4 - u32::from(civil.year < 0));
@@ -105,10 +108,32 @@ impl Moment {
     /// As C's `strftime` does in the C locale.
     pub(crate) fn write_like_c(&self, text: &mut StrBuf, format: &[u8]) {
         const SAME: [(u8, &str); 26] = [
-            (b'a', "D"), (b'A', "l"), (b'b', "M"), (b'h', "M"), (b'B', "F"), (b'd', "d"), (b'D', "m/d/y"), (b'x', "m/d/y"),
-            (b'F', "Y-m-d"), (b'H', "H"), (b'I', "h"), (b'm', "m"), (b'M', "i"), (b'n', "\n"), (b't', "\t"), (b'p', "A"),
-            (b'P', "a"), (b'r', "h:i:s A"), (b'R', "H:i"), (b'S', "s"), (b'T', "H:i:s"), (b'X', "H:i:s"), (b'y', "y"),
-            (b'z', "O"), (b'Z', "T"), (b'%', "%"),
+            (b'a', "D"),
+            (b'A', "l"),
+            (b'b', "M"),
+            (b'h', "M"),
+            (b'B', "F"),
+            (b'd', "d"),
+            (b'D', "m/d/y"),
+            (b'x', "m/d/y"),
+            (b'F', "Y-m-d"),
+            (b'H', "H"),
+            (b'I', "h"),
+            (b'm', "m"),
+            (b'M', "i"),
+            (b'n', "\n"),
+            (b't', "\t"),
+            (b'p', "A"),
+            (b'P', "a"),
+            (b'r', "h:i:s A"),
+            (b'R', "H:i"),
+            (b'S', "s"),
+            (b'T', "H:i:s"),
+            (b'X', "H:i:s"),
+            (b'y', "y"),
+            (b'z', "O"),
+            (b'Z', "T"),
+            (b'%', "%"),
         ];
         let (civil, mut rest) = (self.civil(), format);
         while let [first, after @ ..] = rest {

@@ -41,7 +41,8 @@ const DATE_W3C: &str = DateTimeInterface::W3C;
 
 fn check_zone(name: &Str) -> Result<bool> {
     if Zone::region(name).is_none() {
-        return complain!(WARNING, "Invalid date.timezone value '{name}', using '{}' instead", Zone::current().name()).map(|()| false);
+        return complain!(WARNING, "Invalid date.timezone value '{name}', using '{}' instead", Zone::current().name())
+            .map(|()| false);
     }
     Zone::choose(None);
     Ok(true)
@@ -85,17 +86,38 @@ fn make(zone: Zone, hour: i64, [minute, second, month, day, year]: [Option<i64>;
         Some(year @ 70..=100) => year + 1900,
         year => year.unwrap_or(today.year),
     };
-    let civil = Civil { year, month: month.unwrap_or(today.month), day: day.unwrap_or(today.day), hour, minute: minute.unwrap_or(today.minute), second: second.unwrap_or(today.second) };
+    let civil = Civil {
+        year,
+        month: month.unwrap_or(today.month),
+        day: day.unwrap_or(today.day),
+        hour,
+        minute: minute.unwrap_or(today.minute),
+        second: second.unwrap_or(today.second),
+    };
     OrFalse(Some(now.zone.timestamp_of(civil.seconds(), None)))
 }
 
 #[php_function]
-fn mktime(hour: i64, #[default(null)] minute: Option<i64>, #[default(null)] second: Option<i64>, #[default(null)] month: Option<i64>, #[default(null)] day: Option<i64>, #[default(null)] year: Option<i64>) -> OrFalse<i64> {
+fn mktime(
+    hour: i64,
+    #[default(null)] minute: Option<i64>,
+    #[default(null)] second: Option<i64>,
+    #[default(null)] month: Option<i64>,
+    #[default(null)] day: Option<i64>,
+    #[default(null)] year: Option<i64>,
+) -> OrFalse<i64> {
     make(Zone::current(), hour, [minute, second, month, day, year])
 }
 
 #[php_function]
-fn gmmktime(hour: i64, #[default(null)] minute: Option<i64>, #[default(null)] second: Option<i64>, #[default(null)] month: Option<i64>, #[default(null)] day: Option<i64>, #[default(null)] year: Option<i64>) -> OrFalse<i64> {
+fn gmmktime(
+    hour: i64,
+    #[default(null)] minute: Option<i64>,
+    #[default(null)] second: Option<i64>,
+    #[default(null)] month: Option<i64>,
+    #[default(null)] day: Option<i64>,
+    #[default(null)] year: Option<i64>,
+) -> OrFalse<i64> {
     make(Zone::Offset(0), hour, [minute, second, month, day, year])
 }
 
@@ -179,7 +201,9 @@ fn date_parse_from_format(format: &Str, datetime: &Str) -> Result<Array> {
 
 #[php_function]
 fn date_default_timezone_set(timezoneId: &Str) -> Result<bool> {
-    let Some(zone) = Zone::region(timezoneId) else { return complain!(NOTICE, "Timezone ID '{timezoneId}' is invalid").map(|()| false) };
+    let Some(zone) = Zone::region(timezoneId) else {
+        return complain!(NOTICE, "Timezone ID '{timezoneId}' is invalid").map(|()| false);
+    };
     Zone::choose(Some(zone));
     Ok(true)
 }

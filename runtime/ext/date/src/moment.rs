@@ -70,10 +70,13 @@ impl Moment {
         let is_inverted = other.instant() < self.instant();
         let (early, late) = if is_inverted { (other, self) } else { (self, other) };
         let (from, to) = (early.civil(), late.civil());
-        let is_same_region = matches!((&early.zone, &late.zone), (Zone::Region(one), Zone::Region(two)) if one.name == two.name);
+        let is_same_region =
+            matches!((&early.zone, &late.zone), (Zone::Region(one), Zone::Region(two)) if one.name == two.name);
         let change = i64::from(late.shift.offset - early.shift.offset);
         let borrow = i64::from(late.micro < early.micro);
-        let clock = clock_seconds(to.hour - from.hour, to.minute - from.minute, to.second - from.second) - borrow - if is_same_region { 0 } else { change };
+        let clock = clock_seconds(to.hour - from.hour, to.minute - from.minute, to.second - from.second)
+            - borrow
+            - if is_same_region { 0 } else { change };
         let mut total = to.day_number() - from.day_number() + clock.div_euclid(DAY);
         let mut months = (to.year - from.year) * 12 + to.month - from.month;
         let (mut days, mut clock) = (to.day - from.day + clock.div_euclid(DAY), clock.rem_euclid(DAY));
@@ -85,7 +88,8 @@ impl Moment {
         }
         if is_same_region && change != 0 {
             let is_repeated = late.zone.timestamp_of(to.seconds(), None) != late.timestamp;
-            let last_day = late.zone.shift_at(late.zone.timestamp_of(to.seconds().wrapping_sub(clock), Some(late.shift.offset)));
+            let last_day =
+                late.zone.shift_at(late.zone.timestamp_of(to.seconds().wrapping_sub(clock), Some(late.shift.offset)));
             if total <= 0 {
                 (total, months, days, clock) = (0, 0, 0, late.timestamp - early.timestamp - borrow);
             } else if !is_repeated {

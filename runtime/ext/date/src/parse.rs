@@ -54,13 +54,20 @@ impl Note {
 
     /// `at position 3 (x)`.
     pub(crate) fn place(self) -> Str {
-        php2rs::text!("at position {} ({})", self.position, php2rs::Text(&[if self.byte == 0 { b' ' } else { self.byte }]))
+        php2rs::text!(
+            "at position {} ({})",
+            self.position,
+            php2rs::Text(&[if self.byte == 0 { b' ' } else { self.byte }])
+        )
     }
 }
 
 impl Notes {
     pub(crate) fn add_to(&self, report: &mut Array) {
-        for (count, list, notes) in [(literal!("warning_count"), literal!("warnings"), &self.warnings), (literal!("error_count"), literal!("errors"), &self.errors)] {
+        for (count, list, notes) in [
+            (literal!("warning_count"), literal!("warnings"), &self.warnings),
+            (literal!("error_count"), literal!("errors"), &self.errors),
+        ] {
             let mut messages = Array::new();
             notes.iter().for_each(|note| messages.insert(note.position as i64, note.message));
             report.insert_new(count, notes.len());
@@ -105,7 +112,8 @@ impl Parsed {
 
     /// The moment that this means at `now`.
     pub(crate) fn resolve(&self, now: &Moment) -> Moment {
-        let is_bare = [self.year, self.month, self.day, self.hour, self.minute, self.second].iter().all(Option::is_none);
+        let is_bare =
+            [self.year, self.month, self.day, self.hour, self.minute, self.second].iter().all(Option::is_none);
         let base = if self.is_date_only { Civil { hour: 0, minute: 0, second: 0, ..now.civil() } } else { now.civil() };
         let (civil, micro) = self.over(base, if is_bare { now.micro } else { 0 });
         match &self.zone {
@@ -116,13 +124,24 @@ impl Parsed {
 
     pub(crate) fn modify(&self, moment: &Moment) -> Moment {
         let (civil, micro) = self.over(moment.civil(), moment.micro);
-        if self.is_timestamp { Moment::of_civil(civil, micro, Zone::Offset(0)) } else { moment.with_civil(civil, micro) }
+        if self.is_timestamp {
+            Moment::of_civil(civil, micro, Zone::Offset(0))
+        } else {
+            moment.with_civil(civil, micro)
+        }
     }
 
     /// What `date_parse` gives.
     pub(crate) fn report(&self) -> Array {
         let field = |field: Option<i64>| field.map_or(Value::FALSE, Value::from);
-        let names = [literal!("year"), literal!("month"), literal!("day"), literal!("hour"), literal!("minute"), literal!("second")];
+        let names = [
+            literal!("year"),
+            literal!("month"),
+            literal!("day"),
+            literal!("hour"),
+            literal!("minute"),
+            literal!("second"),
+        ];
         let record = |values: [Value; 6]| {
             let mut record = Array::new();
             names.into_iter().zip(values).for_each(|(name, value)| record.insert_new(name, value));
@@ -149,11 +168,15 @@ impl Parsed {
             }
         }
         if let Some(it) = self.relative {
-            let mut relative = record([it.years, it.months, it.days, it.hours, it.minutes, it.seconds].map(Value::from));
+            let mut relative =
+                record([it.years, it.months, it.days, it.hours, it.minutes, it.seconds].map(Value::from));
             it.weekday.into_iter().for_each(|day| relative.insert_new(literal!("weekday"), day));
             it.workdays.into_iter().for_each(|count| relative.insert_new(literal!("weekdays"), count));
             if let Some(edge) = it.land_on {
-                relative.insert_new(if edge == Edge::First { literal!("first_day_of_month") } else { literal!("last_day_of_month") }, true);
+                relative.insert_new(
+                    if edge == Edge::First { literal!("first_day_of_month") } else { literal!("last_day_of_month") },
+                    true,
+                );
             }
             report.insert_new(literal!("relative"), relative);
         }

@@ -58,7 +58,15 @@ impl Relative {
     }
 
     pub(crate) fn amounts(&mut self) -> [&mut i64; 7] {
-        [&mut self.years, &mut self.months, &mut self.days, &mut self.hours, &mut self.minutes, &mut self.seconds, &mut self.micros]
+        [
+            &mut self.years,
+            &mut self.months,
+            &mut self.days,
+            &mut self.hours,
+            &mut self.minutes,
+            &mut self.seconds,
+            &mut self.micros,
+        ]
     }
 
     pub(crate) fn times(mut self, factor: i64) -> Self {
@@ -71,7 +79,8 @@ impl Relative {
         let mut months = self.months;
         if let Some(edge) = self.count_from {
             civil.day = 1;
-            civil.month = civil.month.wrapping_add(std::mem::take(&mut months)).wrapping_add((edge == Edge::Last).into());
+            civil.month =
+                civil.month.wrapping_add(std::mem::take(&mut months)).wrapping_add((edge == Edge::Last).into());
         }
         if self.land_on.is_some() {
             civil.day = 1;

@@ -38,7 +38,8 @@ struct Path {
 
 impl Path {
     fn new(timestamp: i64, latitude: f64, longitude: f64) -> Self {
-        let midnight = Civil { hour: 0, minute: 0, second: 0, ..Moment::new(timestamp, 0, Zone::current()).civil() }.seconds();
+        let midnight =
+            Civil { hour: 0, minute: 0, second: 0, ..Moment::new(timestamp, 0, Zone::current()).civil() }.seconds();
         // The elements count days from the last of 1999.
         let days = (midnight as f64 - 946_728_000.0) / DAY as f64 + 2.0 - longitude / 360.0;
         let (anomaly, perihelion) = (356.0470 + 0.985_600_258_5 * days, 282.9404 + 4.70935e-5 * days);
@@ -65,12 +66,25 @@ impl Path {
 }
 
 /// `side` is -1 for the morning and 1 for the evening.
-fn crossing(side: f64, timestamp: i64, format: i64, [latitude, longitude, zenith, offset]: [Option<f64>; 4]) -> Result<Value> {
+fn crossing(
+    side: f64,
+    timestamp: i64,
+    format: i64,
+    [latitude, longitude, zenith, offset]: [Option<f64>; 4],
+) -> Result<Value> {
     if !(SUNFUNCS_RET_TIMESTAMP..=SUNFUNCS_RET_DOUBLE).contains(&format) {
-        return Err(value_error!(2, "must be one of SUNFUNCS_RET_TIMESTAMP, SUNFUNCS_RET_STRING, or SUNFUNCS_RET_DOUBLE"));
+        return Err(value_error!(
+            2,
+            "must be one of SUNFUNCS_RET_TIMESTAMP, SUNFUNCS_RET_STRING, or SUNFUNCS_RET_DOUBLE"
+        ));
     }
-    let or_setting = |given: Option<f64>, name| given.unwrap_or_else(|| convert::str_to_float(&ini::get(name).unwrap_or_default()));
-    let path = Path::new(timestamp, or_setting(latitude, "date.default_latitude"), or_setting(longitude, "date.default_longitude"));
+    let or_setting =
+        |given: Option<f64>, name| given.unwrap_or_else(|| convert::str_to_float(&ini::get(name).unwrap_or_default()));
+    let path = Path::new(
+        timestamp,
+        or_setting(latitude, "date.default_latitude"),
+        or_setting(longitude, "date.default_longitude"),
+    );
     let zenith = or_setting(zenith, if side < 0.0 { "date.sunrise_zenith" } else { "date.sunset_zenith" });
     let Ok(half) = path.half_day(90.0 - zenith - path.radius) else { return Ok(Value::FALSE) };
     let offset = offset.unwrap_or_else(|| f64::from(Zone::current().shift_at(0).offset) / 3600.0);

@@ -1,6 +1,9 @@
 //! Choosing a filter, and applying it to values, arrays and the request's input.
 
-use php2rs::{Array, Callable, Here, Key, OrFalse, Result, Str, Value, check_stack, complain, literal, php_class, php_function, symbols, throw, type_error, value_error};
+use php2rs::{
+    Array, Callable, Here, Key, OrFalse, Result, Str, Value, check_stack, complain, literal, php_class, php_function,
+    symbols, throw, type_error, value_error,
+};
 
 use crate::constants::*;
 use crate::{sanitize, validate};
@@ -96,7 +99,9 @@ impl Filter {
     fn apply(&self, value: &Value) -> Result<Value> {
         match value.as_array() {
             Some(_) if self.has(FILTER_REQUIRE_SCALAR) => self.fail(format_args!("not a scalar value (got an array)")),
-            None if self.has(FILTER_REQUIRE_ARRAY) => self.fail(format_args!("not an array (got {})", value.type_name())),
+            None if self.has(FILTER_REQUIRE_ARRAY) => {
+                self.fail(format_args!("not an array (got {})", value.type_name()))
+            }
             None if self.has(FILTER_FORCE_ARRAY) => Ok(Array::list([self.scalar(value)?]).into()),
             _ => self.deeply(value, &mut Vec::new()),
         }
@@ -117,11 +122,16 @@ impl Filter {
     }
 
     fn scalar(&self, value: &Value) -> Result<Value> {
-        let result = match value.as_object().map(|object| object.class()).filter(|class| class.magic.to_string.is_none()) {
-            Some(class) => self.fail(format_args!("object of type {} has no __toString() method", class.name))?,
-            None => self.text(value.to_str()?)?,
+        let result =
+            match value.as_object().map(|object| object.class()).filter(|class| class.magic.to_string.is_none()) {
+                Some(class) => self.fail(format_args!("object of type {} has no __toString() method", class.name))?,
+                None => self.text(value.to_str()?)?,
+            };
+        let has_failed = if self.has(FILTER_NULL_ON_FAILURE) {
+            result.is_null()
+        } else {
+            matches!(result.view(), php2rs::View::Bool(false))
         };
-        let has_failed = if self.has(FILTER_NULL_ON_FAILURE) { result.is_null() } else { matches!(result.view(), php2rs::View::Bool(false)) };
         Ok(has_failed.then(|| self.option("default")).flatten().unwrap_or(result))
     }
 
@@ -131,9 +141,8 @@ impl Filter {
                 Ok(callback) => callback.call(Here, &mut [text.into()]),
                 Err(_) => Err(throw!(TypeError, "{}(): Option must be a valid callback", running())),
             },
-            (..FILTER_SANITIZE_STRING, Some(name)) => {
-                validate::validate(self, &text)?.map_or_else(|| self.fail(format_args!("filter {name} not satisfied by '{text}'")), Ok)
-            }
+            (..FILTER_SANITIZE_STRING, Some(name)) => validate::validate(self, &text)?
+                .map_or_else(|| self.fail(format_args!("filter {name} not satisfied by '{text}'")), Ok),
             _ => sanitize::sanitize(self, text),
         }
     }
@@ -157,26 +166,51 @@ fn filter_has_var(input_type: i64, var_name: &Str) -> Result<bool> {
 }
 
 #[php_function]
-fn filter_input(r#type: i64, var_name: &Str, #[default(FILTER_DEFAULT)] filter: i64, #[ty("array|int")] #[default(0)] options: &Value) -> Result<Value> {
+fn filter_input(
+    r#type: i64,
+    var_name: &Str,
+    #[default(FILTER_DEFAULT)] filter: i64,
+    #[ty("array|int")]
+    #[default(0)]
+    options: &Value,
+) -> Result<Value> {
     if !is_known(filter)? {
         return Ok(Value::FALSE);
     }
     let filter = Filter::new(filter, options, 4)?;
     match input(r#type)?.and_then(|input| input.value(var_name)) {
         Some(value) => filter.apply(&value),
-        None if filter.has(FILTER_THROW_ON_FAILURE) => Err(throw!(FilterFailedException, "input value '{var_name}' not found")),
+        None if filter.has(FILTER_THROW_ON_FAILURE) => {
+            Err(throw!(FilterFailedException, "input value '{var_name}' not found"))
+        }
         // The flag swaps the results for a missing and an invalid value.
-        None => Ok(filter.option("default").unwrap_or(if filter.has(FILTER_NULL_ON_FAILURE) { Value::FALSE } else { Value::NULL })),
+        None => Ok(filter.option("default").unwrap_or(if filter.has(FILTER_NULL_ON_FAILURE) {
+            Value::FALSE
+        } else {
+            Value::NULL
+        })),
     }
 }
 
 #[php_function]
-fn filter_var(value: &Value, #[default(FILTER_DEFAULT)] filter: i64, #[ty("array|int")] #[default(0)] options: &Value) -> Result<Value> {
+fn filter_var(
+    value: &Value,
+    #[default(FILTER_DEFAULT)] filter: i64,
+    #[ty("array|int")]
+    #[default(0)]
+    options: &Value,
+) -> Result<Value> {
     if is_known(filter)? { Filter::new(filter, options, 3)?.apply(value) } else { Ok(Value::FALSE) }
 }
 
 #[php_function(returns = "array|false|null")]
-fn filter_input_array(r#type: i64, #[ty("array|int")] #[default(FILTER_DEFAULT)] options: &Value, #[default(true)] add_empty: bool) -> Result<Value> {
+fn filter_input_array(
+    r#type: i64,
+    #[ty("array|int")]
+    #[default(FILTER_DEFAULT)]
+    options: &Value,
+    #[default(true)] add_empty: bool,
+) -> Result<Value> {
     if !options.as_int().map_or(Ok(true), is_known)? {
         return Ok(Value::FALSE);
     }
@@ -184,7 +218,13 @@ fn filter_input_array(r#type: i64, #[ty("array|int")] #[default(FILTER_DEFAULT)]
 }
 
 #[php_function(returns = "array|false|null")]
-fn filter_var_array(array: &Array, #[ty("array|int")] #[default(FILTER_DEFAULT)] options: &Value, #[default(true)] add_empty: bool) -> Result<Value> {
+fn filter_var_array(
+    array: &Array,
+    #[ty("array|int")]
+    #[default(FILTER_DEFAULT)]
+    options: &Value,
+    #[default(true)] add_empty: bool,
+) -> Result<Value> {
     if options.as_int().map_or(Ok(true), is_known)? { filter_each(array, options, add_empty) } else { Ok(Value::FALSE) }
 }
 
@@ -199,7 +239,9 @@ fn filter_each(array: &Array, options: &Value, adds_missing: bool) -> Result<Val
             (Key::Str(name), _) if name.is_empty() => return Err(value_error!(2, "cannot contain empty keys")),
             (_, None) if adds_missing => results.insert(key, Value::NULL),
             (_, None) => {}
-            (_, Some(value)) if definition.as_array().is_some() => results.insert(key, Filter::new(FILTER_DEFAULT, &definition, 2)?.apply(&value)?),
+            (_, Some(value)) if definition.as_array().is_some() => {
+                results.insert(key, Filter::new(FILTER_DEFAULT, &definition, 2)?.apply(&value)?)
+            }
             (_, Some(value)) => {
                 let id = definition.to_int()?;
                 is_known(id)?;
@@ -217,5 +259,10 @@ fn filter_list() -> Array {
 
 #[php_function]
 fn filter_id(name: &Str) -> OrFalse<i64> {
-    OrFalse(FILTERS.iter().find(|filter| *name == *filter.0 || *name == *"bool" && filter.1 == FILTER_VALIDATE_BOOL).map(|filter| filter.1))
+    OrFalse(
+        FILTERS
+            .iter()
+            .find(|filter| *name == *filter.0 || *name == *"bool" && filter.1 == FILTER_VALIDATE_BOOL)
+            .map(|filter| filter.1),
+    )
 }

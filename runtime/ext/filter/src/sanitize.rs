@@ -32,7 +32,9 @@ pub(crate) fn sanitize(filter: &Filter, text: Str) -> Result<Value> {
         _ => byte == b'&' && filter.has(FILTER_FLAG_ENCODE_AMP),
     };
     Ok(match filter.id {
-        FILTER_SANITIZE_EMAIL => keep(&text, |byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-=?^_`{|}~@.[]".contains(&byte)),
+        FILTER_SANITIZE_EMAIL => {
+            keep(&text, |byte| byte.is_ascii_alphanumeric() || b"!#$%&'*+-=?^_`{|}~@.[]".contains(&byte))
+        }
         FILTER_SANITIZE_URL => keep(&text, is_url_byte),
         FILTER_SANITIZE_NUMBER_INT | FILTER_SANITIZE_NUMBER_FLOAT => keep(&text, |byte| match byte {
             b'0'..=b'9' | b'+' | b'-' => true,
@@ -53,12 +55,19 @@ pub(crate) fn sanitize(filter: &Filter, text: Str) -> Result<Value> {
                     true if id == FILTER_SANITIZE_ENCODED => write!(clean, "%{byte:02X}"),
                     true => write!(clean, "&#{byte};"),
                     // Here a `<` opens a tag even before a space, which `strip_tags` would take for text.
-                    false if id == FILTER_SANITIZE_STRING && byte.is_ascii_whitespace() && clean.ends_with(b"<") => clean.push_byte(b'x'),
+                    false if id == FILTER_SANITIZE_STRING && byte.is_ascii_whitespace() && clean.ends_with(b"<") => {
+                        clean.push_byte(b'x')
+                    }
                     false => clean.push_byte(byte),
                 }
             }
-            let clean = if id == FILTER_SANITIZE_STRING { builtin("strip_tags", &mut [clean.into()])?.to_str()? } else { clean.finish() };
-            let may_be_null = matches!(id, FILTER_SANITIZE_STRING | FILTER_UNSAFE_RAW) && filter.has(FILTER_FLAG_EMPTY_STRING_NULL);
+            let clean = if id == FILTER_SANITIZE_STRING {
+                builtin("strip_tags", &mut [clean.into()])?.to_str()?
+            } else {
+                clean.finish()
+            };
+            let may_be_null =
+                matches!(id, FILTER_SANITIZE_STRING | FILTER_UNSAFE_RAW) && filter.has(FILTER_FLAG_EMPTY_STRING_NULL);
             if may_be_null && clean.is_empty() { Value::NULL } else { clean.into() }
         }
     })

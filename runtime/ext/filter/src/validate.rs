@@ -39,17 +39,27 @@ fn text_option(filter: &Filter, name: &str) -> Option<Str> {
 }
 
 fn byte_option(filter: &Filter, name: &str) -> Result<Option<u8>> {
-    text_option(filter, name).map(|text| if let [byte] = *text { Ok(byte) } else { Err(bad_option(name, "must be one character long")) }).transpose()
+    text_option(filter, name)
+        .map(|text| if let [byte] = *text { Ok(byte) } else { Err(bad_option(name, "must be one character long")) })
+        .transpose()
 }
 
-fn within<T: PartialOrd + Into<Value>>(filter: &Filter, number: Option<T>, convert: fn(&Value) -> Result<T>) -> Result<Option<Value>> {
+fn within<T: PartialOrd + Into<Value>>(
+    filter: &Filter,
+    number: Option<T>,
+    convert: fn(&Value) -> Result<T>,
+) -> Result<Option<Value>> {
     let bound = |name| filter.option(name).as_ref().map(convert).transpose();
     let (least, most) = (bound("min_range")?, bound("max_range")?);
-    Ok(number.filter(|number| least.is_none_or(|least| least <= *number) && most.is_none_or(|most| *number <= most)).map(T::into))
+    Ok(number
+        .filter(|number| least.is_none_or(|least| least <= *number) && most.is_none_or(|most| *number <= most))
+        .map(T::into))
 }
 
 fn int(filter: &Filter, text: &str) -> Option<i64> {
-    let unsigned = |digits: &str, radix| u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+')).map(|it| it as i64);
+    let unsigned = |digits: &str, radix| {
+        u64::from_str_radix(digits, radix).ok().filter(|_| !digits.starts_with('+')).map(|it| it as i64)
+    };
     match text.as_bytes() {
         b"0" | b"+0" | b"-0" => Some(0),
         [b'0', b'x' | b'X', ..] if filter.has(FILTER_FLAG_ALLOW_HEX) => unsigned(&text[2..], 16),
@@ -67,16 +77,21 @@ fn float(filter: &Filter, text: &[u8]) -> Result<Option<f64>> {
         return Err(bad_option("thousand", "must not be empty"));
     }
     let (sign, unsigned) = text.split_at(matches!(text, [b'+' | b'-', ..]).into());
-    let (whole, rest) = unsigned.split_at(unsigned.iter().position(|&byte| byte == point || b"eE".contains(&byte)).unwrap_or(unsigned.len()));
-    let groups: Vec<_> = whole.split(|byte| filter.has(FILTER_FLAG_ALLOW_THOUSAND) && separators.contains(byte)).collect();
-    let is_grouped = groups.len() == 1 || (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
+    let (whole, rest) = unsigned
+        .split_at(unsigned.iter().position(|&byte| byte == point || b"eE".contains(&byte)).unwrap_or(unsigned.len()));
+    let groups: Vec<_> =
+        whole.split(|byte| filter.has(FILTER_FLAG_ALLOW_THOUSAND) && separators.contains(byte)).collect();
+    let is_grouped =
+        groups.len() == 1 || (1..=3).contains(&groups[0].len()) && groups[1..].iter().all(|group| group.len() == 3);
     let (dot, rest) = rest.strip_prefix(&[point]).map_or((&b""[..], rest), |rest| (b".", rest));
     let digits = groups.concat();
     if !is_grouped || !digits.iter().all(u8::is_ascii_digit) {
         return Ok(None);
     }
-    let is_zero = !digits.iter().chain(rest.iter().take_while(|byte| byte.is_ascii_digit())).any(|&digit| digit != b'0');
-    Ok(parse(&[sign, &digits, dot, rest].concat()).filter(|&float: &f64| float.is_finite() && (float != 0.0 || is_zero)))
+    let is_zero =
+        !digits.iter().chain(rest.iter().take_while(|byte| byte.is_ascii_digit())).any(|&digit| digit != b'0');
+    Ok(parse(&[sign, &digits, dot, rest].concat())
+        .filter(|&float: &f64| float.is_finite() && (float != 0.0 || is_zero)))
 }
 
 fn labels(name: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -84,11 +99,17 @@ fn labels(name: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn is_domain(name: &[u8]) -> bool {
-    name.is_empty() || name.len() - usize::from(name.ends_with(b".")) <= 253 && labels(name).all(|label| (1..=63).contains(&label.len()))
+    name.is_empty()
+        || name.len() - usize::from(name.ends_with(b".")) <= 253
+            && labels(name).all(|label| (1..=63).contains(&label.len()))
 }
 
 fn is_host_name(name: &[u8]) -> bool {
-    let is_label = |label: &[u8]| !label.starts_with(b"-") && !label.ends_with(b"-") && label.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-');
+    let is_label = |label: &[u8]| {
+        !label.starts_with(b"-")
+            && !label.ends_with(b"-")
+            && label.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'-')
+    };
     !name.is_empty() && is_domain(name) && labels(name).all(is_label)
 }
 
@@ -96,8 +117,11 @@ fn is_url(filter: &Filter, text: &Str) -> Result<bool> {
     let Some(parts) = builtin("parse_url", &mut [text.into()])?.into_array() else { return Ok(false) };
     let part = |name: &str| parts.value(&Str::from(name)).and_then(Value::into_str);
     let is_credential = |text: Str| {
-        let is_escape = |at: usize| text.get(at + 1..at + 3).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
-        text.iter().enumerate().all(|(at, byte)| byte.is_ascii_alphanumeric() || b"-._~!$&'()*+,;=:".contains(byte) || *byte == b'%' && is_escape(at))
+        let is_escape =
+            |at: usize| text.get(at + 1..at + 3).is_some_and(|digits| digits.iter().all(u8::is_ascii_hexdigit));
+        text.iter().enumerate().all(|(at, byte)| {
+            byte.is_ascii_alphanumeric() || b"-._~!$&'()*+,;=:".contains(byte) || *byte == b'%' && is_escape(at)
+        })
     };
     let has_host = match (part("scheme"), part("host")) {
         (None, _) => false,
@@ -111,16 +135,28 @@ fn is_url(filter: &Filter, text: &Str) -> Result<bool> {
     Ok(has_host
         && text.iter().copied().all(crate::sanitize::is_url_byte)
         && ["user", "pass"].into_iter().filter_map(part).all(is_credential)
-        && [(FILTER_FLAG_PATH_REQUIRED, "path"), (FILTER_FLAG_QUERY_REQUIRED, "query")].into_iter().all(|(flag, name)| !filter.has(flag) || part(name).is_some()))
+        && [(FILTER_FLAG_PATH_REQUIRED, "path"), (FILTER_FLAG_QUERY_REQUIRED, "query")]
+            .into_iter()
+            .all(|(flag, name)| !filter.has(flag) || part(name).is_some()))
 }
 
 fn is_email(filter: &Filter, text: &str) -> bool {
     let Some((local, domain)) = text.rsplit_once('@') else { return false };
     let is_domain = match domain.as_bytes() {
-        [b'[', address @ .., b']'] => address.strip_prefix(b"IPv6:").map_or_else(|| parse::<Ipv4Addr>(address).is_some(), |address| parse::<Ipv6Addr>(address).is_some()),
-        name => is_host_name(name) && domain.rsplit_once('.').is_some_and(|(_, top)| top.starts_with(|char: char| char.is_ascii_alphabetic())),
+        [b'[', address @ .., b']'] => address
+            .strip_prefix(b"IPv6:")
+            .map_or_else(|| parse::<Ipv4Addr>(address).is_some(), |address| parse::<Ipv6Addr>(address).is_some()),
+        name => {
+            is_host_name(name)
+                && domain
+                    .rsplit_once('.')
+                    .is_some_and(|(_, top)| top.starts_with(|char: char| char.is_ascii_alphabetic()))
+        }
     };
-    is_domain && text.len() <= 254 && local.chars().count() <= 64 && is_local_part(local, filter.has(FILTER_FLAG_EMAIL_UNICODE))
+    is_domain
+        && text.len() <= 254
+        && local.chars().count() <= 64
+        && is_local_part(local, filter.has(FILTER_FLAG_EMAIL_UNICODE))
 }
 
 /// Atoms and quoted strings, between dots.
@@ -137,7 +173,10 @@ fn is_local_part(text: &str, allows_unicode: bool) -> bool {
                     _ => return false,
                 }
             }
-        } else if std::iter::from_fn(|| chars.next_if(|&char| is_letter(char) || "!#$%&'*+-/=?^_`{|}~".contains(char))).count() == 0 {
+        } else if std::iter::from_fn(|| chars.next_if(|&char| is_letter(char) || "!#$%&'*+-/=?^_`{|}~".contains(char)))
+            .count()
+            == 0
+        {
             return false;
         }
         match chars.next() {
@@ -175,5 +214,8 @@ fn is_mac(text: &[u8], wanted: Option<u8>) -> bool {
         (17, Some(&separator @ (b'-' | b':'))) => (separator, 2),
         _ => return false,
     };
-    wanted.is_none_or(|wanted| wanted == separator) && text.split(|&byte| byte == separator).all(|group| group.len() == width && group.iter().all(u8::is_ascii_hexdigit))
+    wanted.is_none_or(|wanted| wanted == separator)
+        && text
+            .split(|&byte| byte == separator)
+            .all(|group| group.len() == width && group.iter().all(u8::is_ascii_hexdigit))
 }

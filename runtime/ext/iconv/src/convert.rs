@@ -50,8 +50,15 @@ pub(crate) type Outcome<T> = std::result::Result<T, Fault>;
 pub(crate) fn report<T>(outcome: Outcome<Option<T>>) -> Result<OrFalse<T>> {
     match outcome {
         Ok(value) => return Ok(OrFalse(value)),
-        Err(Fault::LongName) => complain!(WARNING, "Encoding parameter exceeds the maximum allowed length of {LONGEST_NAME} characters"),
-        Err(Fault::Unknown { from, to }) => complain!(WARNING, "Wrong encoding, conversion from \"{}\" to \"{}\" is not allowed", Text(&from), Text(&to)),
+        Err(Fault::LongName) => {
+            complain!(WARNING, "Encoding parameter exceeds the maximum allowed length of {LONGEST_NAME} characters")
+        }
+        Err(Fault::Unknown { from, to }) => complain!(
+            WARNING,
+            "Wrong encoding, conversion from \"{}\" to \"{}\" is not allowed",
+            Text(&from),
+            Text(&to)
+        ),
         Err(Fault::Illegal) => complain!(NOTICE, "Detected an illegal character in input string"),
         Err(Fault::Incomplete) => complain!(NOTICE, "Detected an incomplete multibyte character in input string"),
         Err(Fault::Malformed) => complain!(WARNING, "Malformed string"),
@@ -61,7 +68,8 @@ pub(crate) fn report<T>(outcome: Outcome<Option<T>>) -> Result<OrFalse<T>> {
 
 fn find(name: &[u8]) -> Option<&'static Encoding> {
     let name = name.split(|&byte| byte == b'/').next()?;
-    let squeezed = |name: &[u8]| name.iter().filter(|byte| !b"-_".contains(byte)).map(u8::to_ascii_uppercase).collect::<Vec<_>>();
+    let squeezed =
+        |name: &[u8]| name.iter().filter(|byte| !b"-_".contains(byte)).map(u8::to_ascii_uppercase).collect::<Vec<_>>();
     Encoding::find(if name.is_empty() { b"UTF-8" } else { name })
         .or_else(|| php2rs_encoding::ENCODINGS.iter().find(|it| squeezed(it.name.as_bytes()) == squeezed(name)))
 }
@@ -78,7 +86,8 @@ impl Converter {
         if from.len().max(to.len()) >= LONGEST_NAME {
             return Err(Fault::LongName);
         }
-        let has = |option: &[u8]| to.split(|byte| b"/,".contains(byte)).skip(1).any(|it| it.eq_ignore_ascii_case(option));
+        let has =
+            |option: &[u8]| to.split(|byte| b"/,".contains(byte)).skip(1).any(|it| it.eq_ignore_ascii_case(option));
         let (from, to) = find(from).zip(find(to)).ok_or_else(|| Fault::Unknown { from: from.into(), to: to.into() })?;
         Ok(Self { from, to, ignores: has(b"IGNORE"), transliterates: has(b"TRANSLIT") })
     }
@@ -136,7 +145,8 @@ fn transliterate(char: char) -> Option<String> {
 fn iconv(from_encoding: &Str, to_encoding: &Str, string: &Str) -> Result<OrFalse<Str>> {
     report(Converter::new(from_encoding, to_encoding).and_then(|converter| {
         let Converter { from, to, .. } = converter;
-        let is_same = from.extends_ascii() && to.extends_ascii() && string.is_ascii() || from.is_utf8() && to.is_utf8() && from.is_valid(string);
+        let is_same = from.extends_ascii() && to.extends_ascii() && string.is_ascii()
+            || from.is_utf8() && to.is_utf8() && from.is_valid(string);
         Ok(Some(if is_same { string.clone() } else { Str::new(&converter.convert(string)?) }))
     }))
 }
@@ -157,5 +167,8 @@ fn iconv_get_encoding(#[default("all")] r#type: &Str) -> Value {
         KINDS.iter().for_each(|&kind| all.insert(&Str::from(kind), configured(kind)));
         return all.into();
     }
-    KINDS.iter().find(|kind| r#type.eq_ignore_ascii_case(kind.as_bytes())).map_or(Value::FALSE, |kind| configured(kind).into())
+    KINDS
+        .iter()
+        .find(|kind| r#type.eq_ignore_ascii_case(kind.as_bytes()))
+        .map_or(Value::FALSE, |kind| configured(kind).into())
 }

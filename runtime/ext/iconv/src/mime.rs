@@ -17,7 +17,8 @@ const ICONV_MIME_DECODE_CONTINUE_ON_ERROR: i64 = 2;
 fn iconv_mime_encode(field_name: &Str, field_value: &Str, #[default([])] options: &Array) -> Result<OrFalse<Str>> {
     let text = |name| options.value(&name).and_then(Value::into_str);
     let scheme = text(literal!("scheme")).and_then(|name| Scheme::named(&name)).unwrap_or(Scheme::Base64);
-    let [from, to] = [literal!("input-charset"), literal!("output-charset")].map(|name| or_internal(text(name).as_ref()));
+    let [from, to] =
+        [literal!("input-charset"), literal!("output-charset")].map(|name| or_internal(text(name).as_ref()));
     let line = options.value(&literal!("line-length")).map_or(Ok(76), |it| it.to_int())?.max(0) as usize;
     let newline = options.value(&literal!("line-break-chars")).map_or(Ok("\r\n".into()), |it| it.to_str())?;
     report(Converter::new(&from, &to).and_then(|converter| {
@@ -33,7 +34,9 @@ fn iconv_mime_encode(field_name: &Str, field_value: &Str, #[default([])] options
             let is_plain = |byte: u8| byte.is_ascii_graphic() && !b"=?_".contains(&byte);
             // PHP keeps room in each Base64 word for a sequence that ends a shift.
             let usable = if scheme == Scheme::Base64 { room.saturating_sub(4) } else { room };
-            header.extend(take_word(&mut rest, usable, |part| scheme.word(&to, &converter.encode(part).unwrap_or_default(), is_plain)));
+            header.extend(take_word(&mut rest, usable, |part| {
+                scheme.word(&to, &converter.encode(part).unwrap_or_default(), is_plain)
+            }));
             if rest.is_empty() {
                 return Ok(Some(Str::new(&header)));
             }
@@ -44,7 +47,8 @@ fn iconv_mime_encode(field_name: &Str, field_value: &Str, #[default([])] options
 /// Decodes one header, and moves `text` past it.
 fn decode(text: &mut &[u8], mode: i64, to: &[u8]) -> Outcome<Vec<u8>> {
     let plain = Converter::new(b"ASCII", to)?;
-    let (is_strict, continues) = (mode & ICONV_MIME_DECODE_STRICT != 0, mode & ICONV_MIME_DECODE_CONTINUE_ON_ERROR != 0);
+    let (is_strict, continues) =
+        (mode & ICONV_MIME_DECODE_STRICT != 0, mode & ICONV_MIME_DECODE_CONTINUE_ON_ERROR != 0);
     let (mut decoded, mut follows_word) = (Vec::new(), false);
     while !text.is_empty() {
         let blank = text.iter().take_while(|byte| b" \t".contains(byte)).count();
@@ -67,7 +71,9 @@ fn decode(text: &mut &[u8], mode: i64, to: &[u8]) -> Outcome<Vec<u8>> {
                 length = word.length;
                 let is_joined = is_strict && text.get(length).is_some_and(|byte| !byte.is_ascii_whitespace());
                 let unknown = |_| Fault::Unknown { from: "???".into(), to: to.into() };
-                (!is_joined).then(|| Converter::new(word.charset, to).map_err(unknown)?.convert(&word.bytes)).transpose()
+                (!is_joined)
+                    .then(|| Converter::new(word.charset, to).map_err(unknown)?.convert(&word.bytes))
+                    .transpose()
             });
             match word {
                 Ok(Some(bytes)) => {
@@ -88,12 +94,20 @@ fn decode(text: &mut &[u8], mode: i64, to: &[u8]) -> Outcome<Vec<u8>> {
 }
 
 #[php_function]
-fn iconv_mime_decode(string: &Str, #[default(0)] mode: i64, #[default(null)] encoding: Option<&Str>) -> Result<OrFalse<Str>> {
+fn iconv_mime_decode(
+    string: &Str,
+    #[default(0)] mode: i64,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<OrFalse<Str>> {
     report(decode(&mut &string[..], mode, &or_internal(encoding)).map(|text| Some(Str::new(&text))))
 }
 
 #[php_function]
-fn iconv_mime_decode_headers(headers: &Str, #[default(0)] mode: i64, #[default(null)] encoding: Option<&Str>) -> Result<OrFalse<Array>> {
+fn iconv_mime_decode_headers(
+    headers: &Str,
+    #[default(0)] mode: i64,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<OrFalse<Array>> {
     let (mut rest, mut fields, to) = (&headers[..], Array::new(), or_internal(encoding));
     loop {
         let line = match decode(&mut rest, mode, &to) {

@@ -16,7 +16,11 @@ fn to_utf8(text: &Str, encoding: &Str) -> Outcome<Str> {
         Fault::Unknown { from, .. } => Fault::Unknown { from, to: "UCS-4LE".into() },
         other => other,
     })?;
-    Ok(if converter.from.is_utf8() && utf8::is_valid(text) { text.clone() } else { Str::new(&converter.convert(text)?) })
+    Ok(if converter.from.is_utf8() && utf8::is_valid(text) {
+        text.clone()
+    } else {
+        Str::new(&converter.convert(text)?)
+    })
 }
 
 #[php_function]
@@ -25,13 +29,19 @@ fn iconv_strlen(string: &Str, #[default(null)] encoding: Option<&Str>) -> Result
 }
 
 #[php_function]
-fn iconv_substr(string: &Str, offset: i64, #[default(null)] length: Option<i64>, #[default(null)] encoding: Option<&Str>) -> Result<OrFalse<Str>> {
+fn iconv_substr(
+    string: &Str,
+    offset: i64,
+    #[default(null)] length: Option<i64>,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<OrFalse<Str>> {
     let encoding = or_internal(encoding);
     report(to_utf8(string, &encoding).and_then(|text| {
         let total = utf8::count(&text) as i64;
         let start = if offset < 0 { offset + total } else { offset }.clamp(0, total);
         let end = length.map_or(total, |length| length.saturating_add(if length < 0 { total } else { start }));
-        let [start, end] = [start, end.clamp(start, total)].map(|index| utf8::offset(&text, index as usize).unwrap_or(text.len()));
+        let [start, end] =
+            [start, end.clamp(start, total)].map(|index| utf8::offset(&text, index as usize).unwrap_or(text.len()));
         Ok(Some(Str::new(&Converter::new(b"UTF-8", &encoding)?.convert(&text[start..end])?)))
     }))
 }
@@ -42,7 +52,12 @@ fn both(haystack: &Str, needle: &Str, encoding: Option<&Str>) -> Result<Option<(
 }
 
 #[php_function]
-fn iconv_strpos(haystack: &Str, needle: &Str, #[default(0)] offset: i64, #[default(null)] encoding: Option<&Str>) -> Result<OrFalse<usize>> {
+fn iconv_strpos(
+    haystack: &Str,
+    needle: &Str,
+    #[default(0)] offset: i64,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<OrFalse<usize>> {
     let Some((haystack, needle)) = both(haystack, needle, encoding)? else { return Ok(OrFalse(None)) };
     let index = usize::try_from(if offset < 0 { offset + utf8::count(&haystack) as i64 } else { offset }).ok();
     let start = index.and_then(|index| utf8::offset(&haystack, index));

@@ -51,11 +51,16 @@ fn comparable(text: &[u8], case: Case) -> Option<(String, Vec<usize>)> {
 }
 
 fn find(haystack: &[u8], needle: &[u8], offset: i64, which: Which, case: Case) -> Result<Option<usize>> {
-    let Some(((text, starts), (needle, _))) = comparable(haystack, case).zip(comparable(needle, case)) else { return Ok(None) };
+    let Some(((text, starts), (needle, _))) = comparable(haystack, case).zip(comparable(needle, case)) else {
+        return Ok(None);
+    };
     let count = starts.len() - 1;
-    let from = usize::try_from(if offset < 0 { offset + count as i64 } else { offset }).ok().filter(|&from| from <= count);
+    let from =
+        usize::try_from(if offset < 0 { offset + count as i64 } else { offset }).ok().filter(|&from| from <= count);
     let from = from.ok_or_else(|| value_error!(3, "must be contained in argument #1 ($haystack)"))?;
-    let matches = |&index: &usize| text[starts[index]..].starts_with(&needle) && starts.binary_search(&(starts[index] + needle.len())).is_ok();
+    let matches = |&index: &usize| {
+        text[starts[index]..].starts_with(&needle) && starts.binary_search(&(starts[index] + needle.len())).is_ok()
+    };
     Ok(match which {
         Which::First => (from..=count).find(matches),
         Which::Last if offset < 0 => (0..=from).rfind(matches),
@@ -87,11 +92,20 @@ searches! {
 
 #[php_function(returns = "int|false|null")]
 fn grapheme_strlen(string: &Str) -> Option<usize> {
-    if string.is_ascii() && !string.contains(&b'\r') { Some(string.len()) } else { Some(str::from_utf8(string).ok()?.graphemes(true).count()) }
+    if string.is_ascii() && !string.contains(&b'\r') {
+        Some(string.len())
+    } else {
+        Some(str::from_utf8(string).ok()?.graphemes(true).count())
+    }
 }
 
 #[php_function]
-fn grapheme_substr(string: &Str, offset: i64, #[default(null)] length: Option<i64>, #[default("")] locale: &Str) -> Result<OrFalse<Str>> {
+fn grapheme_substr(
+    string: &Str,
+    offset: i64,
+    #[default(null)] length: Option<i64>,
+    #[default("")] locale: &Str,
+) -> Result<OrFalse<Str>> {
     if let Some(index) = [offset, length.unwrap_or(0)].iter().position(|&it| i32::try_from(it).is_err()) {
         return Err(value_error!(index + 2, "is too large"));
     }
@@ -118,42 +132,71 @@ fn grapheme_str_split(string: &Str, #[default(1)] length: i64) -> Result<OrFalse
 }
 
 #[php_function]
-fn grapheme_levenshtein(string1: &Str, string2: &Str, #[default(1)] insertion_cost: i64, #[default(1)] replacement_cost: i64, #[default(1)] deletion_cost: i64, #[default("")] locale: &Str) -> Result<OrFalse<usize>> {
-    let (insertion, replacement, deletion) = (amount(insertion_cost, 3)?, amount(replacement_cost, 4)?, amount(deletion_cost, 5)?);
-    Ok(OrFalse(comparable(string1, Case::Exact).zip(comparable(string2, Case::Exact)).map(|((from, starts), (to, others))| {
-        let mut row: Vec<_> = (0..others.len()).map(|count| count * insertion).collect();
-        for old in starts.windows(2).map(|it| &from[it[0]..it[1]]) {
-            let mut diagonal = row[0];
-            row[0] += deletion;
-            for (at, new) in others.windows(2).map(|it| &to[it[0]..it[1]]).enumerate() {
-                let cost = (diagonal + if old == new { 0 } else { replacement }).min(row[at] + insertion).min(row[at + 1] + deletion);
-                diagonal = std::mem::replace(&mut row[at + 1], cost);
+fn grapheme_levenshtein(
+    string1: &Str,
+    string2: &Str,
+    #[default(1)] insertion_cost: i64,
+    #[default(1)] replacement_cost: i64,
+    #[default(1)] deletion_cost: i64,
+    #[default("")] locale: &Str,
+) -> Result<OrFalse<usize>> {
+    let (insertion, replacement, deletion) =
+        (amount(insertion_cost, 3)?, amount(replacement_cost, 4)?, amount(deletion_cost, 5)?);
+    Ok(OrFalse(comparable(string1, Case::Exact).zip(comparable(string2, Case::Exact)).map(
+        |((from, starts), (to, others))| {
+            let mut row: Vec<_> = (0..others.len()).map(|count| count * insertion).collect();
+            for old in starts.windows(2).map(|it| &from[it[0]..it[1]]) {
+                let mut diagonal = row[0];
+                row[0] += deletion;
+                for (at, new) in others.windows(2).map(|it| &to[it[0]..it[1]]).enumerate() {
+                    let cost = (diagonal + if old == new { 0 } else { replacement })
+                        .min(row[at] + insertion)
+                        .min(row[at + 1] + deletion);
+                    diagonal = std::mem::replace(&mut row[at + 1], cost);
+                }
             }
-        }
-        row[others.len() - 1]
-    })))
+            row[others.len() - 1]
+        },
+    )))
 }
 
 #[php_function]
-fn grapheme_extract(haystack: &Str, size: i64, #[default(GRAPHEME_EXTR_COUNT)] r#type: i64, #[default(0)] offset: i64, #[default(null)] next: Option<&Ref>) -> Result<OrFalse<Str>> {
-    let set_next = |at: i64| next.into_iter().for_each(|next| drop(next.edit(|value| std::mem::replace(value, Value::from(at)))));
+fn grapheme_extract(
+    haystack: &Str,
+    size: i64,
+    #[default(GRAPHEME_EXTR_COUNT)] r#type: i64,
+    #[default(0)] offset: i64,
+    #[default(null)] next: Option<&Ref>,
+) -> Result<OrFalse<Str>> {
+    let set_next =
+        |at: i64| next.into_iter().for_each(|next| drop(next.edit(|value| std::mem::replace(value, Value::from(at)))));
     let offset = if offset < 0 { offset + haystack.len() as i64 } else { offset };
     set_next(offset);
     let cost: fn(&str) -> usize = match r#type {
         GRAPHEME_EXTR_COUNT => |_| 1,
         GRAPHEME_EXTR_MAXBYTES => str::len,
         GRAPHEME_EXTR_MAXCHARS => |grapheme| grapheme.chars().count(),
-        _ => return Err(value_error!(3, "must be one of GRAPHEME_EXTR_COUNT, GRAPHEME_EXTR_MAXBYTES, or GRAPHEME_EXTR_MAXCHARS")),
+        _ => {
+            return Err(value_error!(
+                3,
+                "must be one of GRAPHEME_EXTR_COUNT, GRAPHEME_EXTR_MAXBYTES, or GRAPHEME_EXTR_MAXCHARS"
+            ));
+        }
     };
     let size = usize::try_from(size).map_err(|_| value_error!(2, "must be greater than or equal to 0"))?;
-    let start = usize::try_from(offset).ok().and_then(|offset| (offset..haystack.len()).find(|&at| haystack[at] & 0xc0 != 0x80));
+    let start = usize::try_from(offset)
+        .ok()
+        .and_then(|offset| (offset..haystack.len()).find(|&at| haystack[at] & 0xc0 != 0x80));
     let Some(start) = start else { return Ok(OrFalse(None)) };
     // Only as much is read as is taken, so that a loop over a long text stays linear.
     let mut window = size.saturating_add(16);
     let length = loop {
         let rest = &haystack[start..haystack.len().min(start.saturating_add(window))];
         let (valid, mut left) = (rest.utf8_chunks().next().map_or("", |chunk| chunk.valid()), size);
-        let length: usize = valid.graphemes(true).map_while(|it| left.checked_sub(cost(it)).map(|rest| left = rest).map(|()| it.len())).sum();
+        let length: usize = valid
+            .graphemes(true)
+            .map_while(|it| left.checked_sub(cost(it)).map(|rest| left = rest).map(|()| it.len()))
+            .sum();
         if length < valid.len() || rest.len() < window {
             break length;
         }

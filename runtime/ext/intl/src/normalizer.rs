@@ -23,7 +23,9 @@ fn normalize(text: &Str, form: i64) -> Result<Option<Str>> {
         Normalizer::NFKC_CF => |text| Some(fold(text)),
         _ => return Err(value_error!(2, "must be a a valid normalization form")),
     };
-    Ok(str::from_utf8(text).ok().map(|valid| change(valid).map_or_else(|| text.clone(), |changed| changed.as_str().into())))
+    Ok(str::from_utf8(text)
+        .ok()
+        .map(|valid| change(valid).map_or_else(|| text.clone(), |changed| changed.as_str().into())))
 }
 
 struct Normalizer;

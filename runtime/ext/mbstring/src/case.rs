@@ -49,7 +49,10 @@ fn is_ignorable(char: char) -> bool {
     use GeneralCategory::{EnclosingMark, Format, ModifierLetter, ModifierSymbol, NonspacingMark};
     !char.is_ascii_alphanumeric()
         && ("'.:·\u{387}՟״‘’․‧︓﹒﹕＇．：".contains(char)
-            || matches!(char.general_category(), NonspacingMark | EnclosingMark | Format | ModifierLetter | ModifierSymbol))
+            || matches!(
+                char.general_category(),
+                NonspacingMark | EnclosingMark | Format | ModifierLetter | ModifierSymbol
+            ))
 }
 
 fn push_mapped(points: &mut Vec<u32>, char: char, case: Case, mapping: Mapping) {
@@ -82,7 +85,11 @@ fn change(text: &Str, case: Case, mapping: Mapping, encoding: &Encoding) -> Str 
     let is_turkish = encoding.name == "ISO-8859-9";
     if case != Case::Title && encoding.extends_ascii() && !is_turkish && text.is_ascii() {
         let mut changed = text.clone();
-        if case == Case::Upper { changed.edit(0).make_ascii_uppercase() } else { changed.edit(0).make_ascii_lowercase() }
+        if case == Case::Upper {
+            changed.edit(0).make_ascii_uppercase()
+        } else {
+            changed.edit(0).make_ascii_lowercase()
+        }
         return changed;
     }
     let source = encoding.decode(text);
@@ -100,7 +107,13 @@ fn change(text: &Str, case: Case, mapping: Mapping, encoding: &Encoding) -> Str 
             ('i', Case::Upper | Case::Title) if is_turkish => points.push('İ'.into()),
             ('I', Case::Lower | Case::Fold) if is_turkish => points.push('ı'.into()),
             ('İ', Case::Lower | Case::Fold) if is_turkish => points.push('i'.into()),
-            ('Σ', Case::Lower) if mapping == Mapping::Full && meets_cased(&mut source[..at].iter().rev()) && !meets_cased(&mut source[at + 1..].iter()) => points.push('ς'.into()),
+            ('Σ', Case::Lower)
+                if mapping == Mapping::Full
+                    && meets_cased(&mut source[..at].iter().rev())
+                    && !meets_cased(&mut source[at + 1..].iter()) =>
+            {
+                points.push('ς'.into())
+            }
             _ => push_mapped(&mut points, char, wanted, mapping),
         }
         if case == Case::Title && !is_ignorable(char) {

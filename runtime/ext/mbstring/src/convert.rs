@@ -1,6 +1,9 @@
 //! Converting and checking text.
 
-use php2rs::{Array, Here, Key, OrFalse, Ref, Rest, Result, Str, Value, View, check_stack, complain, php_function, throw, value_error};
+use php2rs::{
+    Array, Here, Key, OrFalse, Ref, Rest, Result, Str, Value, View, check_stack, complain, php_function, throw,
+    value_error,
+};
 use php2rs_encoding::{Encoder, Encoding, is_error};
 
 use crate::detect::{choose, list_of};
@@ -35,12 +38,19 @@ fn substitute(encoder: &mut Encoder, point: u32) {
 }
 
 pub(crate) fn convert(text: &Str, from: &Encoding, to: &Encoding) -> Str {
-    let is_same = from.extends_ascii() && to.extends_ascii() && text.is_ascii() || from.is_utf8() && to.is_utf8() && from.is_valid(text);
+    let is_same = from.extends_ascii() && to.extends_ascii() && text.is_ascii()
+        || from.is_utf8() && to.is_utf8() && from.is_valid(text);
     if is_same { text.clone() } else { encode(&from.decode(text), to) }
 }
 
 #[php_function(returns = "array|string|false")]
-fn mb_convert_encoding(#[ty("array|string")] string: &Value, to_encoding: &Str, #[ty("array|string|null")] #[default(null)] from_encoding: &Value) -> Result<Value> {
+fn mb_convert_encoding(
+    #[ty("array|string")] string: &Value,
+    to_encoding: &Str,
+    #[ty("array|string|null")]
+    #[default(null)]
+    from_encoding: &Value,
+) -> Result<Value> {
     let to = encoding_of(Some(to_encoding), 2)?;
     let candidates = if from_encoding.is_null() { vec![internal()] } else { list_of(from_encoding, 3)? };
     let text = |text: &Str| match candidates[..] {
@@ -53,12 +63,17 @@ fn mb_convert_encoding(#[ty("array|string")] string: &Value, to_encoding: &Str, 
     Ok(convert_value(string, &text, &mut Vec::new())?.unwrap_or(Value::FALSE))
 }
 
-fn convert_value(value: &Value, text: &impl Fn(&Str) -> Result<Option<Str>>, open: &mut Vec<usize>) -> Result<Option<Value>> {
+fn convert_value(
+    value: &Value,
+    text: &impl Fn(&Str) -> Result<Option<Str>>,
+    open: &mut Vec<usize>,
+) -> Result<Option<Value>> {
     let array = match value.view() {
         View::Str(string) => return Ok(text(string)?.map(Value::from)),
         View::Object(_) | View::Resource(_) => return complain!(WARNING, "Object is not supported").map(|()| None),
         View::Array(_) if open.contains(&value.address()) => {
-            return complain!(WARNING, "Cannot convert recursively referenced values").map(|()| Some(Array::new().into()));
+            return complain!(WARNING, "Cannot convert recursively referenced values")
+                .map(|()| Some(Array::new().into()));
         }
         View::Array(array) => array,
         _ => return Ok(Some(value.clone())),
@@ -103,7 +118,12 @@ fn map_strings(value: &Value, change: &mut impl FnMut(&Str) -> Str, open: &mut V
 }
 
 #[php_function]
-fn mb_convert_variables(to_encoding: &Str, #[ty("array|string")] from_encoding: &Value, #[ty("mixed")] var: &Ref, #[by_ref] vars: Rest<'_>) -> Result<OrFalse<&'static str>> {
+fn mb_convert_variables(
+    to_encoding: &Str,
+    #[ty("array|string")] from_encoding: &Value,
+    #[ty("mixed")] var: &Ref,
+    #[by_ref] vars: Rest<'_>,
+) -> Result<OrFalse<&'static str>> {
     let (to, candidates) = (encoding_of(Some(to_encoding), 1)?, list_of(from_encoding, 2)?);
     let variables: Vec<_> = std::iter::once(var).chain(vars.iter().filter_map(Value::as_reference)).collect();
     let mut texts = Vec::new();
@@ -128,7 +148,12 @@ fn mb_convert_variables(to_encoding: &Str, #[ty("array|string")] from_encoding: 
 }
 
 #[php_function]
-fn mb_check_encoding(#[ty("array|string|null")] #[default(null)] value: &Value, #[default(null)] encoding: Option<&Str>) -> Result<bool> {
+fn mb_check_encoding(
+    #[ty("array|string|null")]
+    #[default(null)]
+    value: &Value,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<bool> {
     let encoding = encoding_of(encoding, 2)?;
     if value.is_null() {
         complain!(DEPRECATED, "Calling mb_check_encoding() without argument is deprecated")?;
@@ -140,7 +165,9 @@ fn mb_check_encoding(#[ty("array|string|null")] #[default(null)] value: &Value, 
 fn check(value: &Value, encoding: &Encoding, open: &mut Vec<usize>) -> Result<bool> {
     let array = match value.view() {
         View::Str(text) => return Ok(encoding.is_valid(text)),
-        View::Array(_) if open.contains(&value.address()) => return complain!(WARNING, "Cannot not handle circular references").map(|()| false),
+        View::Array(_) if open.contains(&value.address()) => {
+            return complain!(WARNING, "Cannot not handle circular references").map(|()| false);
+        }
         View::Array(array) => array,
         view => return Ok(!matches!(view, View::Object(_) | View::Resource(_))),
     };
@@ -161,7 +188,9 @@ fn mb_scrub(string: &Str, #[default(null)] encoding: Option<&Str>) -> Result<Str
 
 fn stateless(encoding: Option<&Str>, function: &str) -> Result<&'static Encoding> {
     match encoding_of(encoding, 2)? {
-        encoding if encoding.is_stateful() => Err(throw!(ValueError, "{function}() does not support the \"{}\" encoding", encoding.name)),
+        encoding if encoding.is_stateful() => {
+            Err(throw!(ValueError, "{function}() does not support the \"{}\" encoding", encoding.name))
+        }
         encoding => Ok(encoding),
     }
 }
@@ -182,5 +211,7 @@ fn mb_ord(string: &Str, #[default(null)] encoding: Option<&Str>) -> Result<OrFal
 #[php_function]
 fn mb_chr(codepoint: i64, #[default(null)] encoding: Option<&Str>) -> Result<OrFalse<Str>> {
     let mut encoder = Encoder::new(stateless(encoding, "mb_chr")?, 4);
-    Ok(OrFalse(((0..=0x10_ffff).contains(&codepoint) && encoder.push(codepoint as u32)).then(|| Str::new(&encoder.finish()))))
+    Ok(OrFalse(
+        ((0..=0x10_ffff).contains(&codepoint) && encoder.push(codepoint as u32)).then(|| Str::new(&encoder.finish())),
+    ))
 }

@@ -32,7 +32,11 @@ pub(crate) fn parse_list(text: &[u8]) -> Vec<&'static Encoding> {
 /// The encodings that argument `number` lists, in an array or between commas.
 pub(crate) fn list_of(value: &Value, number: usize) -> Result<Vec<&'static Encoding>> {
     let mut list = Vec::new();
-    let mut take = |name: &[u8]| add(&mut list, name).then_some(()).ok_or_else(|| value_error!(number, "contains invalid encoding \"{}\"", php2rs::Text(name)));
+    let mut take = |name: &[u8]| {
+        add(&mut list, name)
+            .then_some(())
+            .ok_or_else(|| value_error!(number, "contains invalid encoding \"{}\"", php2rs::Text(name)))
+    };
     match value.as_array() {
         Some(array) => array.values().try_for_each(|name| take(&name.to_str()?))?,
         None => names(&value.to_str()?).try_for_each(take)?,
@@ -50,7 +54,16 @@ pub(crate) fn order() -> Vec<&'static Encoding> {
 fn demerits(point: u32) -> u64 {
     match point {
         0x21..=0x2f => 6,
-        0x9 | 0xa | 0xd | 0x20..=0x7e | 0xa1..=0x17f | 0x218..=0x21b | 0x370..=0x45f | 0x490 | 0x491 | 0x5d0..=0x5ea => 1,
+        0x9
+        | 0xa
+        | 0xd
+        | 0x20..=0x7e
+        | 0xa1..=0x17f
+        | 0x218..=0x21b
+        | 0x370..=0x45f
+        | 0x490
+        | 0x491
+        | 0x5d0..=0x5ea => 1,
         0x620..=0x669 | 0x2010..=0x2026 | 0x20ac | 0x3000..=0x30ff | 0xff01..=0xff5e => 1,
         0x4e00..=0x9fff | 0xac00..=0xd7a3 => 2,
         0x1_0000.. => 40,
@@ -59,11 +72,17 @@ fn demerits(point: u32) -> u64 {
 }
 
 /// The likeliest of `candidates` for all of `texts`. Earlier ones have a slight lead.
-pub(crate) fn choose(texts: &[Str], candidates: &[&'static Encoding], is_strict: Option<bool>) -> Option<&'static Encoding> {
+pub(crate) fn choose(
+    texts: &[Str],
+    candidates: &[&'static Encoding],
+    is_strict: Option<bool>,
+) -> Option<&'static Encoding> {
     let is_strict = is_strict.unwrap_or_else(|| ini::flag("mbstring.strict_detection"));
     let score = |(place, &encoding): (usize, &&'static Encoding)| {
         let mut sum = 0;
-        for point in texts.iter().flat_map(|text| encoding.decode(text.strip_prefix(b"\xef\xbb\xbf").filter(|_| encoding.is_utf8()).unwrap_or(text))) {
+        for point in texts.iter().flat_map(|text| {
+            encoding.decode(text.strip_prefix(b"\xef\xbb\xbf").filter(|_| encoding.is_utf8()).unwrap_or(text))
+        }) {
             sum += match point {
                 _ if !is_error(point) => demerits(point),
                 _ if is_strict => return None,
@@ -77,7 +96,11 @@ pub(crate) fn choose(texts: &[Str], candidates: &[&'static Encoding], is_strict:
 }
 
 #[php_function(returns = "array|bool")]
-fn mb_detect_order(#[ty("array|string|null")] #[default(null)] encoding: &Value) -> Result<Value> {
+fn mb_detect_order(
+    #[ty("array|string|null")]
+    #[default(null)]
+    encoding: &Value,
+) -> Result<Value> {
     if encoding.is_null() {
         return Ok(order().iter().map(|it| it.name).collect::<Array>().into());
     }
@@ -87,12 +110,23 @@ fn mb_detect_order(#[ty("array|string|null")] #[default(null)] encoding: &Value)
 }
 
 #[php_function]
-fn mb_detect_encoding(string: &Str, #[ty("array|string|null")] #[default(null)] encodings: &Value, #[default(false)] strict: bool) -> Result<OrFalse<&'static str>> {
+fn mb_detect_encoding(
+    string: &Str,
+    #[ty("array|string|null")]
+    #[default(null)]
+    encodings: &Value,
+    #[default(false)] strict: bool,
+) -> Result<OrFalse<&'static str>> {
     let mut candidates = if encodings.is_null() { order() } else { list_of(encodings, 2)? };
     candidates.retain(|it| !matches!(it.name, "7bit" | "8bit"));
     Ok(OrFalse(match candidates[..] {
         [only] if strict => only.is_valid(string).then_some(only.name),
-        [first, ..] if first.extends_ascii() && string.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r')) => Some(first.name),
+        [first, ..]
+            if first.extends_ascii()
+                && string.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\t' | b'\n' | b'\r')) =>
+        {
+            Some(first.name)
+        }
         _ => choose(std::slice::from_ref(string), &candidates, strict.then_some(true)).map(|it| it.name),
     }))
 }

@@ -24,12 +24,19 @@ fn rows(map: &Array) -> Result<Vec<[u32; 4]>> {
 }
 
 #[php_function]
-fn mb_encode_numericentity(string: &Str, map: &Array, #[default(null)] encoding: Option<&Str>, #[default(false)] hex: bool) -> Result<Str> {
+fn mb_encode_numericentity(
+    string: &Str,
+    map: &Array,
+    #[default(null)] encoding: Option<&Str>,
+    #[default(false)] hex: bool,
+) -> Result<Str> {
     let (encoding, rows) = (encoding_of(encoding, 3)?, rows(map)?);
     let mut points = Vec::with_capacity(string.len());
     for point in encoding.decode(string) {
-        match rows.iter().find(|row| (row[0]..=row[1]).contains(&point)).map(|row| point.wrapping_add(row[2]) & row[3]) {
-            Some(number) => points.extend(if hex { format!("&#x{number:X};") } else { format!("&#{number};") }.bytes().map(u32::from)),
+        match rows.iter().find(|row| (row[0]..=row[1]).contains(&point)).map(|row| point.wrapping_add(row[2]) & row[3])
+        {
+            Some(number) => points
+                .extend(if hex { format!("&#x{number:X};") } else { format!("&#{number};") }.bytes().map(u32::from)),
             None => points.push(point),
         }
     }
@@ -56,7 +63,9 @@ fn mb_decode_numericentity(string: &Str, map: &Array, #[default(null)] encoding:
     let (mut points, mut rest) = (Vec::with_capacity(source.len()), &source[..]);
     while let [first, ..] = rest {
         let mapped = reference(rest).and_then(|(number, length)| {
-            rows.iter().find_map(|row| Some((number.wrapping_sub(row[2]), length)).filter(|(point, _)| (row[0]..=row[1]).contains(point)))
+            rows.iter().find_map(|row| {
+                Some((number.wrapping_sub(row[2]), length)).filter(|(point, _)| (row[0]..=row[1]).contains(point))
+            })
         });
         let (point, length) = mapped.unwrap_or((*first, 1));
         points.push(point);

@@ -12,7 +12,8 @@ php2rs::export! {
 
 /// The full-width forms of U+FF61 and onward.
 const FULL: &str = "。「」、・ヲァィゥェォャュョッーアイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワン゛゜";
-const CONFLICTS: [&[u8; 2]; 16] = [b"Aa", b"An", b"Ar", b"Ra", b"Na", b"Rr", b"Nn", b"Ss", b"Mm", b"Cc", b"HK", b"hC", b"hc", b"kC", b"kc", b"Kk"];
+const CONFLICTS: [&[u8; 2]; 16] =
+    [b"Aa", b"An", b"Ar", b"Ra", b"Na", b"Rr", b"Nn", b"Ss", b"Mm", b"Cc", b"HK", b"hC", b"hc", b"kC", b"kc", b"Kk"];
 
 fn moved(char: char, by: i32) -> char {
     char::from_u32((char as u32).wrapping_add_signed(by)).unwrap_or(char)
@@ -32,12 +33,16 @@ fn mb_convert_kana(string: &Str, #[default("KV")] mode: &Str, #[default(null)] e
         return Err(value_error!(2, "contains invalid flag: '{}'", char::from(flag)));
     }
     let has = |flag: u8| mode.contains(&flag);
-    if let Some([one, other]) = CONFLICTS.iter().find(|pair| pair.iter().all(|&flag| has(flag))).map(|pair| pair.map(char::from)) {
+    if let Some([one, other]) =
+        CONFLICTS.iter().find(|pair| pair.iter().all(|&flag| has(flag))).map(|pair| pair.map(char::from))
+    {
         return Err(value_error!(2, "must not combine '{one}' and '{other}' flags"));
     }
     let encoding = encoding_of(encoding, 3)?;
     let takes = |ascii: char, [all, letters, digits]: [u8; 3]| {
-        has(all) && ('!'..='}').contains(&ascii) && !"\"'\\".contains(ascii) || has(letters) && ascii.is_ascii_alphabetic() || has(digits) && ascii.is_ascii_digit()
+        has(all) && ('!'..='}').contains(&ascii) && !"\"'\\".contains(ascii)
+            || has(letters) && ascii.is_ascii_alphabetic()
+            || has(digits) && ascii.is_ascii_digit()
     };
     let (mut source, mut points) = (encoding.decode(string).into_iter().peekable(), Vec::with_capacity(string.len()));
     while let Some(point) = source.next() {
@@ -73,7 +78,9 @@ fn mb_convert_kana(string: &Str, #[default("KV")] mode: &Str, #[default(null)] e
                 narrow(&mut points, char);
                 continue;
             }
-            'ぁ'..='ん' | '、' | '。' | '「' | '」' | '゛' | '゜' | '・' | 'ー' if has(b'h') || has(b'k') && !('ぁ'..='ん').contains(&char) => {
+            'ぁ'..='ん' | '、' | '。' | '「' | '」' | '゛' | '゜' | '・' | 'ー'
+                if has(b'h') || has(b'k') && !('ぁ'..='ん').contains(&char) =>
+            {
                 narrow(&mut points, if ('ぁ'..='ん').contains(&char) { moved(char, 0x60) } else { char });
                 continue;
             }

@@ -36,7 +36,13 @@ fn mb_strwidth(string: &Str, #[default(null)] encoding: Option<&Str>) -> Result<
 }
 
 #[php_function]
-fn mb_strimwidth(string: &Str, start: i64, width: i64, #[default("")] trim_marker: &Str, #[default(null)] encoding: Option<&Str>) -> Result<Str> {
+fn mb_strimwidth(
+    string: &Str,
+    start: i64,
+    width: i64,
+    #[default("")] trim_marker: &Str,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<Str> {
     let encoding = encoding_of(encoding, 5)?;
     let points = encoding.decode(string);
     let start = usize::try_from(if start < 0 { start + points.len() as i64 } else { start });
@@ -45,7 +51,8 @@ fn mb_strimwidth(string: &Str, start: i64, width: i64, #[default("")] trim_marke
     if width < 0 {
         complain!(DEPRECATED, "passing a negative integer to argument #3 ($width) is deprecated")?;
     }
-    let width = usize::try_from(if width < 0 { width + whole as i64 } else { width }).map_err(|_| value_error!(3, "is out of range"))?;
+    let width = usize::try_from(if width < 0 { width + whole as i64 } else { width })
+        .map_err(|_| value_error!(3, "is out of range"))?;
     if whole <= width {
         return Ok(encode(points, encoding));
     }
@@ -59,7 +66,13 @@ fn mb_strimwidth(string: &Str, start: i64, width: i64, #[default("")] trim_marke
 }
 
 #[php_function]
-fn mb_str_pad(string: &Str, length: i64, #[default(" ")] pad_string: &Str, #[default(STR_PAD_RIGHT)] pad_type: i64, #[default(null)] encoding: Option<&Str>) -> Result<Str> {
+fn mb_str_pad(
+    string: &Str,
+    length: i64,
+    #[default(" ")] pad_string: &Str,
+    #[default(STR_PAD_RIGHT)] pad_type: i64,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<Str> {
     let encoding = encoding_of(encoding, 5)?;
     let missing = usize::try_from(length).unwrap_or(0).saturating_sub(length_of(string, encoding));
     if missing == 0 {
@@ -74,7 +87,8 @@ fn mb_str_pad(string: &Str, length: i64, #[default(" ")] pad_string: &Str, #[def
         _ => return Err(value_error!(4, "must be STR_PAD_LEFT, STR_PAD_RIGHT, or STR_PAD_BOTH")),
     };
     let size = missing.div_ceil(unit).checked_mul(pad_string.len()).and_then(|size| size.checked_add(string.len()));
-    let size = size.filter(|&size| isize::try_from(size).is_ok()).ok_or_else(|| throw!(Error, "String size overflow"))?;
+    let size =
+        size.filter(|&size| isize::try_from(size).is_ok()).ok_or_else(|| throw!(Error, "String size overflow"))?;
     heap::reserve(size)?;
     let mut padded = StrBuf::with_capacity(size);
     for (count, after) in [(before, &**string), (missing - before, &[][..])] {

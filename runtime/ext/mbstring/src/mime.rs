@@ -14,10 +14,18 @@ php2rs::export! {
 const LINE: usize = 75;
 
 #[php_function]
-fn mb_encode_mimeheader(string: &Str, #[default(null)] charset: Option<&Str>, #[default(null)] transfer_encoding: Option<&Str>, #[default("\r\n")] newline: &Str, #[default(0)] indent: i64) -> Result<StrBuf> {
+fn mb_encode_mimeheader(
+    string: &Str,
+    #[default(null)] charset: Option<&Str>,
+    #[default(null)] transfer_encoding: Option<&Str>,
+    #[default("\r\n")] newline: &Str,
+    #[default(0)] indent: i64,
+) -> Result<StrBuf> {
     let [usual, usual_scheme, _] = current_language().mail.map(str::as_bytes);
     let target = if charset.is_some() { encoding_of(charset, 2)? } else { find(usual).unwrap_or(UTF_8) };
-    let name = target.mime_name.ok_or_else(|| value_error!(2, "\"{}\" cannot be used for MIME header encoding", target.name))?;
+    let name = target
+        .mime_name
+        .ok_or_else(|| value_error!(2, "\"{}\" cannot be used for MIME header encoding", target.name))?;
     let scheme = transfer_encoding.and_then(|name| Scheme::named(name));
     let scheme = scheme.or(Scheme::named(usual_scheme).filter(|_| charset.is_none())).unwrap_or(Scheme::Base64);
     let points = internal().decode(string);
@@ -54,7 +62,9 @@ fn mb_encode_mimeheader(string: &Str, #[default(null)] charset: Option<&Str>, #[
     while !rest.is_empty() {
         separate(&mut header, &mut column, std::mem::replace(&mut is_full, true));
         let is_plain = |byte: u8| byte.is_ascii_graphic() && !b"=?_".contains(&byte);
-        header.push(&take_word(&mut rest, LINE.saturating_sub(column), |part| scheme.word(name.as_bytes(), &encode(part, target), is_plain)));
+        header.push(&take_word(&mut rest, LINE.saturating_sub(column), |part| {
+            scheme.word(name.as_bytes(), &encode(part, target), is_plain)
+        }));
     }
     Ok(header)
 }

@@ -43,13 +43,24 @@ fn searchable<'a>(text: &'a [u8], encoding: &Encoding, case: Case) -> Cow<'a, [u
     bytes.into()
 }
 
-fn find(haystack: &[u8], needle: &[u8], offset: i64, encoding: &Encoding, which: Which, case: Case) -> Result<Option<usize>> {
+fn find(
+    haystack: &[u8],
+    needle: &[u8],
+    offset: i64,
+    encoding: &Encoding,
+    which: Which,
+    case: Case,
+) -> Result<Option<usize>> {
     // A search from the start needs to check only the text before the match.
-    if let (Which::First, Case::Exact, 0) = (which, case, offset) && encoding.is_utf8() && utf8::is_valid(needle) {
+    if let (Which::First, Case::Exact, 0) = (which, case, offset)
+        && encoding.is_utf8()
+        && utf8::is_valid(needle)
+    {
         return Ok(memmem::find(haystack, needle).map(|at| crate::substring::length(&haystack[..at], encoding)));
     }
     let (haystack, needle) = (searchable(haystack, encoding, case), searchable(needle, encoding, case));
-    let index = usize::try_from(offset).ok().or_else(|| utf8::count(&haystack).checked_sub(offset.unsigned_abs() as usize));
+    let index =
+        usize::try_from(offset).ok().or_else(|| utf8::count(&haystack).checked_sub(offset.unsigned_abs() as usize));
     let start = index.and_then(|index| utf8::offset(&haystack, index));
     let start = start.ok_or_else(|| value_error!(3, "must be contained in argument #1 ($haystack)"))?;
     let found = match which {

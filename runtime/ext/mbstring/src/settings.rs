@@ -64,7 +64,8 @@ impl Substitute {
     pub(crate) fn current() -> Self {
         STATE.with(|state| state.substitute).unwrap_or_else(|| {
             let text = ini::get("mbstring.substitute_character").unwrap_or_default();
-            let hexadecimal = text.strip_prefix(b"0x").and_then(|it| u32::from_str_radix(str::from_utf8(it).ok()?, 16).ok());
+            let hexadecimal =
+                text.strip_prefix(b"0x").and_then(|it| u32::from_str_radix(str::from_utf8(it).ok()?, 16).ok());
             let decimal = text.first().is_some_and(u8::is_ascii_digit).then(|| convert::str_to_int(&text) as u32);
             Self::named(&text).unwrap_or(Self::Char(hexadecimal.or(decimal).unwrap_or('?'.into())))
         })
@@ -162,9 +163,14 @@ fn mb_internal_encoding(#[default(null)] encoding: Option<&Str>) -> Result<Value
 }
 
 #[php_function(returns = "string|int|bool")]
-fn mb_substitute_character(#[ty("string|int|null")] #[default(null)] substitute_character: &Value) -> Result<Value> {
+fn mb_substitute_character(
+    #[ty("string|int|null")]
+    #[default(null)]
+    substitute_character: &Value,
+) -> Result<Value> {
     let chosen = match substitute_character.view() {
-        View::Str(name) => Substitute::named(name).ok_or_else(|| value_error!(1, "must be \"none\", \"long\", \"entity\" or a valid codepoint"))?,
+        View::Str(name) => Substitute::named(name)
+            .ok_or_else(|| value_error!(1, "must be \"none\", \"long\", \"entity\" or a valid codepoint"))?,
         View::Int(point) => {
             let char = u32::try_from(point).ok().and_then(char::from_u32);
             Substitute::Char(char.ok_or_else(|| value_error!(1, "is not a valid codepoint"))?.into())
@@ -215,7 +221,10 @@ fn mb_get_info(#[default("all")] r#type: &Str) -> Result<Value> {
     ];
     if r#type.eq_ignore_ascii_case(b"all") {
         let mut all = Array::new();
-        facts.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(name, value)| all.insert(&Str::from(name), value));
+        facts
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .for_each(|(name, value)| all.insert(&Str::from(name), value));
         return Ok(all.into());
     }
     match facts.into_iter().find(|(name, _)| r#type.eq_ignore_ascii_case(name.as_bytes())) {

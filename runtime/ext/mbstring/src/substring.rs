@@ -22,7 +22,9 @@ pub(crate) fn length(text: &[u8], encoding: &Encoding) -> usize {
 
 /// The characters in `range`, which may reach past the end.
 pub(crate) fn part(text: &Str, range: Range<usize>, encoding: &Encoding) -> Str {
-    let within = |length: usize, width: usize| range.start.saturating_mul(width).min(length)..range.end.saturating_mul(width).min(length);
+    let within = |length: usize, width: usize| {
+        range.start.saturating_mul(width).min(length)..range.end.saturating_mul(width).min(length)
+    };
     if let Some(width) = encoding.fixed_width() {
         return text.slice(within(text.len(), width));
     }
@@ -41,7 +43,9 @@ pub(crate) fn part(text: &Str, range: Range<usize>, encoding: &Encoding) -> Str 
 fn select(start: i64, length: Option<i64>, total: impl Fn() -> usize) -> Range<usize> {
     let from_end = |count: i64| total().saturating_sub(count.unsigned_abs() as usize);
     let start = usize::try_from(start).unwrap_or_else(|_| from_end(start));
-    let end = length.map_or(usize::MAX, |length| usize::try_from(length).map_or_else(|_| from_end(length), |length| start + length));
+    let end = length.map_or(usize::MAX, |length| {
+        usize::try_from(length).map_or_else(|_| from_end(length), |length| start + length)
+    });
     start..end.max(start)
 }
 
@@ -51,7 +55,12 @@ fn mb_strlen(string: &Str, #[default(null)] encoding: Option<&Str>) -> Result<us
 }
 
 #[php_function]
-fn mb_substr(string: &Str, start: i64, #[default(null)] length: Option<i64>, #[default(null)] encoding: Option<&Str>) -> Result<Str> {
+fn mb_substr(
+    string: &Str,
+    start: i64,
+    #[default(null)] length: Option<i64>,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<Str> {
     if let Some(index) = [Some(start), length].iter().position(|&it| it == Some(i64::MIN)) {
         return Err(value_error!(index + 2, "must be between {} and {}", -i64::MAX, i64::MAX));
     }
@@ -60,14 +69,20 @@ fn mb_substr(string: &Str, start: i64, #[default(null)] length: Option<i64>, #[d
 }
 
 #[php_function]
-fn mb_strcut(string: &Str, start: i64, #[default(null)] length: Option<i64>, #[default(null)] encoding: Option<&Str>) -> Result<Str> {
+fn mb_strcut(
+    string: &Str,
+    start: i64,
+    #[default(null)] length: Option<i64>,
+    #[default(null)] encoding: Option<&Str>,
+) -> Result<Str> {
     let encoding = encoding_of(encoding, 4)?;
     let range = select(start, length, || string.len());
     if range.start > string.len() {
         return Ok(Str::default());
     }
     if encoding.is_stateful() {
-        let skipped = encoding.decode(&string[..range.start]).into_iter().filter(|&it| !php2rs_encoding::is_error(it)).count();
+        let skipped =
+            encoding.decode(&string[..range.start]).into_iter().filter(|&it| !php2rs_encoding::is_error(it)).count();
         let points = encoding.decode(string);
         let rest = &points[skipped.min(points.len())..];
         let size = |count: usize| {

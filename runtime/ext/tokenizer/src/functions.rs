@@ -52,7 +52,8 @@ fn demote_keywords(tokens: &mut [Token]) {
     let seen: Vec<_> = (0..tokens.len()).filter(|&at| !tokens[at].kind.is_trivia()).collect();
     let mut in_constants = false;
     for (place, &at) in seen.iter().enumerate() {
-        let near = |by: isize| place.checked_add_signed(by).and_then(|it| seen.get(it)).map_or(End, |&it| tokens[it].kind);
+        let near =
+            |by: isize| place.checked_add_signed(by).and_then(|it| seen.get(it)).map_or(End, |&it| tokens[it].kind);
         let (before, kind, after) = (near(-1), near(0), near(1));
         in_constants = kind == Const || in_constants && kind != Char(b';');
         let is_name = match (before, after) {

@@ -1,6 +1,8 @@
 //! `PhpToken`.
 
-use php2rs::{Array, BuiltinClass, Class, Here, Literal, Object, Result, Str, Value, View, literal, php_class, type_error};
+use php2rs::{
+    Array, BuiltinClass, Class, Here, Literal, Object, Result, Str, Value, View, literal, php_class, type_error,
+};
 
 use crate::functions::{text_of, tokens};
 use crate::ids::{T_COMMENT, T_DOC_COMMENT, T_OPEN_TAG, T_WHITESPACE, id_of, name_of};

@@ -2,11 +2,17 @@
 
 use std::cmp::Ordering;
 
-use php2rs::{Array, BuiltinClass, Class, Instance, Num, Object, OrFalse, Result, Str, Text, Throw, Value, literal, php_class, request_local, text, throw, value_error};
+use php2rs::{
+    Array, BuiltinClass, Class, Instance, Num, Object, OrFalse, Result, Str, Text, Throw, Value, literal, php_class,
+    request_local, text, throw, value_error,
+};
 
 use super::interval::DateInterval;
 use super::time_zone::DateTimeZone;
-use super::{Content, DateInvalidOperationException, DateMalformedStringException, DateObjectError, DateRangeError, State, stateful_class};
+use super::{
+    Content, DateInvalidOperationException, DateMalformedStringException, DateObjectError, DateRangeError, State,
+    stateful_class,
+};
 use crate::civil::{Civil, MICROS, iso_day};
 use crate::moment::Moment;
 use crate::parse::{Note, Notes, Parsed, by_format, free};
@@ -37,13 +43,16 @@ impl Content for Moment {
         let kind = fields.value(&literal!("timezone_type")).and_then(|kind| kind.as_int());
         Ok(match (text(literal!("date")), kind, text(literal!("timezone"))) {
             (Some(date), Some(1 | 2), Some(zone)) => settle(free::parse(&text!("{date} {zone}")), None).ok(),
-            (Some(date), Some(3), Some(zone)) => Zone::region(&zone).and_then(|zone| settle(free::parse(&date), Some(zone)).ok()),
+            (Some(date), Some(3), Some(zone)) => {
+                Zone::region(&zone).and_then(|zone| settle(free::parse(&date), Some(zone)).ok())
+            }
             _ => None,
         })
     }
 
     fn compare(one: Option<Self>, other: Option<Self>) -> Result<Option<Ordering>> {
-        let incomplete = || throw!(DateObjectError, "Trying to compare an incomplete DateTime or DateTimeImmutable object");
+        let incomplete =
+            || throw!(DateObjectError, "Trying to compare an incomplete DateTime or DateTimeImmutable object");
         one.zip(other).map(|(one, other)| Some(one.instant().cmp(&other.instant()))).ok_or_else(incomplete)
     }
 }
@@ -66,7 +75,12 @@ pub(crate) fn read(text: &[u8], zone: ZoneArgument<'_>) -> Result<std::result::R
     Ok(settle(parsed, zone.map(|zone| Zone::of(&zone)).transpose()?))
 }
 
-pub(crate) fn read_by_format(class: Class, format: &Str, text: &Str, zone: ZoneArgument<'_>) -> Result<OrFalse<Object>> {
+pub(crate) fn read_by_format(
+    class: Class,
+    format: &Str,
+    text: &Str,
+    zone: ZoneArgument<'_>,
+) -> Result<OrFalse<Object>> {
     if text.contains(&0) {
         return Err(value_error!(2, "must not contain any null bytes"));
     }
@@ -85,7 +99,8 @@ pub(crate) fn failure(text: &[u8], note: Note) -> Str {
     text!("Failed to parse time string ({}) {}: {}", Text(shown), note.place(), note.message)
 }
 
-pub(crate) const SPECIAL_SUBTRACTION: &str = "Only non-special relative time specifications are supported for subtraction";
+pub(crate) const SPECIAL_SUBTRACTION: &str =
+    "Only non-special relative time specifications are supported for subtraction";
 
 /// The changes that methods and functions share.
 impl Moment {
@@ -131,10 +146,15 @@ fn of_timestamp(timestamp: Num) -> Result<Moment> {
     let float = timestamp.to_float();
     match timestamp.as_int() {
         Some(seconds) => Ok(Moment::new(seconds, 0, Zone::Offset(0))),
-        None if php2rs::convert::fits_int(float) => Ok(Moment::new(float as i64, (float.fract() * 1e6).round() as i64, Zone::Offset(0))),
+        None if php2rs::convert::fits_int(float) => {
+            Ok(Moment::new(float as i64, (float.fract() * 1e6).round() as i64, Zone::Offset(0)))
+        }
         None => {
             let given = php2rs::convert::float_to_str(float, 6);
-            Err(Throw::argument::<DateRangeError>(1, text!("must be a finite number between {} and {}.999999, {given} given", i64::MIN, i64::MAX)))
+            Err(Throw::argument::<DateRangeError>(
+                1,
+                text!("must be a finite number between {} and {}.999999, {given} given", i64::MIN, i64::MAX),
+            ))
         }
     }
 }
@@ -168,7 +188,10 @@ impl DateTimeInterface {
     fn get_microsecond(this: &Object) -> i64;
     #[php(returns = "DateInterval")]
     fn diff(this: &Object, targetObject: Instance<'_, DateTimeInterface>, #[default(false)] absolute: bool) -> Object;
-    #[php(since = "8.5", deprecated = "this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()")]
+    #[php(
+        since = "8.5",
+        deprecated = "this method is obsolete, as serialization hooks are provided by __unserialize() and __serialize()"
+    )]
     fn __wakeup(this: &Object);
     #[php(firm)]
     fn __serialize(this: &Object) -> Array;

@@ -5,7 +5,10 @@
 use php2rs::{Array, BuiltinClass, Class, Instance, Object, OrFalse, Result, Str, complain, php_function};
 
 use super::Content;
-use super::date::{DateTime, DateTimeImmutable, DateTimeInterface, SPECIAL_SUBTRACTION, ZoneArgument, difference, failure, in_place, last_errors, read, read_by_format};
+use super::date::{
+    DateTime, DateTimeImmutable, DateTimeInterface, SPECIAL_SUBTRACTION, ZoneArgument, difference, failure, in_place,
+    last_errors, read, read_by_format,
+};
 use super::interval::DateInterval;
 use super::time_zone::DateTimeZone;
 use crate::civil::iso_day;
@@ -30,22 +33,36 @@ fn create(class: Class, text: &Str, zone: ZoneArgument<'_>) -> Result<OrFalse<Ob
 }
 
 #[php_function(returns = "DateTime|false")]
-fn date_create(#[default("now")] datetime: &Str, #[default(null)] timezone: ZoneArgument<'_>) -> Result<OrFalse<Object>> {
+fn date_create(
+    #[default("now")] datetime: &Str,
+    #[default(null)] timezone: ZoneArgument<'_>,
+) -> Result<OrFalse<Object>> {
     create(DateTime::class(), datetime, timezone)
 }
 
 #[php_function(returns = "DateTimeImmutable|false")]
-fn date_create_immutable(#[default("now")] datetime: &Str, #[default(null)] timezone: ZoneArgument<'_>) -> Result<OrFalse<Object>> {
+fn date_create_immutable(
+    #[default("now")] datetime: &Str,
+    #[default(null)] timezone: ZoneArgument<'_>,
+) -> Result<OrFalse<Object>> {
     create(DateTimeImmutable::class(), datetime, timezone)
 }
 
 #[php_function(returns = "DateTime|false")]
-fn date_create_from_format(format: &Str, datetime: &Str, #[default(null)] timezone: ZoneArgument<'_>) -> Result<OrFalse<Object>> {
+fn date_create_from_format(
+    format: &Str,
+    datetime: &Str,
+    #[default(null)] timezone: ZoneArgument<'_>,
+) -> Result<OrFalse<Object>> {
     read_by_format(DateTime::class(), format, datetime, timezone)
 }
 
 #[php_function(returns = "DateTimeImmutable|false")]
-fn date_create_immutable_from_format(format: &Str, datetime: &Str, #[default(null)] timezone: ZoneArgument<'_>) -> Result<OrFalse<Object>> {
+fn date_create_immutable_from_format(
+    format: &Str,
+    datetime: &Str,
+    #[default(null)] timezone: ZoneArgument<'_>,
+) -> Result<OrFalse<Object>> {
     read_by_format(DateTimeImmutable::class(), format, datetime, timezone)
 }
 
@@ -74,7 +91,9 @@ fn date_add(object: Mutable<'_>, interval: Instance<'_, DateInterval>) -> Result
 
 #[php_function(returns = "DateTime")]
 fn date_sub(object: Mutable<'_>, interval: Instance<'_, DateInterval>) -> Result<Object> {
-    in_place(&object, |it| it.minus(&Interval::of(&interval)?).map_or_else(|| complain!(WARNING, "{SPECIAL_SUBTRACTION}").map(|()| it), Ok))
+    in_place(&object, |it| {
+        it.minus(&Interval::of(&interval)?).map_or_else(|| complain!(WARNING, "{SPECIAL_SUBTRACTION}").map(|()| it), Ok)
+    })
 }
 
 #[php_function(returns = "DateTimeZone|false")]
@@ -98,7 +117,13 @@ fn date_diff(baseObject: AnyDate<'_>, targetObject: AnyDate<'_>, #[default(false
 }
 
 #[php_function(returns = "DateTime")]
-fn date_time_set(object: Mutable<'_>, hour: i64, minute: i64, #[default(0)] second: i64, #[default(0)] microsecond: i64) -> Result<Object> {
+fn date_time_set(
+    object: Mutable<'_>,
+    hour: i64,
+    minute: i64,
+    #[default(0)] second: i64,
+    #[default(0)] microsecond: i64,
+) -> Result<Object> {
     in_place(&object, |it| Ok(it.with_time(hour, minute, second, microsecond)))
 }
 

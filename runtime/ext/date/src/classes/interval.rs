@@ -2,7 +2,10 @@
 
 use std::cmp::Ordering;
 
-use php2rs::{Access, Array, BuiltinClass, Class, Instance, Object, OrFalse, Probe, Result, Str, Value, View, complain, convert, diagnose, literal, php_function, text, throw};
+use php2rs::{
+    Access, Array, BuiltinClass, Class, Instance, Object, OrFalse, Probe, Result, Str, Value, View, complain, convert,
+    diagnose, literal, php_function, text, throw,
+};
 
 use super::{Content, DateMalformedIntervalStringException, State, stateful_class};
 use crate::parse::{free, iso};
@@ -72,9 +75,13 @@ impl Content for Interval {
 
     fn restore(fields: &Array) -> Result<Option<Self>> {
         if let Some(text) = fields.value(&literal!("date_string")).and_then(Value::into_str) {
-            return Self::of_phrase(&text, " while unserializing").map(Some).map_err(|message| throw!(Error, "{message}"));
+            return Self::of_phrase(&text, " while unserializing")
+                .map(Some)
+                .map_err(|message| throw!(Error, "{message}"));
         }
-        let scalar = |name: &str| fields.value(&Str::from(name)).filter(|it| !matches!(it.view(), View::Array(_) | View::Object(_)));
+        let scalar = |name: &str| {
+            fields.value(&Str::from(name)).filter(|it| !matches!(it.view(), View::Array(_) | View::Object(_)))
+        };
         let mut interval = Self::default();
         for &name in &Self::KEYS[..8] {
             let missing = if matches!(name, "f" | "invert") { 0_i64 } else { -1 };

@@ -39,22 +39,39 @@ impl Period {
     fn new(class: Class, parts: iso::Parts, options: i64, method: &str) -> Result<Self> {
         let recurrences = parts.recurrences.unwrap_or(0);
         if parts.end.is_none() && recurrences < 1 || recurrences >= MOST_RECURRENCES {
-            return Err(throw!(DateMalformedPeriodStringException, "DatePeriod::{method}(): Recurrence count must be greater or equal to 1 and lower than {MOST_RECURRENCES}"));
+            return Err(throw!(
+                DateMalformedPeriodStringException,
+                "DatePeriod::{method}(): Recurrence count must be greater or equal to 1 and lower than {MOST_RECURRENCES}"
+            ));
         }
-        let (includes_start, includes_end) = (options & DatePeriod::EXCLUDE_START_DATE == 0, options & DatePeriod::INCLUDE_END_DATE != 0);
+        let (includes_start, includes_end) =
+            (options & DatePeriod::EXCLUDE_START_DATE == 0, options & DatePeriod::INCLUDE_END_DATE != 0);
         let recurrences = recurrences + i64::from(includes_start) + i64::from(includes_end);
-        Ok(Self { class, start: parts.start, current: None, end: parts.end, interval: parts.interval.unwrap_or_default(), recurrences, includes_start, includes_end })
+        Ok(Self {
+            class,
+            start: parts.start,
+            current: None,
+            end: parts.end,
+            interval: parts.interval.unwrap_or_default(),
+            recurrences,
+            includes_start,
+            includes_end,
+        })
     }
 
     fn of_iso(class: Class, text: &Str, options: i64, method: &str) -> Result<Self> {
-        let parts = iso::parse(text).ok_or_else(|| throw!(DateMalformedPeriodStringException, "Unknown or bad format ({text})"))?;
+        let parts = iso::parse(text)
+            .ok_or_else(|| throw!(DateMalformedPeriodStringException, "Unknown or bad format ({text})"))?;
         let missing = match &parts {
             iso::Parts { start: None, .. } => "a start date",
             iso::Parts { interval: None, .. } => "an interval",
             iso::Parts { end: None, recurrences: None | Some(0), .. } => "an end date or a recurrence count",
             _ => return Self::new(class, parts, options, method),
         };
-        Err(throw!(DateMalformedPeriodStringException, "DatePeriod::{method}(): ISO interval must contain {missing}, \"{text}\" given"))
+        Err(throw!(
+            DateMalformedPeriodStringException,
+            "DatePeriod::{method}(): ISO interval must contain {missing}, \"{text}\" given"
+        ))
     }
 
     fn date(&self, moment: &Option<Moment>) -> Result<Option<Object>> {
@@ -75,7 +92,9 @@ impl Period {
 
     fn of_fields(fields: &Array) -> Option<Self> {
         let field = |name: &str| fields.value(&Str::from(name));
-        let date = |name| field(name).and_then(|it| if it.is_null() { Some(None) } else { Moment::get(it.as_object()?).map(Some) });
+        let date = |name| {
+            field(name).and_then(|it| if it.is_null() { Some(None) } else { Moment::get(it.as_object()?).map(Some) })
+        };
         let flag = |name| if let View::Bool(flag) = field(name)?.view() { Some(flag) } else { None };
         Some(Self {
             class: field("start")?.as_object().map_or_else(DateTime::class, Object::class),
@@ -91,10 +110,13 @@ impl Period {
 }
 
 impl Content for Period {
-    const KEYS: &[&str] = &["start", "current", "end", "interval", "recurrences", "include_start_date", "include_end_date"];
+    const KEYS: &[&str] =
+        &["start", "current", "end", "interval", "recurrences", "include_start_date", "include_end_date"];
 
     fn describe(&self, fields: &mut Array) -> Result<()> {
-        Self::KEYS.iter().try_for_each(|&name| self.field(name.as_bytes()).map(|value| fields.insert(&Str::from(name), value)))
+        Self::KEYS
+            .iter()
+            .try_for_each(|&name| self.field(name.as_bytes()).map(|value| fields.insert(&Str::from(name), value)))
     }
 
     fn restore(fields: &Array) -> Result<Option<Self>> {
@@ -102,7 +124,15 @@ impl Content for Period {
     }
 
     fn compare(one: Option<Self>, other: Option<Self>) -> Result<Option<Ordering>> {
-        let key = |it: Self| ([it.start, it.end].map(|date| date.map(|date| date.instant())), it.interval.format(b"%R%y %m %d %h %i %s %f"), it.recurrences, it.includes_start, it.includes_end);
+        let key = |it: Self| {
+            (
+                [it.start, it.end].map(|date| date.map(|date| date.instant())),
+                it.interval.format(b"%R%y %m %d %h %i %s %f"),
+                it.recurrences,
+                it.includes_start,
+                it.includes_end,
+            )
+        };
         Ok((one.map(key) == other.map(key)).then_some(Ordering::Equal))
     }
 
@@ -117,7 +147,9 @@ impl Content for Period {
                 let value = Self::get(this).map_or(Ok(Value::NULL), |period| period.field(name))?;
                 Ok(if probe == Probe::NotNull { !value.is_null() } else { value.is_truthy() }.into())
             }
-            Access::Set(_) | Access::Change => Err(throw!(Error, "Cannot modify readonly property DatePeriod::${name}")),
+            Access::Set(_) | Access::Change => {
+                Err(throw!(Error, "Cannot modify readonly property DatePeriod::${name}"))
+            }
             Access::Unset => Err(throw!(Error, "Cannot unset {}::${name}", this.class().name)),
         }
     }
@@ -169,17 +201,29 @@ fn construct([start, interval, end, options]: [Option<&Value>; 4]) -> Result<Opt
         _ => value.map_or(Ok(0), Value::to_int).map(Some),
     };
     if let (Some(text), None, Some(options)) = (start.and_then(Value::as_str), end, number(interval)?) {
-        diagnose!(DEPRECATED, "Calling DatePeriod::__construct(string $isostr, int $options = 0) is deprecated, use DatePeriod::createFromISO8601String() instead")?;
+        diagnose!(
+            DEPRECATED,
+            "Calling DatePeriod::__construct(string $isostr, int $options = 0) is deprecated, use DatePeriod::createFromISO8601String() instead"
+        )?;
         return Period::of_iso(DateTime::class(), text, options, "__construct").map(Some);
     }
     let interval = interval.and_then(Value::as_object).filter(|it| it.class().is::<DateInterval>());
-    let (Some(start), Some(interval), Some(end), Some(options)) = (start.and_then(date), interval, end, number(options)?) else { return Ok(None) };
+    let (Some(start), Some(interval), Some(end), Some(options)) =
+        (start.and_then(date), interval, end, number(options)?)
+    else {
+        return Ok(None);
+    };
     let (last, recurrences) = (date(end), number(Some(end))?);
     if last.is_none() && recurrences.is_none() {
         return Ok(None);
     }
     let moment = |date: &Object| Moment::get(date).ok_or_else(|| uninitialized(DateTimeInterface::class()));
-    let parts = iso::Parts { start: Some(moment(&start)?), end: last.as_ref().map(moment).transpose()?, interval: Some(Interval::of(interval)?), recurrences };
+    let parts = iso::Parts {
+        start: Some(moment(&start)?),
+        end: last.as_ref().map(moment).transpose()?,
+        interval: Some(Interval::of(interval)?),
+        recurrences,
+    };
     Period::new(start.class(), parts, options, "__construct").map(Some)
 }
 

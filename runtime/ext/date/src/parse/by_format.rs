@@ -26,7 +26,10 @@ pub(crate) fn parse(format: &[u8], text: &[u8]) -> Parsed {
             break;
         }
         let outcome = match letter {
-            b'\\' => letters.next().ok_or("Escaped character expected").and_then(|byte| reader.expect(&[byte], "The escaped character could not be found")),
+            b'\\' => letters
+                .next()
+                .ok_or("Escaped character expected")
+                .and_then(|byte| reader.expect(&[byte], "The escaped character could not be found")),
             _ => reader.read(letter),
         };
         if let Err(message) = outcome {
@@ -35,10 +38,15 @@ pub(crate) fn parse(format: &[u8], text: &[u8]) -> Parsed {
     }
     let Reader { at, mut parsed, allows_more, resets_rest, .. } = reader;
     if at < text.len() {
-        if allows_more { &mut parsed.notes.warnings } else { &mut parsed.notes.errors }.push(Note::at(text, at, "Trailing data"));
+        if allows_more { &mut parsed.notes.warnings } else { &mut parsed.notes.errors }.push(Note::at(
+            text,
+            at,
+            "Trailing data",
+        ));
     }
     if resets_rest {
-        (parsed.year, parsed.month, parsed.day) = (parsed.year.or(Some(1970)), parsed.month.or(Some(1)), parsed.day.or(Some(1)));
+        (parsed.year, parsed.month, parsed.day) =
+            (parsed.year.or(Some(1970)), parsed.month.or(Some(1)), parsed.day.or(Some(1)));
     }
     let clock = [parsed.hour, parsed.minute, parsed.second, parsed.micro];
     if resets_rest || clock.iter().any(Option::is_some) {
@@ -106,10 +114,16 @@ impl<'a> Reader<'a> {
                 let year = self.parsed.year.ok_or("A 'day of year' can only come after a year has been found")?;
                 let day = self.number(1, 3, "A three digit day-of-year could not be found")? + 1;
                 let date = Civil { year, day, ..Civil::at(0, 0) }.normalized();
-                (self.parsed.year, self.parsed.month, self.parsed.day) = (Some(date.year), Some(date.month), Some(date.day));
+                (self.parsed.year, self.parsed.month, self.parsed.day) =
+                    (Some(date.year), Some(date.month), Some(date.day));
             }
             b'm' | b'n' => self.parsed.month = Some(self.number(1, 2, "A two digit month could not be found")?),
-            b'M' | b'F' => self.parsed.month = Some(self.word(|word| words::month(word).or_else(|| words::roman_month(word)), "A textual month could not be found")?),
+            b'M' | b'F' => {
+                self.parsed.month = Some(self.word(
+                    |word| words::month(word).or_else(|| words::roman_month(word)),
+                    "A textual month could not be found",
+                )?)
+            }
             b'y' => self.parsed.year = Some(full_year(self.number(1, 2, "A two digit year could not be found")?)),
             b'Y' => self.parsed.year = Some(self.number(1, 4, "A four digit year could not be found")?),
             b'X' | b'x' => self.parsed.year = Some(self.signed(19)?),
@@ -128,8 +142,13 @@ impl<'a> Reader<'a> {
             }
             b'i' => self.parsed.minute = Some(self.number(2, 2, "A two digit minute could not be found")?),
             b's' => self.parsed.second = Some(self.number(2, 2, "A two digit second could not be found")?),
-            b'u' => self.parsed.micro = Some(micros_of(self.digits(1, 6, "A six digit microsecond could not be found")?)),
-            b'v' => self.parsed.micro = Some(micros_of(self.digits(1, 3, "A three digit millisecond could not be found")?)),
+            b'u' => {
+                self.parsed.micro = Some(micros_of(self.digits(1, 6, "A six digit microsecond could not be found")?))
+            }
+            b'v' => {
+                self.parsed.micro =
+                    Some(micros_of(self.digits(1, 3, "A three digit millisecond could not be found")?))
+            }
             b'U' => {
                 let timestamp = self.signed(24)?;
                 self.parsed.set_civil(Civil::at(timestamp, 0));
@@ -142,7 +161,9 @@ impl<'a> Reader<'a> {
             }
             b' ' => self.at += super::pattern::spaces(rest),
             b'#' => self.expect(b";:/.,-()", "The separation symbol ([;:/.,-]) could not be found")?,
-            b';' | b':' | b'/' | b'.' | b',' | b'-' | b'(' | b')' => self.expect(&[letter], "The separation symbol could not be found")?,
+            b';' | b':' | b'/' | b'.' | b',' | b'-' | b'(' | b')' => {
+                self.expect(&[letter], "The separation symbol could not be found")?
+            }
             b'!' => {
                 self.parsed.set_civil(Civil::at(0, 0));
                 (self.parsed.micro, self.parsed.zone) = (Some(0), None);

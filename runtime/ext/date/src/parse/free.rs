@@ -58,7 +58,8 @@ const AFTER_LETTER: &[(&str, Meaning)] = &[
     ("F[ .\t-]*d[,.stndrh\t ]+h[:.]I([:.]S)~A", Fields), ("F[ .\t-]*d[,.stndrh\t ]+H[:.]i([:.]s)", Fields),
 ];
 
-const AFTER_OTHER: &[(&str, Meaning)] = &[("@K(.)(v)", Timestamp), ("X-M-D", Fields), ("o", Fields), ("e", Fields), ("N~U", Count)];
+const AFTER_OTHER: &[(&str, Meaning)] =
+    &[("@K(.)(v)", Timestamp), ("X-M-D", Fields), ("o", Fields), ("e", Fields), ("N~U", Count)];
 
 pub(crate) fn parse(text: &[u8]) -> Parsed {
     let mut parsed = Parsed::default();
@@ -136,13 +137,16 @@ impl Parsed {
                 self.add(amount, unit);
                 self.moves().count_from = Some(if amount > 0 { Edge::First } else { Edge::Last });
             }
-            FourDigits if self.times == 1 => (self.year, self.times) = (hour.zip(reading[Field::Minute]).map(|(high, low)| high * 100 + low), 2),
+            FourDigits if self.times == 1 => {
+                (self.year, self.times) = (hour.zip(reading[Field::Minute]).map(|(high, low)| high * 100 + low), 2)
+            }
             Fields | FourDigits | StartOf | IsoWeek => {
                 if let Some(hour) = hour {
                     if self.times > 0 {
                         return Err("Double time specification");
                     }
-                    let ([minute, second, micro], before) = ([Field::Minute, Field::Second, Field::Micro].map(|it| reading[it].unwrap_or(0)), self.micro);
+                    let ([minute, second, micro], before) =
+                        ([Field::Minute, Field::Second, Field::Micro].map(|it| reading[it].unwrap_or(0)), self.micro);
                     self.set_clock(hour, minute, second, micro);
                     self.micro = if matches!(meaning, FourDigits) { before } else { self.micro };
                     self.times = 1;

@@ -34,13 +34,23 @@ pub(crate) fn parse(text: &[u8]) -> Option<Parts> {
 fn fields(text: &[u8], pattern: &str) -> Option<Civil> {
     let mut matcher = Matcher::new(text);
     let it = (matcher.improves(pattern) && matcher.best.length == text.len()).then_some(matcher.best)?;
-    Some(Civil { year: it[Field::Year]?, month: it[Field::Month]?, day: it[Field::Day]?, hour: it[Field::Hour]?, minute: it[Field::Minute]?, second: it[Field::Second]? })
+    Some(Civil {
+        year: it[Field::Year]?,
+        month: it[Field::Month]?,
+        day: it[Field::Day]?,
+        hour: it[Field::Hour]?,
+        minute: it[Field::Minute]?,
+        second: it[Field::Second]?,
+    })
 }
 
 fn duration(mut text: &[u8]) -> Option<Relative> {
     let mut span = Relative::default();
     if let Some(it) = fields(text, "Y-M-DTG:I:S") {
-        span.amounts().into_iter().zip([it.year, it.month, it.day, it.hour, it.minute, it.second]).for_each(|(amount, value)| *amount = value);
+        span.amounts()
+            .into_iter()
+            .zip([it.year, it.month, it.day, it.hour, it.minute, it.second])
+            .for_each(|(amount, value)| *amount = value);
         return Some(span);
     }
     // Each unit may come once, in this order.

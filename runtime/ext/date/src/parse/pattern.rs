@@ -109,18 +109,48 @@ impl<'a> Matcher<'a> {
             b'S' => (Second, 2..=2, 0..=60),
             b'w' => (Amount, 2..=2, 1..=53),
             b'n' => (Day, 1..=1, 0..=7),
-            b'v' => return self.take(Micro, Some((digits(usize::MAX), micros_of(&text[..digits(6)]))).filter(|it| it.0 > 0), tail, at),
+            b'v' => {
+                return self.take(
+                    Micro,
+                    Some((digits(usize::MAX), micros_of(&text[..digits(6)]))).filter(|it| it.0 > 0),
+                    tail,
+                    at,
+                );
+            }
             b'X' => return self.take(Year, signed(text, 4..=19).filter(|_| digits(1) == 0), tail, at),
             b'K' => return self.take(Amount, signed(text, 1..=19).filter(|_| text[0] != b'+'), tail, at),
             b'N' => return self.take(Amount, count(text), tail, at),
             b'f' => return self.take(Month, words::month(text), tail, at),
-            b'b' => return self.take(Month, words::month(text).map(|(length, month)| (if (length, month) == (4, 9) { 4 } else { 3 }, month)), tail, at),
-            b'F' => return self.take(Month, words::month(text).or_else(|| words::roman_month(text).filter(|it| text[..it.0].iter().all(u8::is_ascii_uppercase))), tail, at),
+            b'b' => {
+                return self.take(
+                    Month,
+                    words::month(text).map(|(length, month)| (if (length, month) == (4, 9) { 4 } else { 3 }, month)),
+                    tail,
+                    at,
+                );
+            }
+            b'F' => {
+                return self.take(
+                    Month,
+                    words::month(text).or_else(|| {
+                        words::roman_month(text).filter(|it| text[..it.0].iter().all(u8::is_ascii_uppercase))
+                    }),
+                    tail,
+                    at,
+                );
+            }
             b'l' => return self.take(Unit, words::weekday(text), tail, at),
             b'U' => return self.take(Unit, words::unit(text), tail, at),
             b'r' => return self.take(Amount, words::direction(text), tail, at),
             b'R' => return self.take(Amount, words::ordinal(text), tail, at),
-            b'A' => return self.take(Meridian, words::meridian(text).filter(|it| matches!(text.get(it.0), None | Some(b' ' | b'\t' | 0))), tail, at),
+            b'A' => {
+                return self.take(
+                    Meridian,
+                    words::meridian(text).filter(|it| matches!(text.get(it.0), None | Some(b' ' | b'\t' | 0))),
+                    tail,
+                    at,
+                );
+            }
             b'o' => return self.take(Zone, offset_length(text).map(|length| (length, at as i64)), tail, at),
             b'e' => return self.take(Zone, name_length(text).map(|length| (length, at as i64)), tail, at),
             b'_' if spaces(text) == 0 => return,
@@ -153,7 +183,12 @@ impl<'a> Matcher<'a> {
             if *head == b'd' && matches!(text.get(width..width + 2), Some(b"st" | b"nd" | b"rd" | b"th")) {
                 self.take(field, Some((width + 2, value)), tail, at);
             }
-            self.take(field, Some((width, if matches!(field, Year) && width < 4 { full_year(value) } else { value })), tail, at);
+            self.take(
+                field,
+                Some((width, if matches!(field, Year) && width < 4 { full_year(value) } else { value })),
+                tail,
+                at,
+            );
         }
     }
 

@@ -32,7 +32,11 @@ pub(super) fn full_year(year: i64) -> i64 {
 pub(super) type Found = Option<(usize, i64)>;
 
 fn longest(text: &[u8], words: &[(&str, i64)]) -> Found {
-    words.iter().filter(|(word, _)| starts_with(text, word.as_bytes())).map(|&(word, meaning)| (word.len(), meaning)).max()
+    words
+        .iter()
+        .filter(|(word, _)| starts_with(text, word.as_bytes()))
+        .map(|&(word, meaning)| (word.len(), meaning))
+        .max()
 }
 
 /// A name in full or by its first three letters, and its index.
@@ -47,7 +51,12 @@ pub(super) fn month(text: &[u8]) -> Found {
 
 pub(super) fn roman_month(text: &[u8]) -> Found {
     let numerals = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"];
-    numerals.into_iter().zip(1..).filter(|(numeral, _)| starts_with(text, numeral.as_bytes())).map(|(numeral, month)| (numeral.len(), month)).max()
+    numerals
+        .into_iter()
+        .zip(1..)
+        .filter(|(numeral, _)| starts_with(text, numeral.as_bytes()))
+        .map(|(numeral, month)| (numeral.len(), month))
+        .max()
 }
 
 pub(super) fn weekday(text: &[u8]) -> Found {
@@ -82,7 +91,10 @@ pub(super) fn unit(text: &[u8]) -> Found {
         ("fortnight", FORTNIGHT), ("forthnight", FORTNIGHT), ("weekday", WORKDAY),
     ];
     let plural = |(length, unit): (usize, i64)| (length + usize::from(starts_with(&text[length..], b"s")), unit);
-    longest(text, UNITS).map(plural).or_else(|| weekday(text)).or_else(|| longest(text, &[("ms", MILLISECOND), ("µs", MICROSECOND)]))
+    longest(text, UNITS)
+        .map(plural)
+        .or_else(|| weekday(text))
+        .or_else(|| longest(text, &[("ms", MILLISECOND), ("µs", MICROSECOND)]))
 }
 
 pub(super) fn direction(text: &[u8]) -> Found {
@@ -133,5 +145,7 @@ fn offset(text: &[u8]) -> Option<i32> {
         [_, _, b':', _, _, b':', _, _] => [&text[..2], &text[3..5], &text[6..]],
         _ => return None,
     };
-    parts.into_iter().try_fold(0, |sum, part| Some(sum * 60 + value_of(Some(part).filter(|it| !it.contains(&b':'))?)? as i32))
+    parts
+        .into_iter()
+        .try_fold(0, |sum, part| Some(sum * 60 + value_of(Some(part).filter(|it| !it.contains(&b':'))?)? as i32))
 }

@@ -149,17 +149,17 @@ fn dump_object(out: &mut StrBuf, object: &Object, mark: &str, indent: usize) -> 
     })
 }
 
-    fn label(out: &mut StrBuf, key: Key<'_>, indent: usize) {
-        out.push_repeated(b' ', indent + 2);
-        match key {
-            Key::Int(index) => writeln!(out, "[{index}]=>"),
-            Key::Str(name) => match unmangle(name) {
-                (name, None) => writeln!(out, "[\"{}\"]=>", Text(name)),
-                (name, Some(b"*")) => writeln!(out, "[\"{}\":protected]=>", Text(name)),
-                (name, Some(class)) => writeln!(out, "[\"{}\":\"{}\":private]=>", Text(name), Text(class)),
-            },
-        }
+fn label(out: &mut StrBuf, key: Key<'_>, indent: usize) {
+    out.push_repeated(b' ', indent + 2);
+    match key {
+        Key::Int(index) => writeln!(out, "[{index}]=>"),
+        Key::Str(name) => match unmangle(name) {
+            (name, None) => writeln!(out, "[\"{}\"]=>", Text(name)),
+            (name, Some(b"*")) => writeln!(out, "[\"{}\":protected]=>", Text(name)),
+            (name, Some(class)) => writeln!(out, "[\"{}\":\"{}\":private]=>", Text(name), Text(class)),
+        },
     }
+}
 
 #[php_function]
 fn debug_zval_dump(value: &Value, values: Rest<'_>) -> Result<()> {
