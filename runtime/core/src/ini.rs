@@ -194,6 +194,13 @@ pub fn revision() -> u64 {
     REVISION.get()
 }
 
+/// Undoes all of this request's changes.
+pub(crate) fn deactivate() {
+    if !CHANGED.with(std::mem::take).is_empty() {
+        refresh();
+    }
+}
+
 fn refresh() {
     REVISION.set(REVISION.get() + 1);
     IS_STALE.set(true);

@@ -1,6 +1,7 @@
 //! PHP's lifecycle: module startup, then for each request its startup, script and shutdown, then module shutdown.
 
-use std::sync::LazyLock;
+use std::cell::Cell;
+use std::sync::{LazyLock, Once};
 
 use crate::diagnostic;
 use crate::{
@@ -10,13 +11,42 @@ use crate::{
 
 #[derive(Default)]
 struct Progress {
-    exit_code: i32,
+    outcome: Outcome,
     skips_destructors: bool,
+}
+
+/// How a request has gone.
+#[derive(Clone, Default)]
+pub struct Outcome {
+    pub exit_code: i32,
+    /// The first fatal error.
+    pub fatal: Option<Box<Fatal>>,
+}
+
+/// A fatal error, in a form that outlives its request.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fatal {
+    pub message: String,
+    pub file: String,
+    pub line: u32,
+}
+
+/// The steps of request shutdown whose work belongs to a server or an extension.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Cleanup {
+    Headers,
+    WorkingDirectory,
+    Streams,
+}
+
+thread_local! {
+    static IS_OPEN: Cell<bool> = const { Cell::new(false) };
 }
 
 request_local! {
     static PROGRESS: Progress;
     static SHUTDOWN_FUNCTIONS: Vec<(Callable, Array)>;
+    static CLEANUPS: Vec<(Cleanup, fn())>;
 }
 
 /// Whether `PHP2RS_TRACE` lists `topic`.
@@ -25,8 +55,10 @@ pub fn is_traced(topic: &str) -> bool {
     !TOPICS.is_empty() && TOPICS.split(',').any(|listed| listed == topic)
 }
 
+#[inline]
 fn trace(step: std::fmt::Arguments<'_>) {
-    if is_traced("lifecycle") {
+    static IS_ON: LazyLock<bool> = LazyLock::new(|| is_traced("lifecycle"));
+    if *IS_ON {
         output::flush();
         eprintln!("php2rs: {step}");
     }
@@ -39,16 +71,37 @@ fn hooks(hook: &str, extensions: impl Iterator<Item = &'static &'static dyn Exte
     }
 }
 
-/// Starts the process's extensions with this ini configuration. Only the first call does anything.
-pub fn module_startup(extensions: &[&'static dyn Extension], configuration: Vec<(String, String)>) {
-    if extension::install(extensions) {
+/// Starts the process's extensions with this ini configuration. Only the first call does anything, and it gives `true`.
+/// One on another thread waits for it.
+pub fn module_startup(extensions: &[&'static dyn Extension], configuration: Vec<(String, String)>) -> bool {
+    static STARTED: Once = Once::new();
+    let mut is_first = false;
+    STARTED.call_once(|| {
+        is_first = true;
         trace(format_args!("module startup"));
+        trace(format_args!("module startup: constants, functions and classes"));
+        extension::install(extensions);
+        trace(format_args!("module startup: ini settings"));
         ini::configure(configuration);
+        trace(format_args!("module startup: disable_functions"));
+        extension::disable(ini::configured("disable_functions").unwrap_or_default());
         hooks("module startup", extension::loaded().iter(), |extension| extension.module_startup());
-    }
+    });
+    is_first
 }
 
+/// Whether this thread is within a request.
+#[inline]
+pub fn is_open() -> bool {
+    IS_OPEN.get()
+}
+
+/// Starts a request on this thread.
+///
+/// # Panics
+/// If the thread has one open.
 pub fn request_startup() {
+    assert!(!IS_OPEN.replace(true), "this thread already has an open request");
     trace(format_args!("request startup"));
     ini::activate();
     hooks("request startup", extension::loaded().iter(), |extension| _ = settle(extension.request_startup()));
@@ -77,8 +130,8 @@ pub enum Memory {
     Leave,
 }
 
-/// Ends the request, and gives its exit code.
-pub fn request_shutdown(memory: Memory) -> i32 {
+/// Ends this thread's request.
+pub fn request_shutdown(memory: Memory) -> Outcome {
     let step = |name: &str| trace(format_args!("request shutdown: {name}"));
     trace(format_args!("request shutdown"));
     step("shutdown functions");
@@ -89,26 +142,54 @@ pub fn request_shutdown(memory: Memory) -> i32 {
     }
     step("output buffers");
     settle(output::end_all());
-    hooks("request shutdown", extension::loaded().iter().rev(), |extension| _ = settle(extension.request_shutdown()));
-    output::flush();
+    step("time limit off");
     crate::time_limit::restart(0);
-    let exit_code = PROGRESS.with(|progress| progress.exit_code);
+    step("extension hooks");
+    hooks("request shutdown", extension::loaded().iter().rev(), |extension| _ = settle(extension.request_shutdown()));
+    step("headers");
+    clean_up(Cleanup::Headers);
+    output::flush();
     abandon_destructors();
+    step("superglobals");
+    crate::symbols::release_superglobals();
+    step("ini restored");
+    ini::deactivate();
+    step("post-deactivate hooks");
     hooks("post-deactivate", extension::loaded().iter().rev(), |extension| extension.post_deactivate());
+    step("working directory");
+    clean_up(Cleanup::WorkingDirectory);
+    step("streams");
+    clean_up(Cleanup::Streams);
+    crate::Resource::all().iter().rev().for_each(crate::Resource::close);
+    let outcome = outcome();
     step("memory");
     if memory == Memory::Free {
         collector::clear_all();
         request_state::reset();
         collector::restart();
+        crate::heap::reset_peak();
     }
-    exit_code
+    IS_OPEN.set(false);
+    outcome
 }
 
+/// Has `action` run at this step of the current request's shutdown. A request pays only for what it registers.
+pub fn on_shutdown(step: Cleanup, action: fn()) {
+    CLEANUPS.with(|cleanups| cleanups.push((step, action)));
+}
+
+fn clean_up(step: Cleanup) {
+    let actions = (0..).map_while(|index| CLEANUPS.with(|cleanups| cleanups.get(index).copied()));
+    actions.filter(|(own, _)| *own == step).for_each(|(_, action)| action());
+}
+
+/// Runs the extensions' last hooks. Call it once, after the last request.
 pub fn module_shutdown() {
     trace(format_args!("module shutdown"));
     hooks("module shutdown", extension::loaded().iter().rev(), |extension| extension.module_shutdown());
 }
 
+/// What PHP's function of this name does.
 pub fn register_shutdown_function(callable: Callable, arguments: Array) {
     SHUTDOWN_FUNCTIONS.with(|functions| functions.push((callable, arguments)));
 }
@@ -144,6 +225,12 @@ fn destroy_objects() -> Result<()> {
     Ok(())
 }
 
+/// Keeps the request's shutdown functions and destructors from running, as when a panic has left their state in doubt.
+pub fn abandon() {
+    SHUTDOWN_FUNCTIONS.with(std::mem::take);
+    abandon_destructors();
+}
+
 /// No destructor runs after a fatal error.
 pub(crate) fn abandon_destructors() {
     PROGRESS.with(|progress| progress.skips_destructors = true);
@@ -153,6 +240,18 @@ pub(crate) fn runs_destructors() -> bool {
     PROGRESS.with(|progress| !progress.skips_destructors)
 }
 
+/// Sets [`Outcome::exit_code`].
 pub fn set_exit_code(code: i32) {
-    PROGRESS.with(|progress| progress.exit_code = code);
+    PROGRESS.with(|progress| progress.outcome.exit_code = code);
+}
+
+/// How the current request has gone so far.
+pub fn outcome() -> Outcome {
+    PROGRESS.with(|progress| progress.outcome.clone())
+}
+
+pub(crate) fn note_fatal(message: &crate::Str, location: &crate::Location) {
+    let fatal =
+        || Box::new(Fatal { message: message.to_string(), file: location.file.to_string(), line: location.line });
+    PROGRESS.with(|progress| _ = progress.outcome.fatal.get_or_insert_with(fatal));
 }

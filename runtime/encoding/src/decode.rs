@@ -88,7 +88,7 @@ fn utf7(mut text: &[u8], kind: Utf7, points: &mut Vec<u32>) {
                 units.push((bits >> count) as u16);
             }
         }
-        let is_needless = |unit: u16| kind == Utf7::Imap && (0x20..0x7f).contains(&unit);
+        let is_needless = |unit: u16| kind == Utf7::Imap && (0x20..0x7f).contains(&unit) && unit != 0x26;
         utf16(units.into_iter().map(|unit| if is_needless(unit) { 0xdc00 } else { unit }), points);
         let is_closed = text.get(length) == Some(&b'-');
         if count >= 6 || bits & ((1 << count) - 1) != 0 || kind == Utf7::Imap && !is_closed {

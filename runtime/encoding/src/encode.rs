@@ -57,7 +57,7 @@ impl Encoder {
             Form::Wide(kind, order) => self.unit(point, kind.unit(), order),
             Form::Utf7(kind) => self.utf7(char::from_u32(point)?, kind),
             Form::Hz if point == '~'.into() => self.shifted(b"", 0x7e7e),
-            _ if point < 0x80 => self.shifted(b"", point),
+            Form::Hz | Form::Jis { .. } if point < 0x80 => self.shifted(b"", point),
             Form::Jis { is_extended } => match (point, EUC_JP.table().encode(point)) {
                 (0xa5, _) => self.shifted(b"\x1b(J", 0x5c),
                 (0x203e, _) => self.shifted(b"\x1b(J", 0x7e),
@@ -71,7 +71,7 @@ impl Encoder {
                 if !std::mem::replace(&mut self.is_announced, true) {
                     self.bytes.extend_from_slice(b"\x1b$)C");
                 }
-                self.shifted(b"\x0e", code);
+                self.shifted(if code < 0x80 { b"" } else { b"\x0e" }, code);
             }
             Form::Hz => self.shifted(b"~{", EUC_CN.table().encode(point)?),
         }

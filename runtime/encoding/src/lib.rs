@@ -102,6 +102,11 @@ impl Encoding {
             .or_else(|| ENCODINGS.iter().find(|it| it.aliases.iter().copied().any(is)))
     }
 
+    /// Whether it is a way to spell other text, such as Base64. This crate sees only its bytes.
+    pub fn is_transfer(&self) -> bool {
+        ENCODINGS[..4].as_ptr_range().contains(&std::ptr::from_ref(self))
+    }
+
     pub fn is_utf8(&self) -> bool {
         matches!(self.form, Form::Utf8)
     }
@@ -114,11 +119,6 @@ impl Encoding {
     /// Whether a character's bytes depend on those before it.
     pub fn is_stateful(&self) -> bool {
         !self.extends_ascii() && !matches!(self.form, Form::Wide(..))
-    }
-
-    /// Whether it covers all of Unicode.
-    pub fn is_unicode(&self) -> bool {
-        matches!(self.form, Form::Utf8 | Form::Wide(..) | Form::Utf7(_))
     }
 
     /// The bytes of every character, if that is one number.

@@ -26,7 +26,7 @@ static LATIN_5: CodePage = CodePage::new(&WINDOWS_1254_INIT, &[]).with_controls(
 // The standard Japanese encodings lack Microsoft's rows, and map six characters otherwise.
 static SJIS: CodePage = CodePage::double(
     &SHIFT_JIS_INIT,
-    &[0x81..=0x9f, 0xe0..=0xfc],
+    &[0x81..=0x9f, 0xe0..=0xef],
     |code| code != 0x80 && code >> 8 != 0x87 && code < 0xeb00,
     &[(0x8160, "〜‖"), (0x817c, "−"), (0x8191, "¢£"), (0x81ca, "¬")],
 );
@@ -56,12 +56,16 @@ const CP850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£�
 const CP437: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜ¢£¥₧ƒáíóúñÑªº¿⌐¬½¼¡«»░▒▓│┤╡╢╖╕╣║╗╝╜╛┐\
     └┴┬├─┼╞╟╚╔╩╦╠═╬╧╨╤╥╙╘╒╓╫╪┘┌█▄▌▐▀αßΓπΣσµτΦΘΩδ∞φε∩≡±≥≤⌠⌡÷≈°∙·√ⁿ²■\u{a0}";
 
-pub static UTF_8: &Encoding = &ENCODINGS[14];
-pub static ASCII: &Encoding = &ENCODINGS[17];
+pub static UTF_8: &Encoding = &ENCODINGS[18];
+pub static ASCII: &Encoding = &ENCODINGS[21];
 
 /// In the order of `mb_list_encodings`.
 #[rustfmt::skip]
-pub static ENCODINGS: [Encoding; 67] = [
+pub static ENCODINGS: [Encoding; 71] = [
+    listed("BASE64", Some("BASE64"), &[], Form::Latin1),
+    listed("UUENCODE", Some("x-uuencode"), &[], Form::Latin1),
+    listed("HTML-ENTITIES", Some("HTML-ENTITIES"), &["HTML", "html"], Form::Latin1),
+    listed("Quoted-Printable", Some("Quoted-Printable"), &["qprint"], Form::Latin1),
     listed("7bit", Some("7bit"), &[], Form::Ascii),
     listed("8bit", Some("8bit"), &["binary"], Form::Latin1),
     listed("UCS-4", Some("UCS-4"), &["ISO-10646-UCS-4", "UCS4"], Form::Wide(Wide::Ucs4, Order::Marked)),

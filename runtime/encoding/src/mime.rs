@@ -55,7 +55,8 @@ pub fn read_word(text: &[u8]) -> Option<Word<'_>> {
     let bytes = match Scheme::named(scheme)? {
         Scheme::Base64 => {
             let digits: Vec<_> = body.iter().copied().filter(|byte| !b"= \t\r\n".contains(byte)).collect();
-            BASE64.decode(digits).ok()?
+            // One digit alone holds no byte.
+            BASE64.decode(&digits[..digits.len() - usize::from(digits.len() % 4 == 1)]).ok()?
         }
         Scheme::Quoted => unquote(body),
     };

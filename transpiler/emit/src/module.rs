@@ -1,5 +1,6 @@
 //! One program as a Rust module: its functions, then its declarations as data, then what they share.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use php2rs_analysis::{Analysis, Span, Variant, analyse};
@@ -23,6 +24,8 @@ pub(crate) struct Module<'a> {
     /// By class.
     pub(crate) class_decls: Vec<Ident>,
     pub(crate) class_sites: Vec<Ident>,
+    /// Those that are called directly.
+    pub(crate) builtins: BTreeSet<Ident>,
 }
 
 pub(crate) fn emit(program: &Program) -> TokenStream {
@@ -83,7 +86,7 @@ fn refusal(pool: &mut Pool, error: &Diagnostic) -> TokenStream {
 }
 
 impl<'a> Module<'a> {
-    fn new(analysis: &'a Analysis<'a>, path: &[u8]) -> Self {
+    pub(crate) fn new(analysis: &'a Analysis<'a>, path: &[u8]) -> Self {
         let (unit, mut pool) = (analysis.unit, Pool::default());
         let (mut functions, mut function_decls) = (FxHashMap::default(), Vec::new());
         for (function, id) in unit.functions.iter().zip((0..).map(FunctionId)) {
@@ -120,10 +123,11 @@ impl<'a> Module<'a> {
             function_decls,
             class_decls,
             class_sites,
+            builtins: BTreeSet::new(),
         }
     }
 
-    fn contents(&mut self) -> TokenStream {
+    pub(crate) fn contents(&mut self) -> TokenStream {
         let unit = self.analysis.unit;
         let mut order: Vec<_> = (0..).map(FunctionId).take(unit.functions.len()).collect();
         order.sort_by_key(|&id| (id == unit.main, unit.function(id).line));
@@ -146,6 +150,9 @@ impl<'a> Module<'a> {
             };
             quote!(Hoisted::#kind(&#decl))
         });
+        let builtins = self.builtins.iter();
+        let inlined = (builtins.len() > 0).then(|| quote!(Hoisted::Inlined(&[#(builtin::#builtins::INLINED),*])));
+        let hoisted = inlined.into_iter().chain(hoisted);
         let main = &self.function_decls[unit.main.index()];
         quote! {
             #contents

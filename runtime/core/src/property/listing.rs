@@ -133,6 +133,9 @@ impl Object {
         for (key, value) in self.dynamic_properties().iter().flat_map(Array::entries) {
             properties.insert(&key.to_str(), Value::copy_element(value));
         }
+        if let Some(native) = self.any_native() {
+            crate::ops::union(&mut properties, &native.virtual_properties()?);
+        }
         Ok(properties)
     }
 }

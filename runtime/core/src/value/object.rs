@@ -64,6 +64,11 @@ pub trait Native: Any {
         None
     }
 
+    /// What `get_object_vars` lists after the stored properties.
+    fn virtual_properties(&self) -> Result<Array> {
+        Ok(Array::new())
+    }
+
     /// Replaces what a cast to `array` gives.
     fn to_array(&self, _this: &Object) -> Option<Array> {
         None

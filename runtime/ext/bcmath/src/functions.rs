@@ -27,7 +27,7 @@ pub(crate) fn check_scale(scale: i64, number: usize) -> Result<u32> {
 }
 
 fn scale_of(scale: Option<i64>, number: usize) -> Result<u32> {
-    check_scale(scale.unwrap_or_else(|| ini::int("bcmath.scale")), number)
+    check_scale(scale.unwrap_or_else(|| ini::int("bcmath.scale").max(0)), number)
 }
 
 pub(crate) fn parse(text: &Str, number: usize) -> Result<Decimal> {
@@ -89,7 +89,10 @@ fn bcpowmod(num: &Str, exponent: &Str, modulus: &Str, #[default(null)] scale: Op
 #[php_function]
 fn bcpow(num: &Str, exponent: &Str, #[default(null)] scale: Option<i64>) -> Result<Str> {
     let (scale, base, exponent) = (scale_of(scale, 3)?, parse(num, 1)?, parse(exponent, 2)?);
-    let exponent = i64::try_from(integer(&exponent, 2)?).map_err(|_| value_error!(2, "is too large"))?;
+    let exponent = i64::try_from(integer(&exponent, 2)?)
+        .ok()
+        .filter(|&it| it != i64::MIN)
+        .ok_or_else(|| value_error!(2, "is too large"))?;
     base.power(exponent, scale)?
         .ok_or_else(|| value_error!(2, "exponent is too large, the number of digits overflowed"))?
         .format(scale)
@@ -111,7 +114,7 @@ fn bccomp(num1: &Str, num2: &Str, #[default(null)] scale: Option<i64>) -> Result
 
 #[php_function]
 fn bcscale(#[default(null)] scale: Option<i64>) -> Result<i64> {
-    let old = ini::int("bcmath.scale");
+    let old = ini::int("bcmath.scale").max(0);
     if let (Some(scale), Some(setting)) = (scale, ini::setting(b"bcmath.scale")) {
         ini::set(setting, Str::from_int(check_scale(scale, 1)?.into()))?;
     }

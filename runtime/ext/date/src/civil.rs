@@ -117,8 +117,10 @@ impl Civil {
 
     /// The ISO year and week, which are those of the week's Thursday.
     pub(crate) fn iso_week(self) -> (i64, i64) {
-        let thursday = Self { day: self.day + 4 - self.iso_weekday(), ..self }.normalized();
-        (thursday.year, thursday.day_of_year() / 7 + 1)
+        let thursday = self.day_number() + 4 - self.iso_weekday();
+        let year =
+            (self.year..=self.year + 1).rfind(|&year| day_number(year, 1, 1) <= thursday).unwrap_or(self.year - 1);
+        (year, (thursday - day_number(year, 1, 1)) / 7 + 1)
     }
 
     pub(crate) fn hour_of_12(self) -> i64 {

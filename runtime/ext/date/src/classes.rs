@@ -153,6 +153,12 @@ impl<T: Content> Native for State<T> {
         Some(Self::properties(this))
     }
 
+    fn virtual_properties(&self) -> Result<Array> {
+        let (mut fields, content) = (Array::new(), self.0.borrow().clone());
+        let listed = content.filter(|content| T::has_property(Some(content), T::KEYS[0].as_bytes()));
+        listed.map_or(Ok(()), |content| content.describe(&mut fields)).map(|()| fields)
+    }
+
     fn to_array(&self, this: &Object) -> Option<Array> {
         Self::properties(this).map_err(Throw::take).ok()
     }

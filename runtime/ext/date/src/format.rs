@@ -33,7 +33,7 @@ pub(crate) fn number(letter: u8, moment: &Moment, civil: Civil) -> Option<(i64, 
         b't' => (month_length(civil.year, civil.month), 1),
         b'L' => (is_leap(civil.year).into(), 1),
         b'Y' => (civil.year, 4),
-        b'y' => (civil.year.rem_euclid(100), 2),
+        b'y' => (civil.year % 100, 2),
         b'B' => ((moment.timestamp.rem_euclid(DAY) + 3600) * 10 / 864 % 1000, 3),
         b'g' => (civil.hour_of_12(), 1),
         b'G' => (civil.hour, 1),
@@ -84,7 +84,7 @@ impl Moment {
                 b'A' => text.push(if civil.hour < 12 { b"AM" } else { b"PM" }),
                 b'e' => text.push(&self.zone.name()),
                 b'T' => text.push(&self.zone.abbreviation_at(self.timestamp)),
-                b'p' if matches!(&*self.zone.abbreviation_at(self.timestamp), b"UTC" | b"Z" | b"+00:00") => {
+                b'p' if matches!(&*self.zone.abbreviation_at(self.timestamp), b"UTC" | b"Z" | b"GMT+0000") => {
                     text.push_byte(b'Z')
                 }
                 b'P' | b'p' => push_offset(text, self.shift.offset, ":"),

@@ -30,6 +30,10 @@ impl Extension for Date {
         "date"
     }
 
+    fn request_startup(&self) -> php2rs::Result<()> {
+        functions::check_configured_zone()
+    }
+
     fn modules(&self) -> &'static [Module] {
         MODULES
     }

@@ -87,7 +87,7 @@ impl Moment {
             (months, lender) = (months - 1, lender + if is_inverted { 1 } else { -1 });
         }
         if is_same_region && change != 0 {
-            let is_repeated = late.zone.timestamp_of(to.seconds(), None) != late.timestamp;
+            let is_repeated = late.zone.timestamp_of(to.seconds(), Some(early.shift.offset)) != late.timestamp;
             let last_day =
                 late.zone.shift_at(late.zone.timestamp_of(to.seconds().wrapping_sub(clock), Some(late.shift.offset)));
             if total <= 0 {
@@ -95,6 +95,15 @@ impl Moment {
             } else if !is_repeated {
                 clock -= i64::from(late.shift.offset - last_day.offset);
             }
+        }
+        // A day that ends in the first run of a repeated hour is not over yet.
+        if is_same_region
+            && total == 1
+            && clock == 0
+            && late.shift.is_dst
+            && late.zone.timestamp_of(to.seconds(), Some(late.shift.offset - 3600)) > late.timestamp
+        {
+            (months, days, clock) = (0, 0, DAY);
         }
         let span = Relative {
             years: months / 12,

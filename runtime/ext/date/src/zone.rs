@@ -160,7 +160,12 @@ impl Zone {
     pub(crate) fn abbreviation_at(&self, timestamp: i64) -> Str {
         match self {
             Self::Region(region) => region.rules.to_offset_info(instant(timestamp)).abbreviation().into(),
-            Self::Offset(offset) => Self::Offset(offset - offset % 60).name(),
+            Self::Offset(offset) => {
+                let mut name = StrBuf::new();
+                name.push(b"GMT");
+                push_offset(&mut name, *offset, "");
+                name.finish()
+            }
             Self::Abbreviation(_) => self.name(),
             Self::Greenwich => "GMT".into(),
         }
@@ -179,14 +184,21 @@ impl Zone {
         }
     }
 
-    /// When clocks here show `local`. A skipped time moves forward, and a repeated one is the first unless the second
-    /// has the `preferred` offset.
+    /// When clocks here show `local`. A skipped time moves forward, and a repeated one takes the `preferred`
+    /// offset, or else the one in force when UTC shows `local`.
     pub(crate) fn timestamp_of(&self, local: i64, preferred: Option<i32>) -> i64 {
         let offset = match self {
             Self::Region(region) if !region.is_utc => {
                 use jiff::tz::AmbiguousOffset::{Fold, Gap, Unambiguous};
                 match region.rules.to_ambiguous_timestamp(jiff::tz::Offset::UTC.to_datetime(instant(local))).offset() {
-                    Fold { after, .. } if preferred == Some(after.seconds()) => after,
+                    Fold { before, after }
+                        if preferred
+                            .filter(|&it| it == before.seconds() || it == after.seconds())
+                            .unwrap_or_else(|| self.shift_at(local).offset)
+                            == after.seconds() =>
+                    {
+                        after
+                    }
                     Unambiguous { offset } | Gap { before: offset, .. } | Fold { before: offset, .. } => offset,
                 }
                 .seconds()

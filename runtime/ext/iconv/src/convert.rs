@@ -72,6 +72,7 @@ fn find(name: &[u8]) -> Option<&'static Encoding> {
         |name: &[u8]| name.iter().filter(|byte| !b"-_".contains(byte)).map(u8::to_ascii_uppercase).collect::<Vec<_>>();
     Encoding::find(if name.is_empty() { b"UTF-8" } else { name })
         .or_else(|| php2rs_encoding::ENCODINGS.iter().find(|it| squeezed(it.name.as_bytes()) == squeezed(name)))
+        .filter(|it| !it.is_transfer())
 }
 
 pub(crate) struct Converter {

@@ -32,15 +32,23 @@ fn substitute(encoder: &mut Encoder, point: u32) {
         Substitute::Char(char) if encoder.push(char) => return,
         Substitute::Long if !is_error(point) => format!("U+{point:X}"),
         Substitute::Entity if !is_error(point) => format!("&#x{point:X};"),
+        Substitute::Long | Substitute::Entity
+            if STATE.with(|state| state.last_char).is_some_and(|char| encoder.push(char)) =>
+        {
+            return;
+        }
         _ => "?".to_owned(),
     };
     text.chars().for_each(|char| _ = encoder.push(char.into()));
 }
 
-pub(crate) fn convert(text: &Str, from: &Encoding, to: &Encoding) -> Str {
+pub(crate) fn convert(text: &Str, from: &Encoding, to: &Encoding) -> Result<Str> {
+    if from.is_transfer() || to.is_transfer() {
+        return crate::transfer::convert(text, from, to);
+    }
     let is_same = from.extends_ascii() && to.extends_ascii() && text.is_ascii()
         || from.is_utf8() && to.is_utf8() && from.is_valid(text);
-    if is_same { text.clone() } else { encode(&from.decode(text), to) }
+    Ok(if is_same { text.clone() } else { encode(&from.decode(text), to) })
 }
 
 #[php_function(returns = "array|string|false")]
@@ -54,9 +62,9 @@ fn mb_convert_encoding(
     let to = encoding_of(Some(to_encoding), 2)?;
     let candidates = if from_encoding.is_null() { vec![internal()] } else { list_of(from_encoding, 3)? };
     let text = |text: &Str| match candidates[..] {
-        [from] => Ok(Some(convert(text, from, to))),
-        _ => match choose(&[text.clone()], &candidates, None) {
-            Some(from) => Ok(Some(convert(text, from, to))),
+        [from] => convert(text, from, to).map(Some),
+        _ => match choose(std::slice::from_ref(text), &candidates, None) {
+            Some(from) => convert(text, from, to).map(Some),
             None => complain!(WARNING, "Unable to detect character encoding").map(|()| None),
         },
     };
@@ -92,9 +100,13 @@ fn convert_value(
 }
 
 /// Replaces each string within `value`, through references and objects. `None` says that it contains itself.
-fn map_strings(value: &Value, change: &mut impl FnMut(&Str) -> Str, open: &mut Vec<usize>) -> Result<Option<Value>> {
+fn map_strings(
+    value: &Value,
+    change: &mut impl FnMut(&Str) -> Result<Str>,
+    open: &mut Vec<usize>,
+) -> Result<Option<Value>> {
     let mut elements = match value.view() {
-        View::Str(string) => return Ok(Some(change(string).into())),
+        View::Str(string) => return Ok(Some(change(string)?.into())),
         View::Array(_) | View::Object(_) if open.contains(&value.address()) => return Ok(None),
         View::Array(array) => array.clone(),
         View::Object(object) => object.dynamic_properties().unwrap_or_default(),
@@ -129,7 +141,7 @@ fn mb_convert_variables(
     let mut texts = Vec::new();
     let mut gather = |text: &Str| {
         texts.push(text.clone());
-        text.clone()
+        Ok(text.clone())
     };
     for variable in &variables {
         if map_strings(&variable.get(), &mut gather, &mut Vec::new())?.is_none() {
@@ -183,7 +195,7 @@ fn check(value: &Value, encoding: &Encoding, open: &mut Vec<usize>) -> Result<bo
 
 #[php_function]
 fn mb_scrub(string: &Str, #[default(null)] encoding: Option<&Str>) -> Result<Str> {
-    encoding_of(encoding, 2).map(|encoding| convert(string, encoding, encoding))
+    encoding_of(encoding, 2).and_then(|encoding| convert(string, encoding, encoding))
 }
 
 fn stateless(encoding: Option<&Str>, function: &str) -> Result<&'static Encoding> {

@@ -53,6 +53,8 @@ pub(crate) fn order() -> Vec<&'static Encoding> {
 /// How unlikely a character is in real text.
 fn demerits(point: u32) -> u64 {
     match point {
+        0xfeff => 0,
+        0xfffe => 1000,
         0x21..=0x2f => 6,
         0x9
         | 0xa
@@ -80,9 +82,7 @@ pub(crate) fn choose(
     let is_strict = is_strict.unwrap_or_else(|| ini::flag("mbstring.strict_detection"));
     let score = |(place, &encoding): (usize, &&'static Encoding)| {
         let mut sum = 0;
-        for point in texts.iter().flat_map(|text| {
-            encoding.decode(text.strip_prefix(b"\xef\xbb\xbf").filter(|_| encoding.is_utf8()).unwrap_or(text))
-        }) {
+        for point in texts.iter().flat_map(|text| encoding.decode(text)) {
             sum += match point {
                 _ if !is_error(point) => demerits(point),
                 _ if is_strict => return None,
@@ -118,7 +118,7 @@ fn mb_detect_encoding(
     #[default(false)] strict: bool,
 ) -> Result<OrFalse<&'static str>> {
     let mut candidates = if encodings.is_null() { order() } else { list_of(encodings, 2)? };
-    candidates.retain(|it| !matches!(it.name, "7bit" | "8bit"));
+    candidates.retain(|it| !it.is_transfer() && !matches!(it.name, "7bit" | "8bit"));
     Ok(OrFalse(match candidates[..] {
         [only] if strict => only.is_valid(string).then_some(only.name),
         [first, ..]

@@ -25,6 +25,7 @@ fn mb_http_input(#[default(null)] r#type: Option<&Str>) -> Result<Value> {
     Ok(match r#type.map(|it| it.to_ascii_uppercase()).as_deref() {
         None => STATE.with(|state| state.input).map_or(Value::FALSE, |it| it.name.into()),
         Some(b"G" | b"P" | b"C" | b"S") => Value::FALSE,
+        Some(b"L") if names().len() == 0 => Value::FALSE,
         Some(b"I") => names().collect::<Array>().into(),
         Some(b"L") => names().collect::<Vec<_>>().join(",").as_str().into(),
         Some(_) => return Err(value_error!(1, "must be one of \"G\", \"P\", \"C\", \"S\", \"I\", or \"L\"")),
@@ -40,20 +41,21 @@ fn mb_http_output(#[default(null)] encoding: Option<&Str>) -> Result<Value> {
 }
 
 #[php_function]
-fn mb_output_handler(string: &Str, status: i64) -> Str {
+fn mb_output_handler(string: &Str, status: i64) -> Result<Str> {
     _ = status;
-    output().map_or_else(|| string.clone(), |to| convert(string, internal(), to))
+    output().map_or_else(|| Ok(string.clone()), |to| convert(string, internal(), to))
 }
 
-/// Calls a function of ext/standard, which knows how queries are spelled.
-fn standard(name: &str, arguments: &mut [Value]) -> Result<Value> {
+/// Calls a function of ext/standard.
+pub(crate) fn standard(name: &str, arguments: &mut [Value]) -> Result<Value> {
     Callable::of_value(Here, &name.into())?.call(Here, arguments)
 }
 
 #[php_function]
 fn mb_parse_str(string: &Str, result: &Ref) -> Result<bool> {
     // The text is converted before it is parsed, since a bracket may be the second byte of a character.
-    let is_separator = |byte: &u8| b"&;=".contains(byte);
+    let between = php2rs::ini::get("arg_separator.input").unwrap_or_else(|| "&".into());
+    let is_separator = |byte: &u8| *byte == b'=' || between.contains(byte);
     let parts = string.split(is_separator).map(|part| standard("urldecode", &mut [part.into()])?.to_str());
     let (parts, candidates) = (parts.collect::<Result<Vec<_>>>()?, inputs());
     let from = if candidates.len() > 1 { choose(&parts, &candidates, None) } else { candidates.first().copied() };
@@ -63,7 +65,7 @@ fn mb_parse_str(string: &Str, result: &Ref) -> Result<bool> {
     STATE.with(|state| state.input = from);
     let (mut query, mut separators) = (Vec::new(), string.iter().filter(|byte| is_separator(byte)));
     for part in parts {
-        let part = from.map_or_else(|| part.clone(), |from| convert(&part, from, internal()));
+        let part = from.map_or_else(|| Ok(part.clone()), |from| convert(&part, from, internal()))?;
         query.extend_from_slice(&standard("urlencode", &mut [part.into()])?.to_str()?);
         query.extend(separators.next());
     }

@@ -11,6 +11,7 @@ mod mime;
 mod search;
 mod settings;
 mod substring;
+mod transfer;
 
 use php2rs::{Extension, Module};
 
@@ -33,6 +34,10 @@ pub struct Mbstring;
 impl Extension for Mbstring {
     fn name(&self) -> &'static str {
         "mbstring"
+    }
+
+    fn request_startup(&self) -> php2rs::Result<()> {
+        settings::check_configured()
     }
 
     fn modules(&self) -> &'static [Module] {

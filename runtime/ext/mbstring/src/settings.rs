@@ -25,6 +25,27 @@ php2rs::export! {
     ],
 }
 
+/// Reports the faults of the process's configuration.
+pub(crate) fn check_configured() -> Result<()> {
+    for name in ["mbstring.detect_order", "mbstring.http_input", "mbstring.http_output", "mbstring.internal_encoding"] {
+        let Some(value) = ini::configured(name) else { continue };
+        if !name.ends_with("order") {
+            php2rs::diagnose!(DEPRECATED, "PHP Startup: Use of {name} is deprecated")?;
+        }
+        let is_unknown = |it: &&str| !["", "auto", "pass"].contains(it) && find(it.as_bytes()).is_none();
+        match value.split(',').map(str::trim).find(is_unknown) {
+            Some(bad) if name.ends_with("encoding") => {
+                php2rs::diagnose!(WARNING, "PHP Startup: Unknown encoding \"{bad}\" in ini setting")?
+            }
+            Some(bad) if !name.ends_with("output") => {
+                php2rs::diagnose!(WARNING, "PHP Startup: INI setting contains invalid encoding \"{bad}\"")?
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
 fn deprecated(name: &str) -> Result<bool> {
     complain!(DEPRECATED, "Use of mbstring.{name} is deprecated").map(|()| true)
 }
@@ -34,6 +55,10 @@ fn deprecated(name: &str) -> Result<bool> {
 pub(crate) struct State {
     internal: Option<&'static Encoding>,
     substitute: Option<Substitute>,
+    /// The last substitute that was a character, which the long forms use for invalid input.
+    pub(crate) last_char: Option<u32>,
+    /// The encoding that was last named. A deprecation is not repeated for it.
+    pub(crate) reported: Option<&'static Encoding>,
     /// The inner `None` is "pass".
     pub(crate) output: Option<Option<&'static Encoding>>,
     pub(crate) input: Option<&'static Encoding>,
@@ -140,7 +165,12 @@ pub(crate) fn internal() -> &'static Encoding {
 /// The encoding that argument `number` names.
 pub(crate) fn encoding_of(name: Option<&Str>, number: usize) -> Result<&'static Encoding> {
     let Some(name) = name else { return Ok(internal()) };
-    find(name).ok_or_else(|| value_error!(number, "must be a valid encoding, \"{name}\" given"))
+    let encoding = find(name).ok_or_else(|| value_error!(number, "must be a valid encoding, \"{name}\" given"))?;
+    // The functions that take an encoding first only set or describe it.
+    if number > 1 && STATE.with(|state| state.reported.replace(encoding)) != Some(encoding) && encoding.is_transfer() {
+        crate::transfer::deprecate(encoding)?;
+    }
+    Ok(encoding)
 }
 
 #[php_function(returns = "string|bool")]
@@ -177,7 +207,12 @@ fn mb_substitute_character(
         }
         _ => return Ok(Substitute::current().to_value()),
     };
-    STATE.with(|state| state.substitute = Some(chosen));
+    STATE.with(|state| {
+        state.substitute = Some(chosen);
+        if let Substitute::Char(point) = chosen {
+            state.last_char = Some(point);
+        }
+    });
     Ok(true.into())
 }
 

@@ -7,8 +7,10 @@ pub(crate) mod embedded;
 pub(crate) mod glob;
 pub mod handle;
 pub(crate) mod image;
+pub(crate) mod iptc;
 pub(crate) mod manage;
 pub mod path;
+mod restore;
 pub mod status;
 
 use std::ops::Deref;

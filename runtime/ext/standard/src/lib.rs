@@ -36,6 +36,7 @@ php2rs::modules! {
     file::glob,
     file::handle,
     file::image,
+    file::iptc,
     file::manage,
     file::path,
     file::status,
@@ -45,6 +46,7 @@ php2rs::modules! {
     general::callbacks,
     general::diagnostics,
     general::environment,
+    general::info,
     general::ini_format,
     general::network,
     general::options,
@@ -81,6 +83,7 @@ php2rs::modules! {
     string::encoding,
     string::escape,
     string::format,
+    string::hebrew,
     string::highlight,
     string::layout,
     string::locale,
@@ -122,7 +125,7 @@ impl Extension for Standard {
 
     fn request_startup(&self) -> php2rs::Result<()> {
         stream::php::open_standard();
-        Ok(())
+        general::deprecated_settings::check_configured()
     }
 
     fn request_shutdown(&self) -> php2rs::Result<()> {

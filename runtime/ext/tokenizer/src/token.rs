@@ -69,10 +69,13 @@ impl PhpToken {
 
     fn is(this: &Object, #[ty("")] kind: &Value) -> Result<bool> {
         let Some(kinds) = kind.as_array() else {
-            return matches(this, kind)?.ok_or_else(|| type_error!(1, "must be of type string|int|array"));
+            return matches(this, kind)?
+                .ok_or_else(|| type_error!(1, "must be of type string|int|array, {} given", kind.given_name()));
         };
         for kind in kinds.values() {
-            if matches(this, &kind)?.ok_or_else(|| type_error!(1, "must only have elements of type string or int"))? {
+            if matches(this, &kind)?.ok_or_else(|| {
+                type_error!(1, "must only have elements of type string|int, {} given", kind.given_name())
+            })? {
                 return Ok(true);
             }
         }

@@ -2,9 +2,10 @@
 
 use std::cmp::Ordering;
 
+use php2rs::iterate::Source;
 use php2rs::{
-    Access, Array, BuiltinClass, Class, Instance, Object, OrFalse, Probe, Result, Str, Value, View, complain, convert,
-    diagnose, literal, php_function, text, throw,
+    Access, Array, BuiltinClass, Class, Here, Instance, Iter, Object, OrFalse, Probe, Result, Str, Value, View,
+    complain, convert, diagnose, frame, literal, php_function, text, throw,
 };
 
 use super::{Content, DateMalformedIntervalStringException, State, stateful_class};
@@ -17,6 +18,18 @@ php2rs::export! {
 }
 
 type IntervalState = State<Interval>;
+
+struct Properties(Iter);
+
+impl Source for Properties {
+    fn next(&mut self) -> Result<Option<Value>> {
+        self.0.next(Here)
+    }
+
+    fn key(&mut self) -> Result<Value> {
+        self.0.key(Here)
+    }
+}
 
 impl Interval {
     fn field(&self, name: &[u8]) -> Value {
@@ -96,6 +109,12 @@ impl Content for Interval {
 
     fn compare(_: Option<Self>, _: Option<Self>) -> Result<Option<Ordering>> {
         diagnose!(WARNING, "Cannot compare DateInterval objects").map(|()| None)
+    }
+
+    fn iterate(this: &Object, by_reference: bool) -> Option<Result<Box<dyn Source>>> {
+        let is_plain = !by_reference && !this.class().is::<php2rs::classes::Traversable>();
+        is_plain
+            .then(|| Ok(Box::new(Properties(Iter::new(Here, this.visible_properties(frame::scope())?.into())?)) as _))
     }
 
     fn has_property(content: Option<&Self>, name: &[u8]) -> bool {

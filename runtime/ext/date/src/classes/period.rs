@@ -52,7 +52,7 @@ impl Period {
             start: parts.start,
             current: None,
             end: parts.end,
-            interval: parts.interval.unwrap_or_default(),
+            interval: Interval { text: None, ..parts.interval.unwrap_or_default() },
             recurrences,
             includes_start,
             includes_end,
@@ -175,13 +175,13 @@ impl Source for Walk {
         let step = |date: &Moment| date.plus(&period.interval, 1);
         let (index, current) = match self.index {
             None if period.includes_start => (0, period.start.clone()),
-            None => (1, period.start.as_ref().map(step)),
+            None => (0, period.start.as_ref().map(step)),
             Some(index) => (index + 1, period.current.as_ref().map(step)),
         };
         let current = current.ok_or_else(|| uninitialized(DatePeriod::class()))?;
         let is_within = match &period.end {
             Some(end) => current.instant() < end.instant() || period.includes_end && current.instant() == end.instant(),
-            None => index < period.recurrences + i64::from(!period.includes_start),
+            None => index < period.recurrences,
         };
         let class = builtin(period.class);
         (self.index, period.current) = (Some(index), Some(current.clone()));

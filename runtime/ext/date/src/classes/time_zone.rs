@@ -41,7 +41,7 @@ impl Content for Zone {
         let (Some(1..=3), Some(name)) = (kind, fields.value(&literal!("timezone")).and_then(Value::into_str)) else {
             return Ok(None);
         };
-        open_or_warn(&name)
+        Ok(open(&name).ok())
     }
 
     fn compare(one: Option<Self>, other: Option<Self>) -> Result<Option<Ordering>> {
@@ -57,7 +57,6 @@ impl Content for Zone {
 
 fn open(name: &Str) -> std::result::Result<Zone, Str> {
     match words::zone(name) {
-        _ if name.contains(&0) => Err("Timezone must not contain null bytes".into()),
         (_, Some(Zone::Offset(offset))) if offset.abs() >= 100 * 3600 => {
             Err(text!("Timezone offset is out of range ({name})"))
         }

@@ -34,6 +34,9 @@ pub(crate) fn parse(format: &[u8], text: &[u8]) -> Parsed {
         };
         if let Err(message) = outcome {
             reader.fail(start, message);
+            if letter == b'z' {
+                return reader.parsed;
+            }
         }
     }
     let Reader { at, mut parsed, allows_more, resets_rest, .. } = reader;
