@@ -73,7 +73,7 @@ impl CodePage {
         for (code, point) in found.chain(controls).chain(changes).filter(|&(_, point)| point <= 0xffff) {
             match code {
                 ..0x100 => table.singles[code as usize] = point,
-                ..0x1_0000 => table.pairs[code as usize] = point as u16,
+                0x100..0x1_0000 => table.pairs[code as usize] = point as u16,
                 _ => table.pairs[code as usize & 0x7fff] = point as u16,
             }
             // Where two codes have one character, the base knows which is usual.

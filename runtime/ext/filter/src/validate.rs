@@ -202,10 +202,9 @@ fn is_allowed(filter: &Filter, address: IpAddr) -> bool {
             matches!(it.segments(), [0x100, 0, 0, 0, ..] | [0x2001, 0..=0x1ff | 0xdb8, ..] | [0x2002, ..]),
         ),
     };
+    let refusals = [(is_private, FILTER_FLAG_NO_PRIV_RANGE), (is_reserved, FILTER_FLAG_NO_RES_RANGE), (is_special, 0)];
     (filter.has(version) || !filter.has(FILTER_FLAG_IPV4 | FILTER_FLAG_IPV6))
-        && !(is_private && filter.has(FILTER_FLAG_NO_PRIV_RANGE | FILTER_FLAG_GLOBAL_RANGE))
-        && !(is_reserved && filter.has(FILTER_FLAG_NO_RES_RANGE | FILTER_FLAG_GLOBAL_RANGE))
-        && !(is_special && filter.has(FILTER_FLAG_GLOBAL_RANGE))
+        && !refusals.iter().any(|&(applies, flag)| applies && filter.has(flag | FILTER_FLAG_GLOBAL_RANGE))
 }
 
 fn is_mac(text: &[u8], wanted: Option<u8>) -> bool {

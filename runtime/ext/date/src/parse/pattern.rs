@@ -163,7 +163,10 @@ impl<'a> Matcher<'a> {
             }
             b'\'' => {
                 let (word, tail) = until(b'\'');
-                return starts_with(text, word).then(|| self.walk(tail, at + word.len())).unwrap_or(());
+                if starts_with(text, word) {
+                    self.walk(tail, at + word.len());
+                }
+                return;
             }
             b'[' => {
                 let (set, tail) = until(b']');
@@ -173,7 +176,10 @@ impl<'a> Matcher<'a> {
                     _ => (1, text.len().min(1), tail),
                 };
                 let length = run(&text[..most], |byte| set.contains(byte));
-                return (length >= least).then(|| self.walk(tail, at + length)).unwrap_or(());
+                if length >= least {
+                    self.walk(tail, at + length);
+                }
+                return;
             }
             _ if text.first() == Some(head) && *head != b'$' => return self.walk(tail, at + 1),
             _ => return,
