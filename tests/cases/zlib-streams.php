@@ -25,3 +25,11 @@ $packed = deflate_add(deflate_init(ZLIB_ENCODING_DEFLATE, $options), 'hello worl
 $context = inflate_init(ZLIB_ENCODING_DEFLATE, $options);
 foreach (str_split($packed) as $byte) echo inflate_add($context, $byte);
 var_dump(inflate_get_status($context));
+
+$file = fopen('php://memory', 'w+');
+fwrite($file, 'old');
+$filter = stream_filter_append($file, 'zlib.deflate', STREAM_FILTER_WRITE, ['window' => 31]);
+rewind($file);
+fwrite($file, 'written after a seek');
+stream_filter_remove($filter);
+var_dump(gzdecode(stream_get_contents($file, offset: 0)));

@@ -15,13 +15,17 @@ use crate::incremental::{number, table};
 struct Coder {
     engine: RefCell<Engine>,
     has_ended: Cell<bool>,
+    /// Whether input has come since the last flush. Without any, a flush such as a seek's must write nothing.
+    is_dirty: Cell<bool>,
 }
 
 impl Filter for Coder {
     fn apply(&self, _: &Stream, input: Vec<Str>, _: &mut usize, flush: Flush) -> Result<Verdict> {
+        let is_dirty = self.is_dirty.get() || !input.is_empty();
+        self.is_dirty.set(is_dirty && flush == Flush::No);
         let last = match flush {
             Flush::No => None,
-            Flush::Pending => Some(Z_SYNC_FLUSH),
+            Flush::Pending => is_dirty.then_some(Z_SYNC_FLUSH),
             Flush::Close => Some(Z_FINISH),
         };
         let (pieces, mut out) = (input.iter().map(|bucket| (bucket.as_bytes(), Z_NO_FLUSH)), StrBuf::new());
@@ -70,5 +74,7 @@ pub(crate) fn create(name: &Str, params: Option<&Value>) -> Result<Option<Rc<dyn
     } else {
         None
     };
-    Ok(engine.map(|engine| Rc::new(Coder { engine: engine.into(), has_ended: Cell::new(false) }) as _))
+    Ok(engine.map(|engine| {
+        Rc::new(Coder { engine: engine.into(), has_ended: Cell::new(false), is_dirty: Cell::new(false) }) as _
+    }))
 }
