@@ -13,6 +13,11 @@ pub trait Extension: Sync {
     /// What `extension_loaded` knows it as.
     fn name(&self) -> &'static str;
 
+    /// Whether `extension_loaded` admits to it. Programs expect all of an extension that is loaded.
+    fn is_whole(&self) -> bool {
+        true
+    }
+
     /// Its functions, classes, constants and ini settings, as [`crate::modules!`] gathers them.
     fn modules(&self) -> &'static [Module] {
         &[]

@@ -46,8 +46,8 @@ fn loose(left: Arg<'_>, right: Arg<'_>, depth: u32) -> Result<Ordering> {
         (View::Array(left), View::Array(right)) => compare_arrays(left, right, descend(depth)?)?,
         (View::Object(left), View::Object(right)) => compare_objects(left, right, depth)?,
         (View::Object(object), _) | (_, View::Object(object)) if object.case_name().is_some() => Ordering::Greater,
-        (View::Object(object), _) => compare_object_to(object, &right)?,
-        (_, View::Object(object)) => compare_object_to(object, &left)?.reverse(),
+        (View::Object(object), _) => compare_object_to(object, &right)?.unwrap_or(Ordering::Greater),
+        (_, View::Object(object)) => compare_object_to(object, &left)?.map_or(Ordering::Greater, Ordering::reverse),
         (View::Array(_), _) => Ordering::Greater,
         (_, View::Array(_)) => Ordering::Less,
         _ => compare_numbers(left.to_float()?.into(), right.to_float()?.into()),
@@ -114,8 +114,11 @@ fn compare_objects(left: &Object, right: &Object, depth: u32) -> Result<Ordering
     compare_arrays(&left.realised()?.mangled_properties(), &right.realised()?.mangled_properties(), descend(depth)?)
 }
 
-fn compare_object_to(object: &Object, other: &Value) -> Result<Ordering> {
-    Ok(match other.view() {
+fn compare_object_to(object: &Object, other: &Value) -> Result<Option<Ordering>> {
+    if let Some(order) = object.any_native().and_then(|native| native.compare_to_scalar(other)) {
+        return order;
+    }
+    Ok(Some(match other.view() {
         View::Str(string) if object.class().magic.to_string.is_some() => {
             compare_strings(&Value::from(object).to_str()?, string)
         }
@@ -129,7 +132,7 @@ fn compare_object_to(object: &Object, other: &Value) -> Result<Ordering> {
             compare_numbers(1.into(), other.num())
         }
         _ => Ordering::Greater,
-    })
+    }))
 }
 
 #[inline(always)]

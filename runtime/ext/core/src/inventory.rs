@@ -125,7 +125,11 @@ fn get_declared_interfaces() -> Array {
 
 #[php_function]
 fn get_loaded_extensions(#[default(false)] zend_extensions: bool) -> Array {
-    extension::loaded().iter().filter(|_| !zend_extensions).map(|extension| extension.name()).collect()
+    extension::loaded()
+        .iter()
+        .filter(|extension| !zend_extensions && extension.is_whole())
+        .map(|extension| extension.name())
+        .collect()
 }
 
 fn extension_named(name: &[u8]) -> Option<&'static dyn Extension> {
@@ -134,7 +138,7 @@ fn extension_named(name: &[u8]) -> Option<&'static dyn Extension> {
 
 #[php_function]
 fn extension_loaded(extension: &Str) -> bool {
-    extension_named(extension).is_some()
+    extension_named(extension).is_some_and(Extension::is_whole)
 }
 
 #[php_function]
