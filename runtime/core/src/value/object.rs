@@ -64,6 +64,11 @@ pub trait Native: Any {
         None
     }
 
+    /// What `get_object_vars` lists after the stored properties.
+    fn virtual_properties(&self) -> Result<Array> {
+        Ok(Array::new())
+    }
+
     /// Replaces what a cast to `array` gives.
     fn to_array(&self, _this: &Object) -> Option<Array> {
         None
@@ -96,6 +101,21 @@ pub trait Native: Any {
     /// The callee for a method that the class lacks.
     fn forward_method(&self, _this: &Object, _name: &Str) -> Option<crate::Callee> {
         None
+    }
+
+    /// Replaces an arithmetic operator that has this object as one of its operands.
+    fn operate(&self, _op: crate::ops::BinaryOp, _left: &Value, _right: &Value) -> Option<Result<Value>> {
+        None
+    }
+
+    /// Replaces the comparison with a value that is no object. The inner `None` says that they are unordered.
+    fn compare_to_scalar(&self, _other: &Value) -> Option<Result<Option<Ordering>>> {
+        None
+    }
+
+    /// What a cast to `bool` gives.
+    fn is_truthy(&self) -> bool {
+        true
     }
 
     /// Replaces the comparison of properties. The inner `None` says that the objects are unordered.
