@@ -62,6 +62,8 @@ pub(crate) struct Code {
     pub(crate) tokens: TokenStream,
     pub(crate) form: Form,
     pub(crate) constant: Option<i64>,
+    /// The slot that it does nothing but copy.
+    pub(crate) slot: Option<TokenStream>,
 }
 
 impl ToTokens for Code {
@@ -72,13 +74,13 @@ impl ToTokens for Code {
 
 impl Code {
     pub(crate) fn new(form: Form, tokens: impl ToTokens) -> Self {
-        Self { tokens: tokens.into_token_stream(), form, constant: None }
+        Self { tokens: tokens.into_token_stream(), form, constant: None, slot: None }
     }
 
     pub(crate) fn int_literal(int: i64) -> Self {
         let digits = syn::LitInt::new(&format!("{}_i64", int.unsigned_abs()), proc_macro2::Span::call_site());
         let tokens = if int < 0 { quote!((-#digits)) } else { quote!(#digits) };
-        Self { tokens, form: Form::Int, constant: Some(int) }
+        Self { tokens, form: Form::Int, constant: Some(int), slot: None }
     }
 
     pub(crate) fn float_literal(float: f64) -> Self {
@@ -165,6 +167,15 @@ impl Code {
     /// Something that is `Into<Arg>`.
     pub(crate) fn operand(&self) -> TokenStream {
         if matches!(self.form, Form::Value | Form::Variable) { quote!(&#self) } else { self.tokens.clone() }
+    }
+
+    /// Something that is a `compact::Input`. A slot is read when the operation runs.
+    pub(crate) fn input(&self) -> TokenStream {
+        match self.form {
+            Form::Value => self.slot.as_ref().unwrap_or(&self.tokens).clone(),
+            Form::Variable | Form::Object | Form::Literal | Form::Int => self.operand(),
+            _ => self.arg(),
+        }
     }
 
     pub(crate) fn arg(&self) -> TokenStream {

@@ -65,6 +65,7 @@ pub fn emit(programs: &[Program], modules: &[(String, Part)], extension_count: u
     };
     let names: Vec<_> = (1..=programs.len()).map(|number| format_ident!("program_{number}")).collect();
     let programs = programs.iter().map(|each| program(each, effort));
+    let import = (!modules.is_empty()).then(|| quote!(use crate::*;));
     let modules = modules.iter().map(|(name, part)| {
         let (name, (contents, _)) = (format_ident!("{name}"), module::emit(part, effort));
         quote!(mod #name { #contents })
@@ -73,7 +74,7 @@ pub fn emit(programs: &[Program], modules: &[(String, Part)], extension_count: u
     quote! {
         #lints
 
-        #(mod #names { #programs })*
+        #(mod #names { #import #programs })*
         #(#modules)*
 
         #[global_allocator]
@@ -91,22 +92,10 @@ fn program(program: &Program, effort: Effort) -> TokenStream {
     let start = is_open.then(|| quote!(php2rs::eval::install(#ticks, #unwraps);));
     let (name, files) = (&program.name, program.files.iter().map(entry));
     let ini = program.ini.iter().map(|(name, value)| quote!((#name, #value)));
-    let mut parts: Vec<_> = program.files.iter().filter_map(part_of).collect();
-    parts.sort();
-    parts.dedup();
-    let parts = parts.iter().map(|part| format_ident!("{part}"));
     quote! {
         #contents
-        #(use crate::#parts;)*
         pub static PROGRAM: Program =
             Program { name: #name, ini: &[#(#ini),*], files: &[#(#files),*], run: || { #start SCRIPTS[0].run() } };
-    }
-}
-
-fn part_of(file: &Carried) -> Option<&String> {
-    match &file.kind {
-        CarriedKind::File { script, .. } => script.as_ref()?.part.as_ref(),
-        CarriedKind::Link(_) => None,
     }
 }
 

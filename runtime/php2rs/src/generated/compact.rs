@@ -1,9 +1,11 @@
 //! The operations out of line, for code that is not worth the time that rustc takes to inline them.
 
 mod calls;
+mod input;
 mod instances;
 
 pub use calls::*;
+pub use input::Input;
 pub use instances::instances;
 use php2rs_core::ops::BinaryOp;
 use php2rs_core::place::{self, Path, Root};
@@ -37,29 +39,20 @@ outlined! {
         place::assign_and_get(at, root, path, value);
     settled update(at, root: impl Root, path: impl Path, op: BinaryOp, operand: Arg<'_>) -> Value =
         place::update(at, root, path, op, operand);
-    settled append_value(at, root: impl Root, path: impl Path, value: Arg<'_>) -> () =
-        place::append_value(at, root, path, value);
+    settled append_value(at, root: impl Root, path: impl Path, value: impl Input) -> () =
+        value.lend(|value| place::append_value(at, root, path, value));
     settled increment(at, root: impl Root, path: impl Path, delta: i64) -> Value = place::increment(at, root, path, delta);
     settled post_increment(at, root: impl Root, path: impl Path, delta: i64) -> Value =
         place::post_increment(at, root, path, delta);
     plain reference(at, root: impl Root, path: impl Path) -> Ref = place::reference(at, root, path);
     settled unset(at, root: impl Root, path: impl Path) -> () = place::unset(at, root, path);
 
-    plain equal(at, left: Arg<'_>, right: Arg<'_>) -> bool = ops::equal(at, left, right);
-    plain identical(at, left: Arg<'_>, right: Arg<'_>) -> bool = ops::identical(at, left, right);
-    plain less(at, left: Arg<'_>, right: Arg<'_>) -> bool = ops::less(at, left, right);
-    plain less_or_equal(at, left: Arg<'_>, right: Arg<'_>) -> bool = ops::less_or_equal(at, left, right);
-    plain greater(at, left: Arg<'_>, right: Arg<'_>) -> bool = ops::greater(at, left, right);
-    plain greater_or_equal(at, left: Arg<'_>, right: Arg<'_>) -> bool = ops::greater_or_equal(at, left, right);
-    plain spaceship(at, left: Arg<'_>, right: Arg<'_>) -> i64 = ops::spaceship(at, left, right);
-    plain binary(at, left: Arg<'_>, op: impl ops::Operator, right: Arg<'_>) -> Value = ops::binary(at, left, op, right);
-    plain to_bool(at, value: Arg<'_>) -> bool = convert::to_bool(at, value);
+    /// [`read`] from a temporary.
+    settled read_from(at, root: Value, path: impl Path) -> Value = root.lend(|root| place::read(at, root, path));
     plain to_int(at, value: Arg<'_>) -> i64 = convert::to_int(at, value);
     plain to_float(at, value: Arg<'_>) -> f64 = convert::to_float(at, value);
     plain to_str(at, value: Arg<'_>) -> Str = convert::to_str(at, value);
 
-    /// Tests a temporary and releases it.
-    settled test(at, value: Value) -> bool = convert::to_bool(at, &{ value });
     /// Converts a part of a concatenation now, since the later parts could tell if that waited.
     settled part(at, value: Value) -> Value = match value.tag() {
         Tag::Str | Tag::Int => return Ok(value),
@@ -74,8 +67,8 @@ outlined! {
     plain key(at, iter: &mut Iter) -> Value = iter.key(at);
 
     plain class(at, site: &ClassSite) -> Class = site.get(at);
-    plain static_at(at, class: Class, site: &'static place::PropertySite, scope: Option<Class>, intent: Option<Intent>) -> &'static Slot =
-        class.static_at(at, site, scope, intent);
+    plain static_at(at, class: impl ClassName, site: &'static place::PropertySite, scope: Option<Class>, intent: Option<Intent>) -> &'static Slot =
+        class.load(at)?.static_at(at, site, scope, intent);
     plain once(at, once: &'static Once) -> Arg<'static> = once.get(at);
     plain constant(at, site: &super::ConstantSite) -> Value = site.get(at);
     plain check_return(at, value: Value) -> Value = at!(at, call::check_returned(value));
@@ -86,9 +79,64 @@ pub fn get(variable: &Slot) -> Value {
     variable.get()
 }
 
+/// Ends an operation on `L` and `R`, which have been released.
+#[inline(always)]
+fn released<L: Input, R: Input, T>(at: impl At, outcome: Result<T>) -> Result<T> {
+    let result = outcome?;
+    if L::IS_TEMPORARY || R::IS_TEMPORARY { poll(at).map(|()| result) } else { Ok(result) }
+}
+
+macro_rules! comparisons {
+    ($($name:ident: $result:ty),*) => {$(
+        #[inline(never)]
+        pub fn $name<L: Input, R: Input>(at: impl At, left: L, right: R) -> Result<$result> {
+            released::<L, R, _>(at, left.lend(|left| right.lend(|right| ops::$name(at, arg(&*left), arg(&*right)))))
+        }
+    )*};
+}
+
+comparisons!(equal: bool, identical: bool, less: bool, less_or_equal: bool, greater: bool, greater_or_equal: bool, spaceship: i64);
+
 #[inline(never)]
-pub fn is_instance(value: Arg<'_>, site: &ClassSite) -> bool {
-    value.is_instance(site)
+pub fn binary(at: impl At, left: Arg<'_>, op: impl ops::Operator, right: Arg<'_>) -> Result<Value> {
+    ops::binary(at, arg(&*left), op, arg(&*right))
+}
+
+#[inline(never)]
+pub fn to_bool<I: Input>(at: impl At, value: I) -> Result<bool> {
+    match value.contents().tag() {
+        tag @ (Tag::Null | Tag::False | Tag::True) => Ok(tag == Tag::True),
+        _ => released::<I, I, _>(at, value.lend(|value| convert::to_bool(at, value))),
+    }
+}
+
+/// `instanceof`. It releases a temporary and leaves the destructor for later.
+#[inline(never)]
+pub fn is_instance(value: impl Input, site: &ClassSite) -> bool {
+    let contents = value.contents();
+    if contents.tag() == Tag::Ref { contents.get().is_instance(site) } else { contents.is_instance(site) }
+}
+
+/// The arguments of a function that is its own entry, as its parameters. They are released when it ends.
+pub struct Parameters<'a>(&'a [Slot]);
+
+impl<'a> Parameters<'a> {
+    #[inline(always)]
+    pub fn new(arguments: &'a mut [Value]) -> Self {
+        Self(Slot::from_values(arguments))
+    }
+
+    #[inline(always)]
+    pub fn slots<const N: usize>(&self) -> &'a [Slot; N] {
+        self.0.first_chunk().expect("the arguments are bound")
+    }
+}
+
+impl Drop for Parameters<'_> {
+    #[inline(never)]
+    fn drop(&mut self) {
+        self.0.iter().for_each(Slot::unset);
+    }
 }
 
 #[inline(never)]

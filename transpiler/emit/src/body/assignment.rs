@@ -82,6 +82,7 @@ impl<'a> Body<'_, 'a> {
         let located = self.locate(target, Purpose::Update, Some(value), line);
         let name = quote::format_ident!("{op:?}");
         let (operand, op_type) = match self.is_compact {
+            true if op == BinaryOp::Concat && !is_used => (located.value.as_ref().map(Code::input), quote!()),
             true => (located.value.as_ref().map(Code::arg), quote!(ops::BinaryOp::#name)),
             false => (located.value.as_ref().map(Code::operand), operator(op)),
         };

@@ -24,6 +24,11 @@ pub(super) fn referable(argument: &Expr) -> Option<&Place> {
     Some(place).filter(|place| !(place.steps.is_empty() && matches!(place.root, Root::Value(_))))
 }
 
+/// Whether a static call keeps what `static` names.
+pub(super) fn forwards(class: &ClassName) -> bool {
+    matches!(class, ClassName::Scope | ClassName::Parent | ClassName::Static)
+}
+
 /// Whether a by-reference parameter takes it with a notice, where it refuses other values.
 pub(super) fn is_result(value: &Expr) -> bool {
     matches!(
@@ -90,22 +95,21 @@ impl<'a> Body<'_, 'a> {
 
     /// Something that dereferences to a `Callee`.
     pub(super) fn callee(&mut self, callee: &'a Callee, line: Line) -> Code {
+        if let Some(name) = self.compact_name(callee, line) {
+            return self.operation(Form::Other, quote!(compact::find), line, name);
+        }
         match callee {
             Callee::Function(name) => {
                 if let Some(decl) = self.world.function(self.id, name).map(|it| self.module.function_reference(it)) {
                     return Code::new(Form::Other, quote!(Callee::function(#decl)));
                 }
                 let site = self.module.pool.function_site(name);
-                if self.is_compact {
-                    return self.operation(Form::Other, quote!(compact::function), line, quote!(&#site));
-                }
                 let decl = self.operation(Form::Other, quote!(#site.get), line, quote!());
                 Code::new(Form::Other, quote!(Callee::function(#decl)))
             }
             Callee::Value(value) => {
-                let value = self.expr(value);
-                let value = if self.is_compact { value.arg() } else { value.borrowed() };
-                self.operation(Form::Other, self.pick(quote!(Callable::of_value), "callable"), line, value)
+                let value = self.expr(value).borrowed();
+                self.operation(Form::Other, quote!(Callable::of_value), line, value)
             }
             Callee::Method { object, name } => {
                 if let Some(name) = name.as_string() {
@@ -118,17 +122,8 @@ impl<'a> Body<'_, 'a> {
                 })
             }
             Callee::Static { class, name } => {
-                let forwards = matches!(class, ClassName::Scope | ClassName::Parent | ClassName::Static);
-                let class = self.class(class, line);
-                if let Some((site, scope)) = name.as_string().map(|name| self.method_site(name, true)) {
-                    return self.operation(
-                        Form::Other,
-                        quote!(compact::static_method),
-                        line,
-                        quote!(&#site, #scope, #class, #forwards),
-                    );
-                }
-                let operands = [class, self.expr(name)];
+                let forwards = forwards(class);
+                let operands = [self.class(class, line), self.expr(name)];
                 self.located(Form::Other, line, operands, |[class, name]| {
                     let name = name.borrowed();
                     quote!(call::static_method_named(#class, #name, #forwards))
@@ -151,10 +146,6 @@ impl<'a> Body<'_, 'a> {
 
     fn find_method(&mut self, object: &'a Expr, name: &[u8], line: Line) -> Code {
         let (site, scope) = self.method_site(name, false);
-        if self.is_compact {
-            let object = self.receiver(object);
-            return self.operation(Form::Other, quote!(compact::method), line, quote!(&#site, #scope, #object));
-        }
         let object = self.expr(object).borrowed();
         self.operation(Form::Other, quote!(#site.get), line, quote!(#scope, #object))
     }

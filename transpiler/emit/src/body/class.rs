@@ -67,7 +67,7 @@ impl<'a> Body<'_, 'a> {
         if !self.is_compact {
             return self.module.instance_test(&value.boxed(), name);
         }
-        let (value, site) = (value.arg(), self.module.pool.class_site(name));
+        let (value, site) = (if value.slot.is_some() { value.input() } else { value.arg() }, self.module.pool.class_site(name));
         quote!(compact::is_instance(#value, &#site))
     }
 
@@ -78,6 +78,19 @@ impl<'a> Body<'_, 'a> {
             Context::Class => quote!(Some(class)),
             Context::Callee => quote!(callee.called),
             Context::None => quote!(None),
+        }
+    }
+
+    /// Something that is a `compact::ClassName`, and is loaded when the operation runs.
+    pub(super) fn class_name(&mut self, class: &'a ClassName, line: Line) -> TokenStream {
+        match (class, self.world.scope(self.id).map(|scope| self.module.class_sites[scope.index()].clone())) {
+            (ClassName::Named(name), _) => {
+                let site = self.module.pool.class_site(name);
+                quote!(&#site)
+            }
+            (ClassName::Scope, Some(site)) => quote!(&#site),
+            (ClassName::Parent, Some(site)) => quote!(compact::ParentOf(&#site)),
+            _ => self.class(class, line).tokens,
         }
     }
 
@@ -168,19 +181,22 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// The site of a class constant that is the same each time that this body names it.
+    pub(super) fn constant_site(&mut self, class: &ClassName, name: &Expr) -> Option<Ident> {
+        let name = name.as_string().filter(|name| self.world.is_constant_stable(self.id, name))?;
+        let site = match (self.world.class_constant(self.id, class, name), class) {
+            (KnownConstant::Typed(_), ClassName::Named(class)) => self.module.pool.class_site(class),
+            (KnownConstant::Typed(_), ClassName::Scope) => self.module.class_sites[self.world.scope(self.id)?.index()].clone(),
+            _ => return None,
+        };
+        Some(self.module.pool.class_constant(&site, name, self.function.class))
+    }
+
     pub(super) fn class_constant(&mut self, class: &'a ClassName, name: &'a Expr, line: Line) -> Code {
         let known = name.as_string().map(|text| (text, self.world.class_constant(self.id, class, text)));
-        let site = match class {
-            ClassName::Named(class) => Some(self.module.pool.class_site(class)),
-            ClassName::Scope => self.world.scope(self.id).map(|scope| self.module.class_sites[scope.index()].clone()),
-            _ => None,
-        };
-        match (known, site) {
+        match (known, self.constant_site(class, name)) {
             (Some((_, KnownConstant::Literal(literal))), _) => self.literal(literal),
-            (Some((text, KnownConstant::Typed(_))), Some(site)) if self.world.is_constant_stable(self.id, text) => {
-                let once = self.module.pool.class_constant(&site, text, self.function.class);
-                self.once(&once, line)
-            }
+            (_, Some(once)) => self.once(&once, line),
             (Some((text, _)), _) if !text.eq_ignore_ascii_case(b"class") => {
                 let (class, (site, scope)) = (self.class(class, line), self.member_site(text));
                 self.located(Form::Value, line, [class], |[class]| quote!(#class.constant_at(&#site, #scope)))

@@ -1,16 +1,21 @@
 //! Calls through the runtime's out-of-line operations, in as few of them as can be.
 
 use php2rs_analysis::{CallPlan, Effort, Kinds};
-use php2rs_ir::{Argument, ArgumentKind, Callee, Expr, ExprKind, Root, Step};
+use php2rs_ir::{Argument, ArgumentKind, Callee, Expr, ExprKind, Line, Root, Step};
 use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::Body;
 use super::call::{arguments_of, is_result, referable};
 use super::operand::is_simple;
 use super::place::Purpose;
+use super::signature::Context;
+use crate::constant_array;
 use crate::code::{Code, Form};
 use crate::pool::number;
+
+/// The runtime's `compact::MAX_PASSED`.
+const MAX_PASSED: usize = 6;
 
 /// What becomes of a call's result.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -41,54 +46,102 @@ impl<'a> Body<'_, 'a> {
             && arguments.iter().all(|argument| argument.kind == ArgumentKind::Positional)
     }
 
-    /// The object of a call that is one operation, which borrows it.
-    pub(super) fn lone_receiver(expr: &'a Expr) -> Option<(&'a Expr, &'a [u8])> {
-        let ExprKind::Call(call) = &expr.kind else { return None };
-        let Callee::Method { object, name } = &call.callee else { return None };
-        Some((object, name.as_string()?)).filter(|_| call.arguments.is_empty() && !call.is_discarded)
+    /// Something that is a `compact::Name`, where that is the way to find the callee.
+    pub(super) fn compact_name(&mut self, callee: &'a Callee, line: Line) -> Option<TokenStream> {
+        Some(match callee {
+            Callee::Static { class, name } => {
+                let ((site, scope), forwards) = (self.method_site(name.as_string()?, true), super::call::forwards(class));
+                let class = self.class_name(class, line);
+                quote!(compact::OnClass(&#site, #scope, #class, #forwards))
+            }
+            _ if !self.is_compact => return None,
+            Callee::Function(name) if self.world.function(self.id, name).is_none() => {
+                let site = self.module.pool.function_site(name);
+                quote!(&#site)
+            }
+            Callee::Method { object, name } => {
+                let ((site, scope), object) = (self.method_site(name.as_string()?, false), self.expr(object).input());
+                quote!(compact::OnObject(&#site, #scope, #object))
+            }
+            Callee::Value(value) => {
+                let value = self.expr(value).input();
+                quote!(compact::OfValue(#value))
+            }
+            Callee::Function(_) | Callee::ParentHook { .. } => return None,
+        })
     }
 
     pub(super) fn compact_call(&mut self, expr: &'a Expr, outcome: Outcome) -> Code {
-        if let Some((object, name)) = Self::lone_receiver(expr).filter(|_| outcome != Outcome::Kept) {
-            let (object, (site, scope)) = (self.receiver(object), self.method_site(name, false));
-            return self.operation(
-                Form::Value,
-                quote!(compact::call_method),
-                expr.line,
-                quote!(&#site, #scope, #object),
-            );
-        }
-        let found = match &expr.kind {
-            ExprKind::Call(call) => self.callee(&call.callee, expr.line),
+        let (form, ending) = match outcome {
+            Outcome::Value => (Form::Value, ""),
+            Outcome::Kept => (Form::Value, "_for_reference"),
+            Outcome::Discarded => (Form::Null, "_and_discard"),
+        };
+        let (name, found) = match &expr.kind {
+            ExprKind::Call(call) => match self.compact_name(&call.callee, expr.line) {
+                Some(name) => (name, None),
+                None => (quote!(), Some(self.callee(&call.callee, expr.line))),
+            },
             ExprKind::New { class, .. } => {
-                let class = self.class(class, expr.line);
-                self.operation(Form::Other, quote!(compact::constructor), expr.line, class.tokens)
+                let class = self.class_name(class, expr.line);
+                (quote!(compact::New(#class)), None)
             }
             _ => unreachable!("only calls are compact"),
         };
+        let (arguments, at) = (arguments_of(expr), self.at(expr.line));
+        if found.is_none() && arguments.len() <= MAX_PASSED {
+            let passed: Option<Vec<_>> = arguments.iter().map(|argument| self.passed(&argument.value, expr.line)).collect();
+            if let Some(passed) = passed {
+                let function = format_ident!("call{ending}");
+                return self.operation(form, quote!(compact::#function), expr.line, quote!(#name, &[#(compact::Pass::#passed),*]));
+            }
+        }
+        let found = found.unwrap_or_else(|| self.operation(Form::Other, quote!(compact::find), expr.line, name));
         let (target, mut results) = (self.names.lower(b"target"), 0_u32);
         let pass = |index| self.compact_argument(&target, expr, index, &mut results);
-        let values: Vec<_> = (0..arguments_of(expr).len()).map(pass).collect();
-        let (form, function) = match outcome {
-            Outcome::Value => (Form::Value, quote!(invoke)),
-            Outcome::Kept => (Form::Value, quote!(invoke_for_reference)),
-            Outcome::Discarded => (Form::Null, quote!(perform)),
-        };
-        let (at, results) = (self.at(expr.line), number(results));
+        let values: Vec<_> = (0..arguments.len()).map(pass).collect();
+        let (function, results) = (format_ident!("invoke{ending}"), number(results));
         let call = self.tried(quote!(compact::#function([#(#values),*], #at, #target, #results)));
         Code::new(form, call).after(quote!(let #target = #found;))
     }
 
-    /// An object to call a method on, as the root of a place.
-    pub(super) fn receiver(&mut self, object: &'a Expr) -> TokenStream {
-        match (&object.kind, object.as_variable()) {
-            (ExprKind::Read(place), Some(variable)) if !self.version.root(place).may_be(Kinds::UNDEFINED) => {
-                self.read_root(variable)
+    /// The variant of `compact::Pass` for an argument of a call on `line`.
+    fn passed(&mut self, value: &'a Expr, line: Line) -> Option<TokenStream> {
+        let has_this = self.context == Context::This;
+        let once = match &value.kind {
+            ExprKind::Literal(literal) => return Self::passed_scalar(&self.literal(literal)),
+            ExprKind::Array(items) if items.is_empty() => return Some(quote!(EmptyArray)),
+            ExprKind::Array(items) => self.module.pool.array(&constant_array::encode(items)?),
+            ExprKind::ClassConstant { class, name } if value.line == line => self.constant_site(class, name)?,
+            ExprKind::Read(place) => {
+                return match (&place.root, &place.steps[..]) {
+                    (Root::This, []) if has_this => Some(quote!(Object(this))),
+                    (Root::This, [Step::Property(name)]) if has_this && value.line == line => {
+                        let (site, _) = self.member_site(name.as_string()?);
+                        Some(quote!(Property(this, &#site)))
+                    }
+                    (&Root::Variable(variable), []) if !self.version.root(place).may_be(Kinds::UNDEFINED) => {
+                        match self.local(variable) {
+                            local if local.form == Form::Other => Some(quote!(Variable(#local))),
+                            local if matches!(local.form, Form::Variable | Form::Arg) => Some(quote!(Value(&#local))),
+                            local => Self::passed_scalar(&local),
+                        }
+                    }
+                    _ => None,
+                };
             }
-            _ => match self.expr(object) {
-                code if matches!(code.form, Form::Value | Form::Variable | Form::Object) => code.operand(),
-                code => code.arg(),
-            },
+            _ => return None,
+        };
+        Some(quote!(Constant(&#once)))
+    }
+
+    fn passed_scalar(code: &Code) -> Option<TokenStream> {
+        match code.form {
+            Form::Null => Some(quote!(Null)),
+            Form::Bool => Some(quote!(Bool(#code))),
+            Form::Int => Some(quote!(Int(#code))),
+            Form::Literal => Some(quote!(Text(#code))),
+            _ => None,
         }
     }
 

@@ -1,6 +1,6 @@
 //! Arithmetic and comparison. Rust's own operators serve where the types prove that they mean the same.
 
-use php2rs_analysis::{Effort, Kinds, Ty};
+use php2rs_analysis::{Kinds, Ty};
 use php2rs_ir::{BinaryOp, CompareOp, Expr, ExprKind, Line, Literal};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
@@ -108,19 +108,16 @@ impl<'a> Body<'_, 'a> {
                 };
                 Code::new(Form::Bool, quote!((#first #symbol #second)))
             }
-            None if op == CompareOp::Identical
+            None if op == CompareOp::Identical && [first, second].iter().all(|it| it.form != Form::Value || !self.is_compact)
                 && [left, right].iter().any(|it| matches!(it.kind, ExprKind::Literal(Literal::Null))) =>
             {
                 let value = if matches!(right.kind, ExprKind::Literal(Literal::Null)) { first } else { second }.boxed();
                 Code::new(Form::Bool, quote!(#value.is_null()))
             }
             None => {
-                // A test for one scalar folds to a comparison or two.
-                let is_scalar = |operand: &Code| matches!(operand.form, Form::Null | Form::Bool | Form::Int);
-                let is_tiny = op == CompareOp::Identical && (is_scalar(first) || is_scalar(second));
                 let (module, first, second) =
-                    match self.is_compact && !(is_tiny && self.module.analysis.effort == Effort::Full) {
-                        true => (quote!(compact), first.arg(), second.arg()),
+                    match self.is_compact {
+                        true => (quote!(compact), first.input(), second.input()),
                         false => (quote!(ops), first.operand(), second.operand()),
                     };
                 self.operation(
@@ -140,8 +137,7 @@ impl<'a> Body<'_, 'a> {
         match code.form {
             Form::Bool => code,
             Form::Int => Code::new(Form::Bool, quote!((#code != 0))),
-            Form::Value if self.is_compact => self.operation(Form::Bool, quote!(compact::test), expr.line, code.tokens),
-            _ if self.is_compact => self.operation(Form::Bool, quote!(compact::to_bool), expr.line, code.arg()),
+            _ if self.is_compact => self.operation(Form::Bool, quote!(compact::to_bool), expr.line, code.input()),
             _ => self.operation(Form::Bool, quote!(convert::to_bool), expr.line, code.operand()),
         }
     }

@@ -1,12 +1,12 @@
 //! Finding and reading places.
 
 use php2rs_analysis::{FieldAccess, Kinds, Storage, Ty, operands, written_variable};
-use php2rs_ir::{ClassName, Expr, Line, Place, Root, Step, TypeAtom};
+use php2rs_ir::{ClassName, Expr, ExprKind, Line, Place, Root, Step, TypeAtom};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::Body;
-use super::operand::mentions;
+use super::operand::{is_simple, mentions};
 use crate::code::{Code, Form};
 use crate::pool::{number, unqualified};
 
@@ -180,7 +180,12 @@ impl<'a> Body<'_, 'a> {
         line: Line,
     ) -> TokenStream {
         let (class, name) = self.static_operands(place, codes, before, line);
+        let Root::StaticProperty { name: written, .. } = &place.root else { unreachable!("the root is static") };
+        let site = written.as_string().map(|name| self.member_site(name));
         let intent = match purpose {
+            Purpose::Probe if let Some((site, scope)) = &site => {
+                return self.located(Form::Value, line, [], |[]| quote!(#class.static_quietly_at(&#site, #scope))).operand();
+            }
             Purpose::Probe => {
                 return self
                     .located(Form::Value, line, [], |[]| quote!(#class.static_property_quietly(&#name)))
@@ -193,8 +198,7 @@ impl<'a> Body<'_, 'a> {
             Purpose::Reference => quote!(Some(Intent::Reference)),
             Purpose::Unset => quote!(Some(Intent::Unset)),
         };
-        let Root::StaticProperty { name: written, .. } = &place.root else { unreachable!("the root is static") };
-        match written.as_string().map(|name| self.member_site(name)) {
+        match site {
             Some((site, scope)) if self.is_compact => {
                 self.operation(Form::Other, quote!(compact::static_at), line, quote!(#class, &#site, #scope, #intent))
             }
@@ -296,6 +300,13 @@ impl<'a> Body<'_, 'a> {
         self.operation(form, function, line, quote!(#operands, #extra)).after(located.before)
     }
 
+    /// The call whose result a read gives to the operation, which releases it.
+    pub(super) fn consumed_root(&self, place: &'a Place) -> Option<&'a Expr> {
+        let Root::Value(root) = &place.root else { return None };
+        let is_plain = self.is_compact && matches!(root.kind, ExprKind::Call(_)) && operands(place).into_iter().skip(1).all(is_simple);
+        Some(&**root).filter(|_| is_plain && !place.steps.is_empty())
+    }
+
     pub(super) fn read(&mut self, place: &'a Place, purpose: Purpose, line: Line) -> Code {
         match (&place.root, purpose) {
             _ if !place.steps.is_empty() => {}
@@ -307,6 +318,12 @@ impl<'a> Body<'_, 'a> {
         }
         if place.steps.iter().any(|step| matches!(step, Step::Append)) {
             return self.operation(Form::Value, self.pick(quote!(read), "read"), line, quote!(Arg::NULL, Append));
+        }
+        if let Some(root) = self.consumed_root(place).filter(|_| purpose == Purpose::Read) {
+            let root = self.expr(root).value();
+            let keys: Vec<_> = operands(place).into_iter().skip(1).map(|key| self.expr(key)).collect();
+            let path = self.path(&place.steps, keys.into_iter(), None);
+            return self.operation(Form::Value, quote!(compact::read_from), line, quote!(#root, #path));
         }
         let located = self.locate(place, purpose, None, line);
         self.apply(

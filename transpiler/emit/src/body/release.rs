@@ -96,6 +96,8 @@ impl<'a> Body<'_, 'a> {
     /// Whether the code for `expr` borrows a value that may be the last holder of an object.
     fn borrows_fresh_value(&self, expr: &'a Expr) -> bool {
         match &expr.kind {
+            ExprKind::Read(place) if self.consumed_root(place).is_some() => false,
+            ExprKind::Compare { .. } if self.is_compact => false,
             ExprKind::Read(place)
             | ExprKind::ReadQuietly(place)
             | ExprKind::Isset(place)
@@ -111,9 +113,7 @@ impl<'a> Body<'_, 'a> {
                 !self.is_compact && self.is_fresh(value)
             }
             ExprKind::InstanceOf { value, .. } | ExprKind::Cast { value, .. } => self.is_fresh(value),
-            ExprKind::Call(_) if self.is_compact_call(expr) => {
-                Self::lone_receiver(expr).is_some_and(|(object, _)| self.is_fresh(object))
-            }
+            ExprKind::Call(_) if self.is_compact_call(expr) => false,
             ExprKind::Call(call) => {
                 matches!(self.version.plan(expr), CallPlan::Builtin(_) | CallPlan::Fallback(_))
                     && call.arguments.iter().any(|argument| self.is_fresh(&argument.value))

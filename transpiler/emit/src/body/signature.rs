@@ -109,7 +109,7 @@ impl Body<'_, '_> {
             let (parameters, names) = (self.parameters(), &self.variables[..self.function.parameters.len()]);
             let values = names.iter().zip(parameters).map(|(name, parameter)| unpacked(name, parameter.form));
             let unpack =
-                (!names.is_empty()).then(|| quote!(let [#(#names),*] = bound(arguments); #(let #names = #values;)*));
+                (!names.is_empty() && !self.holds_parameters()).then(|| quote!(let [#(#names),*] = bound(arguments); #(let #names = #values;)*));
             return quote!(fn #name(callee: &Callee, arguments: &mut [Value]) -> Result<Value> { #context #unpack #locals #frame #body });
         }
         if self.function.is_generator {
@@ -159,25 +159,40 @@ impl Body<'_, '_> {
         Some(quote!(if #(#tests)&&* { return Ok(#result); }))
     }
 
+    /// Whether the frame has slots for the parameters, and does not merely borrow them.
+    fn holds_parameters(&self) -> bool {
+        self.function.is_generator || self.usage.is_changed[..self.function.parameters.len()].contains(&true)
+    }
+
     /// Makes the frame, and moves the parameters to where they live.
     fn enter(&mut self) -> TokenStream {
         let (decl, context, parameters) =
             (self.module.function_reference(self.id), self.context.name().unwrap_or(quote!(())), self.parameters());
         let context = if self.is_entry { quote!(callee) } else { context };
-        let are_held = self.function.is_generator || self.usage.is_changed[..parameters.len()].contains(&true);
+        let (are_held, count) = (self.holds_parameters(), number(parameters.len()));
         let (borrowed, owned) = (parameters.iter().map(Code::arg), parameters.iter().map(Code::value));
         let mut code = match (self.is_lazy, are_held) {
             _ if self.function.is_generator => quote!(),
             (true, _) => quote!(let frame = Lazy::new(#decl, #context, [#(#borrowed),*]);),
             (false, false) if parameters.is_empty() => quote!(frame!(#decl, #context, NO_ARGUMENTS);),
             (false, false) => quote!(let arguments = [#(#borrowed),*]; frame!(#decl, #context, &arguments[..]);),
+            (false, true) if self.is_entry => quote! {
+                let parameters = compact::Parameters::new(arguments);
+                let arguments = parameters.slots::<#count>();
+                frame!(#decl, #context, &arguments[..]);
+            },
             (false, true) => quote!(let arguments = [#(Slot::new(#owned)),*]; frame!(#decl, #context, &arguments[..]);),
         };
         for (index, parameter) in parameters.into_iter().enumerate() {
             let (variable, name, position) = (VarId(index as u32), self.variables[index].clone(), number(index));
             let held = Code::new(Form::Value, quote!(arguments[#position].raw()));
-            let parameter = if are_held && parameter.form == Form::Value { held } else { parameter };
+            let is_in_place = are_held && (parameter.form == Form::Value || self.is_entry);
+            let parameter = if is_in_place { held } else { parameter };
             code.extend(match self.storage(variable) {
+                Storage::Borrowed if is_in_place => {
+                    let held = self.names.lower(b"held");
+                    quote!(let #held = #parameter; let #name = arg(&#held);)
+                }
                 Storage::Borrowed => quote!(),
                 Storage::Frame => quote!(let #name = &arguments[#position];),
                 Storage::Table => {

@@ -81,7 +81,7 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn load_quietly(&self, variable: VarId, ty: Ty) -> Code {
         match self.local(variable) {
             local if local.form == Form::Other && self.is_compact => {
-                Code::new(Form::Value, quote!(compact::get(#local)))
+                Code { slot: Some(local.tokens.clone()), ..Code::new(Form::Value, quote!(compact::get(#local))) }
             }
             local if local.form == Form::Other && !self.usage.is_shared(variable) && !ty.may_be(Kinds::UNDEFINED) => {
                 Code::new(Form::Value, quote!(#local.raw()))

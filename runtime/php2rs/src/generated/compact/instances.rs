@@ -1,6 +1,5 @@
 //! The usual instances of the generic operations. rustc shares them with a program, which need not compile its own.
 
-use php2rs_core::call::MethodSite;
 use php2rs_core::frame::Line;
 use php2rs_core::ops::BinaryOp;
 use php2rs_core::place::{Append, PropertySite, Sited};
@@ -32,7 +31,7 @@ pub fn instances<'a>(_lifetime: &'a ()) -> Vec<*const ()> {
             $(
                 all.push(invoke as fn([Value; $count], Line, $target, u32) -> _ as *const ());
                 all.push(invoke_for_reference as fn([Value; $count], Line, $target, u32) -> _ as *const ());
-                all.push(perform as fn([Value; $count], Line, $target, u32) -> _ as *const ());
+                all.push(invoke_and_discard as fn([Value; $count], Line, $target, u32) -> _ as *const ());
             )*
         };
     }
@@ -49,29 +48,39 @@ pub fn instances<'a>(_lifetime: &'a ()) -> Vec<*const ()> {
     places!([assign(Value)] [&'a Object] [Site, Sited, (Site, &'a Value), (Site, Literal), (Site, Append)]);
     places!([pass(&'a Callee, usize)] [&'a mut Value, &'a Slot] [i64, Literal, &'a Value, Site]);
     places! {
-        [append_value(Arg<'a>) increment(i64) assign_and_get(Value) update(BinaryOp, Arg<'a>)]
+        [increment(i64) assign_and_get(Value) update(BinaryOp, Arg<'a>)]
         [&'a mut Value, &'a Slot]
         [()]
     }
-    places!([append_value(Arg<'a>) increment(i64) assign_and_get(Value) update(BinaryOp, Arg<'a>)] [&'a Object] [Site]);
-    macro_rules! methods {
-        ($($root:ty),*) => { $(add! {
-            method(&'static MethodSite, Option<Class>, $root) call_method(&'static MethodSite, Option<Class>, $root)
+    places!([increment(i64) assign_and_get(Value) update(BinaryOp, Arg<'a>)] [&'a Object] [Site]);
+    macro_rules! names {
+        ($($name:ty),*) => { $(add! {
+            find($name) call($name, &'a [Pass<'a>]) call_for_reference($name, &'a [Pass<'a>])
+            call_and_discard($name, &'a [Pass<'a>])
         })* };
     }
-    methods!(&'a Value, &'a Slot, &'a Object, Arg<'a>);
+    macro_rules! inputs {
+        ($($input:ty),*) => { $(
+            names!(OnObject<$input>);
+            add!(to_bool($input) append_value(&'a mut Value, (), $input) append_value(&'a Object, Site, $input));
+            all.push(is_instance as fn($input, &'a ClassSite) -> _ as *const ());
+            places!([identical() equal()] [$input] [Value, &'a Value, &'a Slot, Arg<'a>, Literal, i64]);
+            places!([identical() equal()] [Literal, i64] [$input]);
+            places!([less() greater()] [$input] [i64]);
+        )* };
+    }
+    inputs!(Value, &'a Value, &'a Slot, Arg<'a>);
+    names!(OnObject<&'a Object>, OnClass<Class>, OnClass<&'a ClassSite>, OnClass<ParentOf>, New<Class>, New<&'a ClassSite>);
+    names!(&'a FunctionSite, OfValue<&'a Value>, OfValue<&'a Slot>);
+    add!(read_from(Value, i64) read_from(Value, Literal) read_from(Value, &'a Value) read_from(Value, Site));
     calls!(0 1 2 3 4 5);
     binaries!(Add Subtract Multiply Divide Modulo BitAnd BitOr);
     add! {
-        equal(Arg<'a>, Arg<'a>) identical(Arg<'a>, Arg<'a>) less(Arg<'a>, Arg<'a>) less_or_equal(Arg<'a>, Arg<'a>)
-        greater(Arg<'a>, Arg<'a>) greater_or_equal(Arg<'a>, Arg<'a>) list_element(&'a Value, Arg<'a>)
-        to_bool(Arg<'a>) to_int(Arg<'a>) to_float(Arg<'a>) to_str(Arg<'a>) test(Value) part(Value) join(&'a [Arg<'a>])
+        list_element(&'a Value, Arg<'a>) to_int(Arg<'a>) to_float(Arg<'a>) to_str(Arg<'a>) part(Value) join(&'a [Arg<'a>])
         insert(&'a mut Array, &'a Value, Value) push(&'a mut Array, Value)
         iterate(Value) next(&'a mut Iter) key(&'a mut Iter)
         class(&'a ClassSite) once(&'static Once) constant(&'a ConstantSite) check_return(Value)
-        function(&'a FunctionSite) callable(Arg<'a>) constructor(Class)
-        static_at(Class, Site, Option<Class>, Option<Intent>)
-        static_method(&'static MethodSite, Option<Class>, Class, bool)
+        static_at(Class, Site, Option<Class>, Option<Intent>) static_at(&'a ClassSite, Site, Option<Class>, Option<Intent>)
     }
     all
 }
