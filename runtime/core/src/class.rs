@@ -62,6 +62,7 @@ pub struct ClassData {
     pub(crate) backing: crate::classes::enumeration::Backing,
     pub(crate) known_methods: Recall<crate::call::KnownMethod>,
     pub(crate) known_properties: Recall<crate::place::Whereabouts>,
+    known_names: Recall<bool>,
     known_statics: Recall<&'static Property>,
     known_constants: Recall<&'static Constant>,
 }
@@ -141,6 +142,23 @@ impl Class {
                 ClassKind::Interface => self.interfaces.contains(&other),
                 _ => self.ancestors.get(other.ancestors.len()) == Some(&other),
             }
+    }
+
+    /// Whether `site` names this class, an ancestor or an interface. That loads nothing.
+    #[inline(always)]
+    pub fn answers_to(self, site: &'static ClassSite) -> bool {
+        match self.known_names.glance(Asker::new(site, None)) {
+            Some(is_named) if is_named || !table::has_aliases() => is_named,
+            _ => self.learn_name(site),
+        }
+    }
+
+    #[inline(never)]
+    fn learn_name(self, site: &'static ClassSite) -> bool {
+        let is_named = |class: Self| class.name.eq_ignore_ascii_case(&site.name);
+        let learn = || Some(self.lineage().chain(self.interfaces.iter().copied()).any(is_named));
+        self.known_names.search(Asker::new(site, None), learn) == Some(true)
+            || table::has_aliases() && site.loaded().is_some_and(|class| self.is_a(class))
     }
 
     #[inline]

@@ -1,5 +1,7 @@
 //! The memory of PHP's values, counted for `memory_limit`.
 
+mod spare;
+
 use std::alloc::{Layout, handle_alloc_error};
 use std::cell::Cell;
 use std::ptr::NonNull;
@@ -125,7 +127,7 @@ fn granted(block: *mut std::ffi::c_void, size: usize) -> NonNull<u8> {
 pub(crate) fn allocate(size: usize) -> NonNull<u8> {
     charge(size as isize, size);
     // SAFETY: mimalloc takes any size.
-    granted(unsafe { mi_malloc(size) }, size)
+    spare::take(size).unwrap_or_else(|| granted(unsafe { mi_malloc(size) }, size))
 }
 
 /// # Safety
@@ -142,5 +144,9 @@ pub(crate) unsafe fn resize(block: NonNull<u8>, old: usize, new: usize) -> NonNu
 pub(crate) unsafe fn free(block: NonNull<u8>, size: usize) {
     ACCOUNT.with(|account| account.headroom.set(account.headroom.get() + size as isize));
     // SAFETY: The caller owns `block`.
-    unsafe { mi_free(block.as_ptr().cast()) }
+    unsafe {
+        if !spare::keep(block, size) {
+            mi_free(block.as_ptr().cast());
+        }
+    }
 }

@@ -125,6 +125,13 @@ fn fetch(at: impl At, root: impl Root, path: impl Path, fetch: Fetch) -> Result<
     }
 }
 
+/// The value at a place, if the usual case holds. It makes no call, so a function that starts with it saves no registers.
+#[inline(always)]
+pub fn peek(root: &impl Root, path: impl Path) -> Option<Value> {
+    // SAFETY: What is found is copied at once.
+    unsafe { path.peek(root.contents()) }.map(Value::from)
+}
+
 /// The value at a place.
 #[inline(always)]
 pub fn read(at: impl At, root: impl Root, path: impl Path) -> Result<Value> {

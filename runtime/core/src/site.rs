@@ -297,8 +297,8 @@ impl Family {
 impl Value {
     /// `instanceof`.
     #[inline(always)]
-    pub fn is_instance(&self, site: &ClassSite) -> bool {
-        self.as_object().is_some_and(|object| site.loaded().is_some_and(|class| object.class().is_a(class)))
+    pub fn is_instance(&self, site: &'static ClassSite) -> bool {
+        self.as_object().is_some_and(|object| object.class().answers_to(site))
     }
 
     /// `instanceof`, for a class that has been looked up.
@@ -309,7 +309,7 @@ impl Value {
 
     /// `instanceof`, for a class whose predicted descendants are `family`.
     #[inline(always)]
-    pub fn is_in(&self, family: Family, site: &ClassSite) -> bool {
+    pub fn is_in(&self, family: Family, site: &'static ClassSite) -> bool {
         self.as_object().is_some_and(|object| {
             family.includes(object.class()) || object.class().layout.is_none() && self.is_instance(site)
         })

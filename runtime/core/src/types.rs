@@ -110,7 +110,11 @@ impl TypeDecl {
     /// Whether one of the classes in the type covers the objects of `class`.
     #[inline]
     pub(crate) fn admits(&self, class: Class, scope: TypeScope) -> bool {
-        let is_a = |site: &&ClassSite| site.loaded_in(scope.scope).is_some_and(|target| class.is_a(target));
+        let is_a = |site: &&'static ClassSite| {
+            let may_be_keyword = site.name.len() <= "parent".len();
+            class.answers_to(site)
+                || may_be_keyword && site.loaded_in(scope.scope).is_some_and(|target| class.is_a(target))
+        };
         self.classes.iter().any(|parts| parts.iter().all(is_a))
             || self.mask.contains(TypeMask::STATIC) && scope.called.is_some_and(|called| class.is_a(called))
             || self.mask.contains(TypeMask::ITERABLE) && class.is::<classes::Traversable>()

@@ -54,7 +54,6 @@ pub fn analyse(unit: &Unit, effort: Effort) -> Analysis<'_> {
         versions = settle(&world, &usages, &mut summaries);
     }
     let mut is_target = vec![false; unit.functions.len()];
-    #[expect(clippy::iter_over_hash_type, reason = "the order does not matter")]
     for plan in versions.values().flat_map(|version| version.calls.values()) {
         match plan {
             CallPlan::Direct(function, ..) => is_target[function.index()] = true,

@@ -39,7 +39,9 @@ impl Summary {
         let lines: usize =
             sources.values().map(|source| source.bytes.split_inclusive(|&byte| byte == b'\n').count()).sum();
         summary.say(format_args!("compiled {}, {}", count(sources.len(), "file"), count(lines, "line")));
-        summary.list(sources.keys().map(|path| path.as_path()).collect());
+        if sources.len() > plan.scripts.len() {
+            summary.list(sources.keys().map(|path| path.as_path()).collect());
+        }
         if !plan.resources.is_empty() {
             let size: usize = plan.resources.values().map(|(_, bytes)| bytes.len()).sum();
             summary.say(format_args!(

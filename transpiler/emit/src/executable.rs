@@ -65,7 +65,11 @@ pub fn emit(programs: &[Program], modules: &[(String, Part)], extension_count: u
     };
     let names: Vec<_> = (1..=programs.len()).map(|number| format_ident!("program_{number}")).collect();
     let programs = programs.iter().map(|each| program(each, effort));
-    let import = (!modules.is_empty()).then(|| quote!(use crate::*;));
+    let import = (!modules.is_empty()).then(|| {
+        quote!(
+            use crate::*;
+        )
+    });
     let modules = modules.iter().map(|(name, part)| {
         let (name, (contents, _)) = (format_ident!("{name}"), module::emit(part, effort));
         quote!(mod #name { #contents })

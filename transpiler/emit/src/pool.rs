@@ -72,9 +72,10 @@ impl Pool {
     }
 
     /// The property, static property or constant `name`, for the code of one class or of none. `site` is that class's.
-    pub(crate) fn property_site(&mut self, name: &[u8], site: Option<&Ident>) -> Ident {
+    pub(crate) fn property_site(&mut self, name: &[u8], site: Option<&Ident>, varies: bool) -> Ident {
         let (literal, site) = (self.literal(name), site.map_or(quote!(None), |site| quote!(Some(&#site))));
-        self.item(quote!(static), name, "_SITE", quote!(PropertySite), quote!(PropertySite::new(#literal, #site)))
+        let suffix = if varies { "_FREE_SITE" } else { "_SITE" };
+        self.item(quote!(static), name, suffix, quote!(PropertySite), quote!(PropertySite::new(#literal, #site)))
     }
 
     pub(crate) fn method_site(&mut self, name: &[u8], scope: Option<ClassId>, is_static: bool) -> Ident {

@@ -1,12 +1,13 @@
 //! The shape of the generated Rust. The compiled cases prove what it does.
 
-use php2rs_emit::Program;
+use php2rs_emit::{Effort, Part, Program};
 
 fn rust(source: &[u8]) -> String {
     let options = php2rs_ir::Options::default();
-    let source = php2rs_ir::compile(source, &options).map(|compiled| compiled.unit);
-    let program = Program { name: "test".into(), path: b"/test.php".to_vec(), source, options, ini: Vec::new() };
-    php2rs_emit::print(php2rs_emit::emit(&[program], 0))
+    let unit = php2rs_ir::compile(source, &options).expect("the source is valid").unit;
+    let part = Part { unit, paths: vec![b"/test.php".to_vec()], refused: Vec::new() };
+    let program = Program { name: "test".into(), part, files: Vec::new(), options, ini: Vec::new() };
+    php2rs_emit::print(php2rs_emit::emit(&[program], &[], 0, Effort::Full))
 }
 
 #[track_caller]
@@ -35,7 +36,7 @@ fn a_global_that_a_function_names_lives_in_the_table() {
 #[test]
 fn an_untyped_function_gets_a_numeric_version() {
     check(
-        "function half($n) { return $n >> 1; } echo half(4);",
+        "function half($n) { return $n >> 1; } while (rand()) echo half(4);",
         &["fn half_numeric(n: i64) -> Result<i64>", "half_numeric(4)"],
         &[],
     );
@@ -44,8 +45,8 @@ fn an_untyped_function_gets_a_numeric_version() {
 #[test]
 fn eval_keeps_a_method_from_being_proved() {
     let class = "class A { function f() {} function g() { $this->f(); } }";
-    check(class, &["a_f(this)"], &["call_method"]);
-    check(&format!("{class} eval($argv[1]);"), &["call_method"], &[]);
+    check(class, &["a_f(this)"], &["F_METHOD"]);
+    check(&format!("{class} eval($argv[1]);"), &["F_METHOD"], &[]);
 }
 
 #[test]
@@ -58,5 +59,12 @@ fn only_code_within_declare_ticks() {
 fn names_and_strings_stay_data() {
     let rust = rust(b"<?php function match_($fn, $\xff) { $self = \"\\\"); evil(); //\xff\"; return $self . $fn; }");
     assert!(rust.contains(r#"b"\"); evil(); //\xFF""#), "{rust}");
-    assert!(rust.contains("fn match_1(fn_1: Arg<'_>, v: Arg<'_>)"), "{rust}");
+    assert!(rust.contains("let [fn_1, v] = bound(arguments)"), "{rust}");
+}
+
+#[test]
+fn only_code_that_repeats_is_inlined() {
+    let function = "function first($list) { return $list[0]; }";
+    check(&format!("{function} echo first($argv);"), &["compact::read("], &[]);
+    check(&format!("{function} while (rand()) echo first($argv);"), &["read(frame.line"], &["compact::read("]);
 }

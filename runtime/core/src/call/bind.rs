@@ -84,7 +84,11 @@ fn call_with_classes(callee: &Callee, arguments: &mut [Value]) -> Result<Value> 
             let (given, rest) = bound[..decl.parameters.len()].split_at_mut(arguments.len());
             let fill = |(value, parameter): (&mut Value, &ParameterDecl)| {
                 *value = parameter.default.and_then(Initializer::literal).unwrap_or(Value::UNDEF);
-                !parameter.is_by_reference() && parameter.ty.mask.has(value.tag())
+                let fits = parameter.ty.mask.has(value.tag());
+                if fits && parameter.is_by_reference() {
+                    value.make_reference();
+                }
+                fits
             };
             if rest.iter_mut().zip(omitted).all(fill) {
                 given.swap_with_slice(arguments);

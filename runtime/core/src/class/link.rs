@@ -103,6 +103,7 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
         backing: Default::default(),
         known_methods: Default::default(),
         known_properties: Default::default(),
+        known_names: Default::default(),
         known_statics: Default::default(),
         known_constants: Default::default(),
     }));

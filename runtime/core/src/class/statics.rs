@@ -92,9 +92,7 @@ impl Class {
             (is_plain && self.kind() != crate::ClassKind::Trait && property.is_visible_from(frame::scope()))
                 .then_some(property)
         });
-        known
-            .filter(|property| property.has_value())
-            .map(|property| &property.value)
+        known.filter(|property| property.has_value()).map(|property| &property.value)
     }
 
     fn warn_if_trait(self, name: &Str) -> Result<()> {

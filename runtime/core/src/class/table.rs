@@ -1,6 +1,6 @@
 //! The classes that a request has declared, and finding them by name.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::ptr;
 
@@ -23,6 +23,7 @@ static WAITING: Vec<&'static ClassDecl>;
 }
 
 thread_local! {
+    static HAS_ALIASES: Cell<bool> = const { Cell::new(false) };
     /// Every way that each declaration was linked on this thread. A request reuses the one with its ancestry.
     static LINKED: RefCell<HashMap<*const ClassDecl, Vec<(Ancestry, Class)>>> = RefCell::default();
 }
@@ -126,8 +127,15 @@ pub fn declared() -> Vec<(Str, Class)> {
     DECLARED.with(|declared| declared.iter().map(|(name, class)| (name.clone(), *class)).collect())
 }
 
+/// Whether this thread has ever given a class another name.
+#[inline(always)]
+pub(super) fn has_aliases() -> bool {
+    HAS_ALIASES.get()
+}
+
 /// Gives `class` another name, unless that is taken.
 pub fn alias(name: &Str, class: Class) -> bool {
+    HAS_ALIASES.set(true);
     find(name).is_none() && DECLARED.with(|declared| declared.insert(key(name), class)).is_none()
 }
 

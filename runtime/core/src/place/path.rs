@@ -126,6 +126,16 @@ pub trait Path: Copy {
     #[doc(hidden)]
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v>;
 
+    /// What [`Path::find`] would, if that takes no call.
+    ///
+    /// # Safety
+    /// As for [`Path::find`], but `root` may be a reference.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn peek<'v>(self, _root: Arg<'v>) -> Option<Arg<'v>> {
+        None
+    }
+
     /// Separates the arrays along the way, and may add the last element.
     ///
     /// # Safety
@@ -244,6 +254,13 @@ macro_rules! indexes {
                 let $index = self;
                 // SAFETY: The caller's promise is the same.
                 unsafe { find_key(root, $key) }
+            }
+
+            #[inline(always)]
+            unsafe fn peek<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+                let value = root.as_array()?.peek(&crate::arg(self)).filter(|value| value.is_plain())?;
+                // SAFETY: The caller lets no PHP code run.
+                Some(unsafe { Arg::unbound(value) })
             }
 
             #[inline(always)]
@@ -417,6 +434,16 @@ macro_rules! sequences {
                         other => return other,
                     })+
                     $last.find(root)
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn peek<'v>(self, mut root: Arg<'v>) -> Option<Arg<'v>> {
+                let ($($step,)+ $last) = self;
+                // SAFETY: The caller's promise is the same.
+                unsafe {
+                    $(root = $step.peek(root)?;)+
+                    $last.peek(root)
                 }
             }
 

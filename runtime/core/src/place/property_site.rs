@@ -1,13 +1,20 @@
 //! `->name` where nothing is known of the class. Each class recalls where the property is.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
 use super::path::{Found, Goal, Named, Path, Step, has_class_for, plain, settle};
 use crate::class::Asker;
 use crate::{Arg, Class, ClassSite, Flags, Literal, Lookup, Object, TypeMask, Value};
 
-/// As a step, a site has the scope that it was made with.
+/// As a step, a site has the scope that it was made with. One that is given others has no such use.
 pub struct PropertySite {
     pub(crate) name: Literal,
     scope: Option<&'static ClassSite>,
+    /// The last class with its [`Whereabouts`], which spares a read the wait for the class's table. Classes belong to
+    /// one thread, so one word keeps threads apart.
+    last: AtomicU64,
+    /// The last class and scope, at a site whose scope may vary.
+    last_pair: AtomicU64,
 }
 
 /// Where one site finds its property in one class.
@@ -21,35 +28,83 @@ pub(crate) struct Whereabouts {
     is_mutable: bool,
 }
 
+impl Whereabouts {
+    /// The bits of a packed one that are not the class's.
+    const BITS: u32 = 20;
+
+    /// One byte for the slot, the ten tags, and whether it is settable and mutable.
+    fn pack(self, class: Class) -> Option<u64> {
+        let flags =
+            self.accepts.bits() & 0x3ff | u32::from(!self.accepts.is_empty()) << 10 | u32::from(self.is_mutable) << 11;
+        Some(
+            address(class).checked_mul(1 << (Self::BITS - 3))?
+                | u64::from(flags) << 8
+                | u64::from(u8::try_from(self.slot).ok()?),
+        )
+    }
+
+    #[inline(always)]
+    fn unpack(word: u64, class: Class) -> Option<Self> {
+        let flags = word as u32 >> 8;
+        let accepts = TypeMask::from_bits_retain(flags & 0x3ff | ((flags >> 10 & 1) * TypeMask::UNDECLARED.bits()));
+        let whereabouts = Self { slot: (word as u8).into(), accepts, is_mutable: flags >> 11 & 1 == 1 };
+        (word >> Self::BITS == address(class) >> 3).then_some(whereabouts)
+    }
+}
+
+#[inline(always)]
+fn address(class: Class) -> u64 {
+    std::ptr::from_ref::<crate::ClassData>(&class).addr() as u64
+}
+
 impl PropertySite {
+    #[inline(always)]
+    fn fixed(&'static self) -> Sited {
+        Sited { site: self, scope: None, varies: false }
+    }
+
     pub const fn new(name: Literal, scope: Option<&'static ClassSite>) -> Self {
-        Self { name, scope }
+        Self { name, scope, last: AtomicU64::new(0), last_pair: AtomicU64::new(0) }
     }
 
     /// The step for code whose scope may vary, such as a closure's.
     #[inline(always)]
     pub fn step(&'static self, scope: Option<Class>) -> Sited {
-        Sited(self, scope)
+        Sited { site: self, scope, varies: true }
     }
 }
 
 /// What [`PropertySite::step`] gives.
 #[derive(Clone, Copy)]
-pub struct Sited(&'static PropertySite, Option<Class>);
+pub struct Sited {
+    site: &'static PropertySite,
+    scope: Option<Class>,
+    varies: bool,
+}
 
 impl Sited {
     #[inline(always)]
     fn whereabouts(self, object: &Object) -> Whereabouts {
-        let class = object.class();
-        class.known_properties.glance(Asker::new(self.0, self.1)).unwrap_or_else(|| self.search(class))
+        self.last(object.class()).unwrap_or_else(|| Self::search(self.site, self.scope, object.class()))
+    }
+
+    #[inline(always)]
+    fn last(self, class: Class) -> Option<Whereabouts> {
+        let is_same_scope = !self.varies || self.site.last_pair.load(Relaxed) == Self::pair(class, self.scope);
+        Whereabouts::unpack(self.site.last.load(Relaxed), class).filter(|_| is_same_scope)
+    }
+
+    #[inline(always)]
+    fn pair(class: Class, scope: Option<Class>) -> u64 {
+        address(class) ^ scope.map_or(0, address).rotate_left(32)
     }
 
     #[inline(never)]
-    fn search(self, class: Class) -> Whereabouts {
+    fn search(site: &'static PropertySite, given: Option<Class>, class: Class) -> Whereabouts {
         let elsewhere = Whereabouts { slot: u32::MAX, accepts: TypeMask::empty(), is_mutable: false };
         let learn = || {
-            let scope = self.1.or_else(|| self.0.scope?.loaded());
-            let Lookup::Declared(property) = class.lookup_property(&self.0.name, scope) else { return Some(elsewhere) };
+            let scope = given.or_else(|| site.scope?.loaded());
+            let Lookup::Declared(property) = class.lookup_property(&site.name, scope) else { return Some(elsewhere) };
             let is_settable = property.is_settable_from(scope);
             Some(property.slot.filter(|_| !property.is_hooked()).map_or(elsewhere, |slot| Whereabouts {
                 slot: slot as u32,
@@ -57,14 +112,27 @@ impl Sited {
                 is_mutable: is_settable && !property.flags.contains(Flags::READONLY),
             }))
         };
-        class.known_properties.search(Asker::new(self.0, self.1), learn).unwrap_or(elsewhere)
+        let whereabouts = class.known_properties.search(Asker::new(site, given), learn).unwrap_or(elsewhere);
+        site.last_pair.store(Self::pair(class, given), Relaxed);
+        site.last.store(whereabouts.pack(class).unwrap_or(0), Relaxed);
+        whereabouts
     }
 }
 
 impl Path for Sited {
     #[inline(always)]
+    unsafe fn peek<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        let object = root.as_object()?;
+        // SAFETY: The slot is this class's, and the caller lets no PHP code run.
+        unsafe {
+            let value = &*object.first_slot().add(self.last(object.class())?.slot as usize).cast::<Value>();
+            value.is_plain().then(|| Arg::unbound(value))
+        }
+    }
+
+    #[inline(always)]
     fn steps(&self) -> impl AsRef<[Step<'_>]> {
-        [Step::Property(self.0.name.into())]
+        [Step::Property(self.site.name.into())]
     }
 
     #[inline(always)]
@@ -75,7 +143,7 @@ impl Path for Sited {
         // SAFETY: The slot is this class's, and the caller lets no PHP code run.
         unsafe {
             match self.whereabouts(object).slot {
-                u32::MAX => Named(self.0.name.into()).find(root),
+                u32::MAX => Named(self.site.name.into()).find(root),
                 slot => match &*object.first_slot().add(slot as usize).cast::<Value>() {
                     value if value.is_plain() => Found::Value(Arg::unbound(value)),
                     value if value.is_undef() => Found::Unknown,
@@ -93,7 +161,7 @@ impl Path for Sited {
             let object = container.as_object()?;
             let Whereabouts { slot, accepts, is_mutable } = self.whereabouts(object);
             if slot == u32::MAX {
-                return Named(self.0.name.into()).reach(root, goal);
+                return Named(self.site.name.into()).reach(root, goal);
             }
             let cell = object.first_slot().add(slot as usize).cast::<Value>();
             let is_changeable = is_mutable && !(*cell).is_undef();
@@ -114,6 +182,12 @@ impl Path for Sited {
 
 impl Path for &'static PropertySite {
     #[inline(always)]
+    unsafe fn peek<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.fixed().peek(root) }
+    }
+
+    #[inline(always)]
     fn steps(&self) -> impl AsRef<[Step<'_>]> {
         [Step::Property(self.name.into())]
     }
@@ -121,12 +195,12 @@ impl Path for &'static PropertySite {
     #[inline(always)]
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
         // SAFETY: The caller's promise is the same.
-        unsafe { self.step(None).find(root) }
+        unsafe { self.fixed().find(root) }
     }
 
     #[inline(always)]
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
         // SAFETY: The caller's promise is the same.
-        unsafe { self.step(None).reach(root, goal) }
+        unsafe { self.fixed().reach(root, goal) }
     }
 }

@@ -81,6 +81,12 @@ impl Str {
         }
     }
 
+    /// [`Str::table_hash`] if it has been computed, and otherwise 0.
+    #[inline(always)]
+    pub(crate) fn stored_hash(&self) -> u32 {
+        self.header().hash
+    }
+
     fn compute_hash(&self) -> u32 {
         let hash = hash(self);
         if self.header().count != 0 {

@@ -28,7 +28,7 @@ macro_rules! outlined {
 use outlined;
 
 outlined! {
-    plain read(at, root: impl Root, path: impl Path) -> Value = place::read(at, root, path);
+    plain read_slowly(at, root: impl Root, path: impl Path) -> Value = place::read(at, root, path);
     plain read_quietly(at, root: impl Root, path: impl Path) -> Value = place::read_quietly(at, root, path);
     plain isset(at, root: impl Root, path: impl Path) -> bool = place::isset(at, root, path);
     plain is_filled(at, root: impl Root, path: impl Path) -> bool = place::is_filled(at, root, path);
@@ -75,6 +75,11 @@ outlined! {
 }
 
 #[inline(never)]
+pub fn read(at: impl At, root: impl Root, path: impl Path) -> Result<Value> {
+    place::peek(&root, path).map_or_else(|| read_slowly(at, root, path), Ok)
+}
+
+#[inline(never)]
 pub fn get(variable: &Slot) -> Value {
     variable.get()
 }
@@ -112,7 +117,7 @@ pub fn to_bool<I: Input>(at: impl At, value: I) -> Result<bool> {
 
 /// `instanceof`. It releases a temporary and leaves the destructor for later.
 #[inline(never)]
-pub fn is_instance(value: impl Input, site: &ClassSite) -> bool {
+pub fn is_instance(value: impl Input, site: &'static ClassSite) -> bool {
     let contents = value.contents();
     if contents.tag() == Tag::Ref { contents.get().is_instance(site) } else { contents.is_instance(site) }
 }

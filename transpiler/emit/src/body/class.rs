@@ -1,7 +1,7 @@
 //! Class names, `$this`, and constants.
 
 use php2rs_analysis::KnownConstant;
-use php2rs_ir::{ClassName, Expr, GlobalName, Line};
+use php2rs_ir::{ClassName, Expr, FunctionKind, GlobalName, Line};
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
@@ -11,10 +11,24 @@ use crate::code::{Code, Form};
 use crate::pool::unqualified;
 
 impl<'a> Body<'_, 'a> {
+    /// Whether the body has `this`. A closure that uses `$this` can never be unbound from it.
+    pub(super) fn has_this(&self) -> bool {
+        let owner = match self.function.kind {
+            FunctionKind::Closure { enclosing } if !self.function.modifiers.is_static => {
+                self.world.unit.function(enclosing)
+            }
+            _ => self.function,
+        };
+        let is_bound = owner.kind == FunctionKind::Method && !owner.modifiers.is_static;
+        self.context == Context::This || is_bound && self.usage.uses_this
+    }
+
     pub(super) fn this(&self, line: Line) -> Code {
         match self.context {
-            Context::This => Code::new(Form::Object, quote!(this)),
-            Context::Callee => self.operation(Form::Object, quote!(this_of), line, quote!(callee.this.as_ref())),
+            _ if self.has_this() => Code::new(Form::Object, quote!(this)),
+            Context::This | Context::Callee => {
+                self.operation(Form::Object, quote!(this_of), line, quote!(callee.this.as_ref()))
+            }
             Context::None | Context::Class => self.operation(Form::Object, quote!(this_of), line, quote!(None)),
         }
     }
@@ -45,7 +59,10 @@ impl<'a> Body<'_, 'a> {
     /// The site for a property or a constant, and the scope to give it.
     pub(super) fn member_site(&mut self, name: &[u8]) -> (Ident, TokenStream) {
         let own = self.world.scope(self.id).map(|class| &self.module.class_sites[class.index()]);
-        (self.module.pool.property_site(name, own), self.free_scope().unwrap_or(quote!(None)))
+        (
+            self.module.pool.property_site(name, own, self.free_scope().is_some()),
+            self.free_scope().unwrap_or(quote!(None)),
+        )
     }
 
     fn load_class(&self, site: &Ident, line: Line) -> Code {
@@ -67,7 +84,8 @@ impl<'a> Body<'_, 'a> {
         if !self.is_compact {
             return self.module.instance_test(&value.boxed(), name);
         }
-        let (value, site) = (if value.slot.is_some() { value.input() } else { value.arg() }, self.module.pool.class_site(name));
+        let (value, site) =
+            (if value.slot.is_some() { value.input() } else { value.arg() }, self.module.pool.class_site(name));
         quote!(compact::is_instance(#value, &#site))
     }
 
@@ -186,7 +204,9 @@ impl<'a> Body<'_, 'a> {
         let name = name.as_string().filter(|name| self.world.is_constant_stable(self.id, name))?;
         let site = match (self.world.class_constant(self.id, class, name), class) {
             (KnownConstant::Typed(_), ClassName::Named(class)) => self.module.pool.class_site(class),
-            (KnownConstant::Typed(_), ClassName::Scope) => self.module.class_sites[self.world.scope(self.id)?.index()].clone(),
+            (KnownConstant::Typed(_), ClassName::Scope) => {
+                self.module.class_sites[self.world.scope(self.id)?.index()].clone()
+            }
             _ => return None,
         };
         Some(self.module.pool.class_constant(&site, name, self.function.class))

@@ -9,9 +9,8 @@ use super::Body;
 use super::call::{arguments_of, is_result, referable};
 use super::operand::is_simple;
 use super::place::Purpose;
-use super::signature::Context;
-use crate::constant_array;
 use crate::code::{Code, Form};
+use crate::constant_array;
 use crate::pool::number;
 
 /// The runtime's `compact::MAX_PASSED`.
@@ -50,7 +49,8 @@ impl<'a> Body<'_, 'a> {
     pub(super) fn compact_name(&mut self, callee: &'a Callee, line: Line) -> Option<TokenStream> {
         Some(match callee {
             Callee::Static { class, name } => {
-                let ((site, scope), forwards) = (self.method_site(name.as_string()?, true), super::call::forwards(class));
+                let ((site, scope), forwards) =
+                    (self.method_site(name.as_string()?, true), super::call::forwards(class));
                 let class = self.class_name(class, line);
                 quote!(compact::OnClass(&#site, #scope, #class, #forwards))
             }
@@ -90,10 +90,16 @@ impl<'a> Body<'_, 'a> {
         };
         let (arguments, at) = (arguments_of(expr), self.at(expr.line));
         if found.is_none() && arguments.len() <= MAX_PASSED {
-            let passed: Option<Vec<_>> = arguments.iter().map(|argument| self.passed(&argument.value, expr.line)).collect();
+            let passed: Option<Vec<_>> =
+                arguments.iter().map(|argument| self.passed(&argument.value, expr.line)).collect();
             if let Some(passed) = passed {
                 let function = format_ident!("call{ending}");
-                return self.operation(form, quote!(compact::#function), expr.line, quote!(#name, &[#(compact::Pass::#passed),*]));
+                return self.operation(
+                    form,
+                    quote!(compact::#function),
+                    expr.line,
+                    quote!(#name, &[#(compact::Pass::#passed),*]),
+                );
             }
         }
         let found = found.unwrap_or_else(|| self.operation(Form::Other, quote!(compact::find), expr.line, name));
@@ -107,7 +113,7 @@ impl<'a> Body<'_, 'a> {
 
     /// The variant of `compact::Pass` for an argument of a call on `line`.
     fn passed(&mut self, value: &'a Expr, line: Line) -> Option<TokenStream> {
-        let has_this = self.context == Context::This;
+        let has_this = self.has_this() && self.free_scope().is_none();
         let once = match &value.kind {
             ExprKind::Literal(literal) => return Self::passed_scalar(&self.literal(literal)),
             ExprKind::Array(items) if items.is_empty() => return Some(quote!(EmptyArray)),

@@ -108,18 +108,18 @@ impl<'a> Body<'_, 'a> {
                 };
                 Code::new(Form::Bool, quote!((#first #symbol #second)))
             }
-            None if op == CompareOp::Identical && [first, second].iter().all(|it| it.form != Form::Value || !self.is_compact)
+            None if op == CompareOp::Identical
+                && [first, second].iter().all(|it| it.form != Form::Value || !self.is_compact)
                 && [left, right].iter().any(|it| matches!(it.kind, ExprKind::Literal(Literal::Null))) =>
             {
                 let value = if matches!(right.kind, ExprKind::Literal(Literal::Null)) { first } else { second }.boxed();
                 Code::new(Form::Bool, quote!(#value.is_null()))
             }
             None => {
-                let (module, first, second) =
-                    match self.is_compact {
-                        true => (quote!(compact), first.input(), second.input()),
-                        false => (quote!(ops), first.operand(), second.operand()),
-                    };
+                let (module, first, second) = match self.is_compact {
+                    true => (quote!(compact), first.input(), second.input()),
+                    false => (quote!(ops), first.operand(), second.operand()),
+                };
                 self.operation(
                     if op == CompareOp::Spaceship { Form::Int } else { Form::Bool },
                     quote!(#module::#function),

@@ -184,7 +184,9 @@ impl<'a> Body<'_, 'a> {
         let site = written.as_string().map(|name| self.member_site(name));
         let intent = match purpose {
             Purpose::Probe if let Some((site, scope)) = &site => {
-                return self.located(Form::Value, line, [], |[]| quote!(#class.static_quietly_at(&#site, #scope))).operand();
+                return self
+                    .located(Form::Value, line, [], |[]| quote!(#class.static_quietly_at(&#site, #scope)))
+                    .operand();
             }
             Purpose::Probe => {
                 return self
@@ -303,7 +305,9 @@ impl<'a> Body<'_, 'a> {
     /// The call whose result a read gives to the operation, which releases it.
     pub(super) fn consumed_root(&self, place: &'a Place) -> Option<&'a Expr> {
         let Root::Value(root) = &place.root else { return None };
-        let is_plain = self.is_compact && matches!(root.kind, ExprKind::Call(_)) && operands(place).into_iter().skip(1).all(is_simple);
+        let is_plain = self.is_compact
+            && matches!(root.kind, ExprKind::Call(_))
+            && operands(place).into_iter().skip(1).all(is_simple);
         Some(&**root).filter(|_| is_plain && !place.steps.is_empty())
     }
 

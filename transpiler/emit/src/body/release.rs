@@ -27,7 +27,12 @@ impl<'a> Body<'_, 'a> {
         let borrows_fresh = self.borrows_fresh_value(expr);
         if !(self.world.has_destructors && (borrows_fresh || self.releases(expr))) {
             // Rust keeps a borrowed temporary until its statement or block ends, and PHP only until it is used.
-            return if borrows_fresh { Code::new(code.form, quote!(({ #code }))) } else { code };
+            // Even a copy matters: while it lasts, a change to the original would copy the whole array or string.
+            return if borrows_fresh || self.borrows(expr, Self::is_copied) {
+                Code::new(code.form, quote!(({ #code })))
+            } else {
+                code
+            };
         }
         let mut before = TokenStream::new();
         let code = self.bind(code, &mut before);
@@ -84,9 +89,20 @@ impl<'a> Body<'_, 'a> {
     fn is_fresh(&self, operand: &Expr) -> bool {
         let is_held = match &operand.kind {
             ExprKind::Read(place) | ExprKind::ReadQuietly(place) => !matches!(place.root, Root::Value(_)),
+            // An operator's result holds nothing that its operands did not.
+            ExprKind::Binary { left, right, .. } => !self.is_fresh(left) && !self.is_fresh(right),
             kind => matches!(kind, ExprKind::Constant(_) | ExprKind::ClassConstant { .. }),
         };
         !is_held && self.version.ty(operand).may_be(HOLDERS)
+    }
+
+    /// Whether the code for an operand makes a new holder of an array or a string.
+    fn is_copied(&self, operand: &Expr) -> bool {
+        let is_lent = match operand.as_variable() {
+            Some(variable) => self.form(variable) != Form::Other,
+            None => matches!(operand.kind, ExprKind::Literal(_)),
+        };
+        !is_lent && self.version.ty(operand).may_be(Kinds::ARRAY | Kinds::STRING)
     }
 
     fn has_fresh_operand(&self, place: &Place) -> bool {
@@ -95,28 +111,34 @@ impl<'a> Body<'_, 'a> {
 
     /// Whether the code for `expr` borrows a value that may be the last holder of an object.
     fn borrows_fresh_value(&self, expr: &'a Expr) -> bool {
+        self.borrows(expr, Self::is_fresh)
+    }
+
+    /// Whether the code for `expr` borrows an operand that passes `test`.
+    fn borrows(&self, expr: &'a Expr, test: fn(&Self, &Expr) -> bool) -> bool {
+        let within = |place| operands(place).into_iter().any(|operand| test(self, operand));
         match &expr.kind {
             ExprKind::Read(place) if self.consumed_root(place).is_some() => false,
             ExprKind::Compare { .. } if self.is_compact => false,
             ExprKind::Read(place)
             | ExprKind::ReadQuietly(place)
             | ExprKind::Isset(place)
-            | ExprKind::IsFilled(place) => self.has_fresh_operand(place),
-            ExprKind::Assign { target, .. } | ExprKind::Increment { target, .. } => self.has_fresh_operand(target),
-            ExprKind::Update { target, value, .. } => self.has_fresh_operand(target) || self.is_fresh(value),
+            | ExprKind::IsFilled(place) => within(place),
+            ExprKind::Assign { target, .. } | ExprKind::Increment { target, .. } => within(target),
+            ExprKind::Update { target, value, .. } => within(target) || test(self, value),
             ExprKind::Binary { left, right, .. } | ExprKind::Compare { left, right, .. } => {
-                self.is_fresh(left) || self.is_fresh(right)
+                test(self, left) || test(self, right)
             }
-            ExprKind::Concat(parts) | ExprKind::Interpolate(parts) => parts.iter().any(|part| self.is_fresh(part)),
+            ExprKind::Concat(parts) | ExprKind::Interpolate(parts) => parts.iter().any(|part| test(self, part)),
             // The out-of-line test takes its operand.
             ExprKind::Not(value) | ExprKind::Cast { to: CastType::Bool, value } => {
-                !self.is_compact && self.is_fresh(value)
+                !self.is_compact && test(self, value)
             }
-            ExprKind::InstanceOf { value, .. } | ExprKind::Cast { value, .. } => self.is_fresh(value),
+            ExprKind::InstanceOf { value, .. } | ExprKind::Cast { value, .. } => test(self, value),
             ExprKind::Call(_) if self.is_compact_call(expr) => false,
             ExprKind::Call(call) => {
                 matches!(self.version.plan(expr), CallPlan::Builtin(_) | CallPlan::Fallback(_))
-                    && call.arguments.iter().any(|argument| self.is_fresh(&argument.value))
+                    && call.arguments.iter().any(|argument| test(self, &argument.value))
             }
             _ => false,
         }

@@ -108,8 +108,8 @@ impl Body<'_, '_> {
             let context = context.map(|(name, value)| quote!(let #name = #value;));
             let (parameters, names) = (self.parameters(), &self.variables[..self.function.parameters.len()]);
             let values = names.iter().zip(parameters).map(|(name, parameter)| unpacked(name, parameter.form));
-            let unpack =
-                (!names.is_empty() && !self.holds_parameters()).then(|| quote!(let [#(#names),*] = bound(arguments); #(let #names = #values;)*));
+            let unpack = (!names.is_empty() && !self.holds_parameters())
+                .then(|| quote!(let [#(#names),*] = bound(arguments); #(let #names = #values;)*));
             return quote!(fn #name(callee: &Callee, arguments: &mut [Value]) -> Result<Value> { #context #unpack #locals #frame #body });
         }
         if self.function.is_generator {
@@ -232,6 +232,9 @@ impl Body<'_, '_> {
             (false, true) => quote!(let symbols = Symbols::default(); #reserve),
             (false, false) => quote!(),
         };
+        if self.context == Context::Callee && self.has_this() {
+            code.extend(quote!(let this = callee.object()?;));
+        }
         if self.function.is_generator {
             code.extend(quote!(let arguments = co.variables();));
         }

@@ -132,6 +132,18 @@ impl Array {
         }
     }
 
+    /// The element of a list at an integer, or the one that heads its chain and has this very string as its key.
+    #[inline(always)]
+    pub(crate) fn peek(&self, key: &Value) -> Option<&Value> {
+        if let Some(index) = key.as_int() {
+            return self.packed().get(index as usize);
+        }
+        let key = key.as_str().filter(|_| self.header().used != 0)?;
+        // SAFETY: An array with entries is a hash table, which has heads.
+        let entry = self.hash_entries().get(unsafe { *self.head(key.stored_hash()) } as usize)?;
+        matches!(entry.key(), Key::Str(found) if found.is_same(key)).then_some(&entry.value)
+    }
+
     #[inline(always)]
     fn search(&self, start: u32, hash: u32, is_key: impl Fn(Key<'_>) -> bool) -> Option<usize> {
         #[inline(never)]

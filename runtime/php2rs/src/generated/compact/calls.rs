@@ -4,7 +4,7 @@
 //! arguments and releases them.
 
 use php2rs_core::call::MethodSite;
-use php2rs_core::place::{self, Path, PropertySite, Root};
+use php2rs_core::place::{Path, PropertySite, Root};
 use php2rs_core::*;
 
 use super::{Input, outlined};
@@ -162,7 +162,9 @@ impl<C: ClassName> Name for New<C> {
         let class = self.0.load(at)?;
         let object = Unfinished::new(at, class)?;
         let callee = match class.magic.construct {
-            Some(method) if method.flags.contains(Flags::PUBLIC) && !class.is_builtin() => Callee::bound(method, &object),
+            Some(method) if method.flags.contains(Flags::PUBLIC) && !class.is_builtin() => {
+                Callee::bound(method, &object)
+            }
             _ => at!(at, object.constructor())?,
         };
         Ok(Constructor { callee, object })
@@ -211,7 +213,7 @@ outlined! {
     plain pass(at, root: impl Root, path: impl Path, callee: &Callee, index: usize) -> Value =
         match callee.takes_reference(index) {
             true => super::reference(at, root, path).map(Value::from),
-            false => place::read(at, root, path),
+            false => super::read(at, root, path),
         };
 }
 
@@ -260,7 +262,12 @@ pub fn invoke_for_reference<const N: usize>(
 
 /// Like [`invoke`], for a whole statement.
 #[inline(never)]
-pub fn invoke_and_discard<const N: usize>(arguments: [Value; N], at: impl At, target: impl Target, results: u32) -> Result<()> {
+pub fn invoke_and_discard<const N: usize>(
+    arguments: [Value; N],
+    at: impl At,
+    target: impl Target,
+    results: u32,
+) -> Result<()> {
     target.callee().warn_if_discarded(at)?;
     finish(arguments, at, target, results, drop)
 }
@@ -273,7 +280,11 @@ pub fn builtin<B: Builtin, const N: usize>(at: impl At, arguments: [Arg<'_>; N])
 
 /// [`builtin`] for an unqualified name in a namespace.
 #[inline(never)]
-pub fn fallback<B: Builtin, const N: usize>(at: impl At, site: &FunctionSite, arguments: [Arg<'_>; N]) -> Result<Value> {
+pub fn fallback<B: Builtin, const N: usize>(
+    at: impl At,
+    site: &FunctionSite,
+    arguments: [Arg<'_>; N],
+) -> Result<Value> {
     let result = crate::generated::fallback::<B, N>(at, site, arguments)?;
     poll(at).map(|()| result)
 }

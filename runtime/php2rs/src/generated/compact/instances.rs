@@ -63,14 +63,21 @@ pub fn instances<'a>(_lifetime: &'a ()) -> Vec<*const ()> {
         ($($input:ty),*) => { $(
             names!(OnObject<$input>);
             add!(to_bool($input) append_value(&'a mut Value, (), $input) append_value(&'a Object, Site, $input));
-            all.push(is_instance as fn($input, &'a ClassSite) -> _ as *const ());
+            all.push(is_instance as fn($input, &'static ClassSite) -> _ as *const ());
             places!([identical() equal()] [$input] [Value, &'a Value, &'a Slot, Arg<'a>, Literal, i64]);
             places!([identical() equal()] [Literal, i64] [$input]);
             places!([less() greater()] [$input] [i64]);
         )* };
     }
     inputs!(Value, &'a Value, &'a Slot, Arg<'a>);
-    names!(OnObject<&'a Object>, OnClass<Class>, OnClass<&'a ClassSite>, OnClass<ParentOf>, New<Class>, New<&'a ClassSite>);
+    names!(
+        OnObject<&'a Object>,
+        OnClass<Class>,
+        OnClass<&'a ClassSite>,
+        OnClass<ParentOf>,
+        New<Class>,
+        New<&'a ClassSite>
+    );
     names!(&'a FunctionSite, OfValue<&'a Value>, OfValue<&'a Slot>);
     add!(read_from(Value, i64) read_from(Value, Literal) read_from(Value, &'a Value) read_from(Value, Site));
     calls!(0 1 2 3 4 5);
