@@ -1,61 +1,15 @@
 //! Drives the `php2rs` command as a user does. A shell script stands in for PHP.
 #![cfg(test)]
 
-use std::fs::{self, Permissions};
-use std::os::unix::fs::PermissionsExt;
-use std::path::PathBuf;
+mod support;
+
+use std::fs;
 use std::process::Command;
 
 use serde_json::Value;
-use tempfile::TempDir;
+use support::{Folder, check_one_line, run};
 
 const HELLO: &str = "<?php\necho \"hello\\n\";\n";
-
-struct Folder(TempDir);
-
-#[derive(Debug)]
-struct Ran {
-    code: i32,
-    stdout: String,
-    stderr: String,
-}
-
-impl Folder {
-    fn with(files: &[(&str, &str)]) -> Self {
-        let folder = Self(TempDir::new().unwrap());
-        for (name, content) in files {
-            fs::write(folder.path(name), content).unwrap();
-            fs::set_permissions(folder.path(name), Permissions::from_mode(0o755)).unwrap();
-        }
-        folder
-    }
-
-    fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
-    }
-
-    fn command(&self, args: &str) -> Command {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_php2rs"));
-        command.args(args.split(' ')).current_dir(&self.0);
-        command.env("PHP2RS_CACHE", concat!(env!("CARGO_TARGET_TMPDIR"), "/php2rs-cache"));
-        command
-    }
-
-    fn php2rs(&self, args: &str) -> Ran {
-        run(&mut self.command(args))
-    }
-}
-
-fn run(command: &mut Command) -> Ran {
-    let output = command.output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-    Ran { code: output.status.code().unwrap(), stdout, stderr }
-}
-
-#[track_caller]
-fn check_one_line(ran: &Ran, words: &str) {
-    assert!(ran.code == 1 && ran.stderr.lines().count() == 1 && ran.stderr.contains(words), "{ran:?}");
-}
 
 #[test]
 fn run_passes_on_arguments_and_the_exit_code_and_is_cached() {

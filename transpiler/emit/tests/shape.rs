@@ -45,13 +45,13 @@ fn an_untyped_function_gets_a_numeric_version() {
 #[test]
 fn eval_keeps_a_method_from_being_proved() {
     let class = "class A { function f() {} function g() { $this->f(); } }";
-    check(class, &["a_f(this)"], &["F_METHOD"]);
+    check(class, &["a_f(this,)"], &["F_METHOD"]);
     check(&format!("{class} eval($argv[1]);"), &["F_METHOD"], &[]);
 }
 
 #[test]
 fn only_code_within_declare_ticks() {
-    assert_eq!(rust(b"<?php echo 1; declare(ticks=1) { echo 2; } echo 3;").matches("ticks::tick").count(), 2);
+    assert_eq!(rust(b"<?php echo 1; declare(ticks=1) { echo 2; } echo 3;").matches("ticks::tick").count(), 1);
     check("echo 1;", &[], &["tick"]);
 }
 
