@@ -85,7 +85,9 @@ pub(crate) fn enter_generator(callee: &Callee, arguments: &mut [Value]) -> Resul
                 },
                 Stop::YieldFrom(source) => body.give_from(source).await,
             };
-            input = received.and_then(|value| machine.put(code.instructions[machine.position - 1].to, value));
+            input = received
+                .and_then(|value| machine.put(code.instructions[machine.position - 1].to, value))
+                .and_then(|()| poll(Here));
         }
     });
     Ok(generator.into())

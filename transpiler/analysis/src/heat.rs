@@ -56,8 +56,7 @@ pub(crate) fn estimate(world: &World<'_>, effort: Effort) -> Vec<Heat> {
     }
     offers.sort_by(|left, right| right.0.total_cmp(&left.0));
     let total: usize = shapes.iter().flat_map(|shape| shape.sizes).sum();
-    let mut budget = total / std::env::var("SHARE").map_or(SHARE, |it| it.parse().unwrap())
-        + if world.unit.has_entry { BASE_BUDGET } else { 0 };
+    let mut budget = total / SHARE + if world.unit.has_entry { BASE_BUDGET } else { 0 };
     for (_, index, wanted) in offers.into_iter().take_while(|offer| offer.0 >= ROUNDS) {
         let [outside, within] = shapes[index].sizes;
         let cost = |heat| [0, within, within + outside][heat as usize];

@@ -66,7 +66,10 @@ impl<'u> World<'u> {
         for (function, id) in unit.functions.iter().zip((0..).map(FunctionId)) {
             let (is_method, key) = (function.kind == FunctionKind::Method, function.name.to_ascii_lowercase());
             world.has_destructors |= is_method && key == b"__destruct";
-            world.namesakes.entry((is_method, key)).or_default().push(id);
+            // No call can name a hook.
+            if !key.starts_with(b"$") {
+                world.namesakes.entry((is_method, key)).or_default().push(id);
+            }
             walk(&function.body, &mut |node| world.note(function, node));
         }
         for hoisted in unit.files.iter().flat_map(|file| &file.hoisted) {

@@ -97,9 +97,9 @@ fn install(executable: &Path, output: &Path) -> io::Result<()> {
 
 fn emit(flags: &SourceFlags, scripts: &[Script], project: Option<PathBuf>) -> Result<ExitCode> {
     let applications = discover::discover_all(flags, scripts)?;
-    let plan = Plan::new(flags, scripts, &applications)?;
+    let plan = Plan::new(flags, scripts, &applications, Effort::Full)?;
     eprint!("{}", Summary::of(&plan).warnings);
-    let translation = translate::to_main(&plan, &plan.groups, Effort::Full)?;
+    let translation = translate::to_main(&plan, &plan.groups)?;
     match (project, scripts) {
         (Some(folder), [script]) => project::write(&folder, &script.name, &translation)?,
         (Some(folder), _) => project::write(&folder, "tools", &translation)?,
@@ -109,7 +109,10 @@ fn emit(flags: &SourceFlags, scripts: &[Script], project: Option<PathBuf>) -> Re
 }
 
 fn emit_ir(flags: &SourceFlags, scripts: &[Script]) -> Result<ExitCode> {
-    eprint!("{}", Summary::of(&Plan::new(flags, scripts, &discover::discover_all(flags, scripts)?)?).warnings);
+    eprint!(
+        "{}",
+        Summary::of(&Plan::new(flags, scripts, &discover::discover_all(flags, scripts)?, Effort::Full)?).warnings
+    );
     print(&translate::to_ir(flags, scripts))?;
     Ok(ExitCode::SUCCESS)
 }

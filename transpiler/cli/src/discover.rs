@@ -1,6 +1,7 @@
 //! Finds the files that a program is made of.
 
 mod disk;
+mod likely;
 mod loaders;
 mod resources;
 
@@ -44,6 +45,8 @@ pub(crate) struct Source {
     pub(crate) clues: Clues,
     /// It is part of a package, not of the application itself.
     pub(crate) is_vendor: bool,
+    /// Something that is likely to run names it.
+    pub(crate) is_likely: bool,
 }
 
 impl Source {
@@ -51,11 +54,16 @@ impl Source {
         match ir::compile(&bytes, options) {
             Ok(compiled) => {
                 let clues = clues::gather(&compiled.unit, path.as_os_str().as_bytes());
-                Self { bytes, error: None, lints: compiled.lints, clues, is_vendor: false }
+                Self { bytes, error: None, lints: compiled.lints, clues, is_vendor: false, is_likely: true }
             }
-            Err(error) => {
-                Self { bytes, error: Some(error), lints: Vec::new(), clues: Clues::default(), is_vendor: false }
-            }
+            Err(error) => Self {
+                bytes,
+                error: Some(error),
+                lints: Vec::new(),
+                clues: Clues::default(),
+                is_vendor: false,
+                is_likely: true,
+            },
         }
     }
 }
@@ -128,6 +136,7 @@ fn discover(flags: &SourceFlags, script: &Script) -> Result<Application> {
     let vendors: Vec<_> =
         search.application.sources.keys().map(|path| *path != entry && search.is_vendor(path)).collect();
     search.application.sources.values_mut().zip(vendors).for_each(|(source, is_vendor)| source.is_vendor = is_vendor);
+    likely::mark(&mut search.application, &search.folders.maps);
     Ok(search.application)
 }
 

@@ -9,6 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use fs_err as fs;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use php2rs_emit::Effort;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -62,7 +63,7 @@ impl Executable {
 
         let start = Instant::now();
         let applications = discover::discover_all(&flags.source, scripts)?;
-        let plan = Plan::new(&flags.source, scripts, &applications)?;
+        let plan = Plan::new(&flags.source, scripts, &applications, flags.effort())?;
         let summary = Summary::of(&plan);
         eprint!("{}", summary.warnings);
         if !flags.source.extensions.is_empty() {
@@ -106,8 +107,8 @@ fn compile(rustc: &Rustc<'_>, plan: &Plan<'_>, programs: &Shelf, key: Key) -> Re
         let entry = match shelf.get(key) {
             Some(entry) => entry,
             None => {
-                let (draft, source) = (shelf.draft()?, translate::to_part(plan, group, rustc.effort())?);
-                rustc.compile(&source, Output::Part(&group.name), draft.path())?;
+                let (draft, source) = (shelf.draft()?, translate::to_part(plan, group)?);
+                rustc.compile(&source, Output::Part(&group.name), group.effort, draft.path())?;
                 shelf.publish(draft, key)?
             }
         };
@@ -116,11 +117,11 @@ fn compile(rustc: &Rustc<'_>, plan: &Plan<'_>, programs: &Shelf, key: Key) -> Re
     };
     // The heaviest start first, so that the cores finish together.
     let mut groups = Vec::from_iter(&plan.groups);
-    groups.sort_by_key(|group| Reverse(weight(&group.files)));
+    groups.sort_by_key(|group| Reverse(weight(&group.files) * if group.effort == Effort::Full { 3 } else { 1 }));
     let mut parts = groups.iter().par_bridge().map(build_part).collect::<Result<Vec<_>>>()?;
     parts.sort();
 
-    let (draft, source) = (programs.draft()?, translate::to_main(plan, &[], rustc.effort())?);
-    rustc.compile(&source, Output::Program(&parts), draft.path())?;
+    let (draft, source) = (programs.draft()?, translate::to_main(plan, &[])?);
+    rustc.compile(&source, Output::Program(&parts), plan.entries[0].effort, draft.path())?;
     programs.publish(draft, key)
 }

@@ -23,7 +23,7 @@ const TARGET_BUDGET: u64 = 2 << 30;
 pub(crate) fn build(flags: &BuildFlags, plan: &Plan<'_>) -> Result<PathBuf> {
     let (toolchain, workshop) = (Toolchain::find(flags.target.as_deref())?, cache::root()?.join("extension-build"));
     let crates = flags.source.extensions.iter().map(|folder| Crate::read(folder)).collect::<Result<Vec<_>>>()?;
-    let translation = translate::to_main(plan, &plan.groups, flags.effort())?;
+    let translation = translate::to_main(plan, &plan.groups)?;
 
     let _lock = runtime::lock(&workshop)?;
     let (source, target) = (workshop.join("php2rs"), workshop.join("target"));

@@ -8,7 +8,7 @@ use std::path::{self, Path, PathBuf};
 use anyhow::{Result, ensure};
 use fs_err as fs;
 use php2rs_analysis::builtins;
-use php2rs_emit::{BESIDE_EXECUTABLE, Carried, CarriedKind, ScriptPlace};
+use php2rs_emit::{BESIDE_EXECUTABLE, Carried, CarriedKind, Effort, ScriptPlace};
 use php2rs_ir::Bytes;
 
 use crate::arguments::SourceFlags;
@@ -43,6 +43,7 @@ pub(crate) struct Group<'a> {
     /// It stands for everything that goes into the group's Rust.
     pub(crate) name: String,
     pub(crate) files: Vec<File<'a>>,
+    pub(crate) effort: Effort,
 }
 
 #[derive(Clone)]
@@ -64,7 +65,12 @@ pub(crate) fn weight(files: &[File<'_>]) -> usize {
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn new(flags: &'a SourceFlags, scripts: &'a [Script], applications: &'a [Application]) -> Result<Self> {
+    pub(crate) fn new(
+        flags: &'a SourceFlags,
+        scripts: &'a [Script],
+        applications: &'a [Application],
+        effort: Effort,
+    ) -> Result<Self> {
         let (entries, groups, resources) = Default::default();
         let unsettled_functions = unsettled_functions(flags, applications);
         let mut plan = Self { flags, scripts, applications, entries, groups, resources, unsettled_functions };
@@ -76,10 +82,14 @@ impl<'a> Plan<'a> {
                 true => own.extend(rest),
                 false => others.extend(rest.into_iter().map(|file| (file.path, file))),
             }
-            plan.entries.push(plan.group(own));
+            plan.entries.push(plan.group(own, effort));
         }
-        let others = Vec::from_iter(others.into_values());
-        plan.groups = split(&others, 0).into_iter().map(|files| plan.group(files.to_vec())).collect();
+        let (likely, unlikely): (Vec<_>, Vec<_>) =
+            others.into_values().partition(|file| file.source.is_likely && effort == Effort::Full);
+        let groups = [(&likely, effort), (&unlikely, Effort::Quick)]
+            .into_iter()
+            .flat_map(|(files, effort)| split(files, 0).into_iter().map(move |files| (files, effort)));
+        plan.groups = groups.map(|(files, effort)| plan.group(files.to_vec(), effort)).collect();
 
         let resources: BTreeSet<_> = applications.iter().flat_map(|application| &application.resources).collect();
         let size = resources.iter().map(|path| Ok(fs::metadata(path)?.len())).sum::<Result<u64>>()?;
@@ -95,10 +105,10 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn group(&self, mut files: Vec<File<'a>>) -> Group<'a> {
+    fn group(&self, mut files: Vec<File<'a>>, effort: Effort) -> Group<'a> {
         files.sort_by_key(|file| file.source.error.is_some());
-        let key = Key::of(&(&files, &self.unsettled_functions, self.flags.ticks, self.flags.foreach_ref));
-        Group { name: format!("part_{key}"), files }
+        let key = Key::of(&(&files, effort, &self.unsettled_functions, self.flags.ticks, self.flags.foreach_ref));
+        Group { name: format!("part_{key}"), files, effort }
     }
 
     /// A real path as the running program has it.

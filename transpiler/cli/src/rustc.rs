@@ -24,7 +24,6 @@ pub(crate) const PROGRAM: &str = "program";
 const SPLIT_SIZE: usize = 128 << 10;
 
 pub(crate) struct Rustc<'a> {
-    flags: &'a BuildFlags,
     user_flags: &'a str,
     runtime: Runtime,
 }
@@ -38,22 +37,24 @@ pub(crate) enum Output<'a> {
 
 impl Hash for Rustc<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        (self.flags.dev, self.user_flags, self.runtime.key).hash(state);
+        (self.user_flags, self.runtime.key).hash(state);
     }
 }
 
 impl<'a> Rustc<'a> {
-    pub(crate) fn prepare(flags: &'a BuildFlags, user_flags: &'a str) -> Result<Self> {
-        Ok(Self { flags, user_flags, runtime: Runtime::prepare(flags.target.as_deref())? })
-    }
-
-    pub(crate) fn effort(&self) -> Effort {
-        self.flags.effort()
+    pub(crate) fn prepare(flags: &BuildFlags, user_flags: &'a str) -> Result<Self> {
+        Ok(Self { user_flags, runtime: Runtime::prepare(flags.target.as_deref())? })
     }
 
     /// Writes the output into `folder`.
-    pub(crate) fn compile(&self, translation: &Translation<'_>, output: Output<'_>, folder: &Path) -> Result<()> {
-        let mut rustc = self.command(&store(translation)?, translation.text.len(), output)?;
+    pub(crate) fn compile(
+        &self,
+        translation: &Translation<'_>,
+        output: Output<'_>,
+        effort: Effort,
+        folder: &Path,
+    ) -> Result<()> {
+        let mut rustc = self.command(&store(translation)?, translation.text.len(), output, effort)?;
         let outcome = toolchain::run(rustc.arg("--out-dir").arg(folder).args(self.user_flags.split_whitespace()))?;
         if outcome.status.success() {
             return Ok(());
@@ -71,13 +72,13 @@ impl<'a> Rustc<'a> {
         })
     }
 
-    fn command(&self, source: &Path, size: usize, output: Output<'_>) -> Result<Command> {
+    fn command(&self, source: &Path, size: usize, output: Output<'_>, effort: Effort) -> Result<Command> {
         let wrapper = env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty());
         let mut rustc = Command::new(wrapper.as_deref().unwrap_or("rustc".as_ref()));
         rustc.args(wrapper.map(|_| "rustc")).current_dir(cache::root()?).env("RUST_MIN_STACK", STACK_SIZE.to_string());
         rustc.arg(source).arg("--edition=2024").args(SHARED_FLAGS).args(self.runtime.flags()?);
         rustc.args(["-Cpanic=abort", "-Clto=off", "-Cembed-bitcode=no", "-Cdebug-assertions=off"]);
-        rustc.arg(if self.flags.dev { "-Copt-level=0" } else { "-Copt-level=3" });
+        rustc.arg(if effort == Effort::Quick { "-Copt-level=0" } else { "-Copt-level=3" });
         match output {
             Output::Part(name) => {
                 rustc.args(["--crate-type=rlib", "--emit=dep-info,link", "-Ccodegen-units=1", "--crate-name", name])

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 use fs_err as fs;
-use php2rs_emit::{Effort, Part, Program};
+use php2rs_emit::{Part, Program};
 use php2rs_ir as ir;
 use proc_macro2::TokenStream;
 
@@ -38,7 +38,7 @@ impl Translation<'_> {
 }
 
 /// The `main.rs` of the executable, with `modules` in it. The plan's other groups are crates.
-pub(crate) fn to_main<'a>(plan: &'a Plan<'_>, modules: &[Group<'_>], effort: Effort) -> Result<Translation<'a>> {
+pub(crate) fn to_main<'a>(plan: &'a Plan<'_>, modules: &[Group<'_>]) -> Result<Translation<'a>> {
     let program = |(index, script): (usize, &Script)| Program {
         name: script.name.clone(),
         part: lower(plan, &plan.entries[index], true),
@@ -48,12 +48,15 @@ pub(crate) fn to_main<'a>(plan: &'a Plan<'_>, modules: &[Group<'_>], effort: Eff
     };
     let programs: Vec<_> = plan.scripts.iter().enumerate().map(program).collect();
     let modules: Vec<_> = modules.iter().map(|group| (group.name.clone(), lower(plan, group, false))).collect();
-    let text = print(php2rs_emit::emit(&programs, &modules, plan.flags.extensions.len(), effort))?;
+    let text = print(php2rs_emit::emit(&programs, &modules, plan.flags.extensions.len(), plan.entries[0].effort))?;
     Ok(Translation { text, resources: plan.resources.values().map(|(name, bytes)| (&**name, &**bytes)).collect() })
 }
 
-pub(crate) fn to_part(plan: &Plan<'_>, group: &Group<'_>, effort: Effort) -> Result<Translation<'static>> {
-    Ok(Translation { text: print(php2rs_emit::emit_part(&lower(plan, group, false), effort))?, resources: Vec::new() })
+pub(crate) fn to_part(plan: &Plan<'_>, group: &Group<'_>) -> Result<Translation<'static>> {
+    Ok(Translation {
+        text: print(php2rs_emit::emit_part(&lower(plan, group, false), group.effort))?,
+        resources: Vec::new(),
+    })
 }
 
 fn print(tokens: TokenStream) -> Result<String> {

@@ -152,11 +152,11 @@ fn property_exists(#[ty("")] object_or_class: &Value, property: &Str) -> Result<
         return Ok(true);
     }
     let dynamic = object_or_class.as_object().and_then(Object::dynamic_properties);
-    Ok(class
-        .properties
-        .get(property)
-        .is_some_and(|found| !found.flags.contains(Flags::PRIVATE) || found.class() == class)
-        || dynamic.is_some_and(|dynamic| dynamic.get(Key::Str(property)).is_some()))
+    // An object also has the private properties of the calling ancestor.
+    let scope = php2rs::frame::scope().filter(|_| object_or_class.as_object().is_some());
+    Ok(class.properties.get(property).is_some_and(|found| {
+        !found.flags.contains(Flags::PRIVATE) || [Some(class), scope].contains(&Some(found.class()))
+    }) || dynamic.is_some_and(|dynamic| dynamic.get(Key::Str(property)).is_some()))
 }
 
 fn look_up(name: &Str, autoload: bool) -> Result<Option<Class>> {

@@ -18,6 +18,8 @@ pub(super) struct Folders {
     swept: BTreeSet<PathBuf>,
     /// The computed includes that were followed, by file and known start, with the outcome.
     followed: BTreeMap<(PathBuf, Vec<u8>), bool>,
+    /// The autoloaders and their data, whose strings name classes without using them.
+    pub(super) maps: BTreeSet<PathBuf>,
     /// The folders that Composer installs packages into.
     pub(super) composer: BTreeSet<PathBuf>,
 }
@@ -38,6 +40,7 @@ impl Search<'_> {
             return;
         }
         self.vendors.insert(vendor.to_owned());
+        self.folders.maps.insert(path.to_owned());
         for named in self.named(clues) {
             if let Some(file) = self.application.disk.file(&named) {
                 self.want(file);
@@ -91,6 +94,7 @@ impl Search<'_> {
         if !is_composer {
             self.follow_loader(path, clues, start, is_autoloader);
         }
+        self.folders.maps.extend((is_autoloader && clues.declared_classes.is_empty()).then(|| path.to_owned()));
         self.folders.followed.insert(key, is_autoloader);
         is_autoloader
     }

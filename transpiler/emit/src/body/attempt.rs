@@ -88,8 +88,10 @@ impl<'a> Body<'_, 'a> {
         let (outcome, waiting, label) =
             (self.names.lower(b"outcome"), self.names.lower(b"waiting"), self.label("finally"));
         let suspend = self.operation(Form::Other, quote!(Waiting::hold), line, quote!(#outcome));
-        let (cleanup, resume) =
-            (self.guarded(label, |this| this.block(finally)), self.tried(quote!(#waiting.resume(#outcome))));
+        let (cleanup, resume) = (
+            self.guarded(label, |this| [this.settle(line), this.block(finally)].into_iter().collect()),
+            self.tried(quote!(#waiting.resume(#outcome))),
+        );
         let declare = [
             (!exits.is_empty()).then(|| quote!(let mut #jump = 0;)),
             returns.then(|| quote!(let mut #returned = None;)),

@@ -28,7 +28,8 @@ impl<'a> Body<'_, 'a> {
         if !(self.world.has_destructors && (borrows_fresh || self.releases(expr))) {
             // Rust keeps a borrowed temporary until its statement or block ends, and PHP only until it is used.
             // Even a copy matters: while it lasts, a change to the original would copy the whole array or string.
-            return if borrows_fresh || self.borrows(expr, Self::is_copied) {
+            let is_number = matches!(expr.kind, ExprKind::Binary { .. }) && self.version.ty(expr).is(Kinds::NUMBER);
+            return if !is_number && (borrows_fresh || self.borrows(expr, Self::is_copied)) {
                 Code::new(code.form, quote!(({ #code })))
             } else {
                 code
