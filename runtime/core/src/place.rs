@@ -17,7 +17,7 @@ use std::hint::cold_path;
 
 use crate::ops::{Operand, Operator};
 use crate::property::{Fetch, Probe};
-use crate::{Arg, At, Object, Piece, Ref, Result, Slot, Str, Tag, Value, at, diagnose};
+use crate::{Arg, At, Key, Object, Piece, Ref, Result, Slot, Str, Tag, Value, at, diagnose};
 use general_write::Change;
 use path::{Found, Goal};
 
@@ -330,7 +330,14 @@ pub fn bind(at: impl At, root: impl Root, path: impl Path, reference: Ref) -> Re
 
 /// `unset(place)`.
 #[inline(always)]
-pub fn unset(at: impl At, root: impl Root, path: impl Path) -> Result<()> {
+pub fn unset(at: impl At, mut root: impl Root, path: impl Path) -> Result<()> {
+    let is_done = path.steps().as_ref().split_last().and_then(|(last, _)| {
+        let Step::Index(key) = last else { return None };
+        in_place(&mut root, path.container()?, Goal::Update, |cell| Some(cell.as_array_mut()?.remove(Key::plain(key)?)))
+    });
+    if is_done.is_some() {
+        return Ok(());
+    }
     general(at, root, path, Change::Unset).map(drop)
 }
 

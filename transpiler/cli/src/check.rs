@@ -79,7 +79,11 @@ fn survey<'a>(application: &'a Application, findings: &mut Findings<'a>) {
             }
         }
     }
-    let include = "an include whose file is not known at build time";
-    findings
-        .extend(application.unresolved.iter().map(|(path, line)| (&**path, *line, Kind::Interpreted, include.into())));
+    for (path, line, name) in &application.unresolved {
+        let message = match name {
+            Some(name) => format!("an include of {}, which is absent or excluded", shown(name)),
+            None => "an include whose file is not known at build time".into(),
+        };
+        findings.insert((path, *line, Kind::Interpreted, message));
+    }
 }

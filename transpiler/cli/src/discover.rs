@@ -30,8 +30,8 @@ pub(crate) struct Application {
     /// The files whose bytes go into the executable.
     pub(crate) resources: BTreeSet<PathBuf>,
     pub(crate) hints: Vec<Hint>,
-    /// The includes for which no file was found, by file and line.
-    pub(crate) unresolved: BTreeSet<(PathBuf, ir::Line)>,
+    /// The includes for which no file is compiled, by file and line, with the path where that is known.
+    pub(crate) unresolved: BTreeSet<(PathBuf, ir::Line, Option<PathBuf>)>,
     /// The folder that `--root` moves.
     pub(crate) root: PathBuf,
     pub(crate) disk: Disk,
@@ -204,7 +204,9 @@ impl Search<'_> {
         }
         for (line, term) in &clues.includes {
             if !self.follow_include(path, clues, term) {
-                self.application.unresolved.insert((path.to_owned(), *line));
+                let name =
+                    term.spellings(&self.constants).pop().filter(|it| it.is_whole).map(|it| as_path(&it.text).into());
+                self.application.unresolved.insert((path.to_owned(), *line, name));
             }
         }
     }

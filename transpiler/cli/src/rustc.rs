@@ -19,10 +19,6 @@ use crate::translate::{STACK_SIZE, Translation};
 /// The executable's name in the cache.
 pub(crate) const PROGRAM: &str = "program";
 
-/// Below this many bytes of Rust an executable's own crate is one codegen unit, in which LLVM can inline any call. A
-/// larger one is split along its modules, to keep every core busy.
-const SPLIT_SIZE: usize = 128 << 10;
-
 pub(crate) struct Rustc<'a> {
     user_flags: &'a str,
     runtime: Runtime,
@@ -54,7 +50,7 @@ impl<'a> Rustc<'a> {
         effort: Effort,
         folder: &Path,
     ) -> Result<()> {
-        let mut rustc = self.command(&store(translation)?, translation.text.len(), output, effort)?;
+        let mut rustc = self.command(&store(translation)?, output, effort)?;
         let outcome = toolchain::run(rustc.arg("--out-dir").arg(folder).args(self.user_flags.split_whitespace()))?;
         if outcome.status.success() {
             return Ok(());
@@ -72,23 +68,22 @@ impl<'a> Rustc<'a> {
         })
     }
 
-    fn command(&self, source: &Path, size: usize, output: Output<'_>, effort: Effort) -> Result<Command> {
+    fn command(&self, source: &Path, output: Output<'_>, effort: Effort) -> Result<Command> {
         let wrapper = env::var_os("RUSTC_WRAPPER").filter(|wrapper| !wrapper.is_empty());
         let mut rustc = Command::new(wrapper.as_deref().unwrap_or("rustc".as_ref()));
         rustc.args(wrapper.map(|_| "rustc")).current_dir(cache::root()?).env("RUST_MIN_STACK", STACK_SIZE.to_string());
         rustc.arg(source).arg("--edition=2024").args(SHARED_FLAGS).args(self.runtime.flags()?);
         rustc.args(["-Cpanic=abort", "-Clto=off", "-Cembed-bitcode=no", "-Cdebug-assertions=off"]);
         rustc.arg(if effort == Effort::Quick { "-Copt-level=0" } else { "-Copt-level=3" });
+        // Across codegen units LLVM inlines nothing, not even a thread-local's accessor. Crates keep the cores busy.
+        rustc.arg("-Ccodegen-units=1");
         match output {
-            Output::Part(name) => {
-                rustc.args(["--crate-type=rlib", "--emit=dep-info,link", "-Ccodegen-units=1", "--crate-name", name])
-            }
+            Output::Part(name) => rustc.args(["--crate-type=rlib", "--emit=dep-info,link", "--crate-name", name]),
             Output::Program(parts) => {
                 let link = |(name, path): &(String, PathBuf)| {
                     OsString::from_iter([format!("--extern={name}=").as_ref(), path.as_os_str()])
                 };
-                rustc.args(["--crate-name", PROGRAM, "-Cstrip=symbols"]).args(parts.iter().map(link));
-                rustc.arg(if size < SPLIT_SIZE { "-Ccodegen-units=1" } else { "-Ccodegen-units=16" })
+                rustc.args(["--crate-name", PROGRAM, "-Cstrip=symbols"]).args(parts.iter().map(link))
             }
         };
         Ok(rustc)

@@ -73,6 +73,17 @@ fn call_with_classes(callee: &Callee, arguments: &mut [Value]) -> Result<Value> 
                 && (parameter.ty.mask.has(argument.tag()) || has_class(callee, parameter, argument))
         }
     };
+    if decl.flags.contains(Flags::VARIADIC)
+        && let [fixed @ .., rest] = decl.parameters
+        && (fixed.len()..).contains(&arguments.len())
+        && fixed.len() < MAX_FILLED
+        && callee.magic_name.is_none()
+        && !(decl.flags.contains(Flags::TAKES_NAMED) || rest.is_by_reference())
+        && decl.annotations.attributes.is_empty()
+        && fixed.iter().chain(std::iter::repeat(rest)).zip(&*arguments).all(fits)
+    {
+        return if decl.is_builtin() { enter_builtin(callee, arguments) } else { enter_variadic(callee, arguments) };
+    }
     let is_fit = is_plain(callee) && decl.parameters.iter().zip(&*arguments).all(fits);
     match decl.parameters.get(arguments.len()..).filter(|_| is_fit) {
         Some([]) => return enter(callee, arguments),
@@ -99,6 +110,14 @@ fn call_with_classes(callee: &Callee, arguments: &mut [Value]) -> Result<Value> 
         _ => {}
     }
     call_with_names(callee, arguments, Array::new())
+}
+
+fn enter_variadic(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
+    let mut bound = [const { Value::NULL }; MAX_FILLED];
+    let (fixed, rest) = arguments.split_at_mut(callee.decl.parameters.len() - 1);
+    bound[..fixed.len()].swap_with_slice(fixed);
+    bound[fixed.len()] = rest.iter_mut().map(Value::take).collect::<Array>().into();
+    (callee.decl.entry)(callee, &mut bound[..=fixed.len()])
 }
 
 #[inline(always)]

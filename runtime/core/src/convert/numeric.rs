@@ -30,7 +30,28 @@ fn is_space(byte: &u8) -> bool {
 #[inline]
 pub fn parse_numeric(bytes: &[u8]) -> Numeric {
     // Every byte that can start a number lies at or below '9'.
-    if bytes.first().is_none_or(|&first| first > b'9') { Numeric::None } else { parse(bytes) }
+    if bytes.first().is_none_or(|&first| first > b'9') {
+        return Numeric::None;
+    }
+    plain_digits(bytes).map_or_else(|| parse(bytes), |int| Numeric::Whole(int.into()))
+}
+
+/// Up to 18 digits and nothing else, eight at a time.
+fn plain_digits(bytes: &[u8]) -> Option<i64> {
+    const ONES: u64 = 0x0101_0101_0101_0101;
+    let (words, rest) = Some(bytes).filter(|bytes| bytes.len() <= 18)?.as_chunks();
+    let add_word = |sum: i64, word: &[u8; 8]| {
+        let digits = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'0'));
+        // A byte above 9 has its top bit set, or gets it.
+        if (digits | digits.wrapping_add(ONES * 0x76)) & (ONES * 0x80) != 0 {
+            return None;
+        }
+        let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+        let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+        Some(sum * 100_000_000 + ((fours & 0xffff) * 10_000 + (fours >> 32)) as i64)
+    };
+    let add_digit = |sum: i64, byte: &u8| byte.is_ascii_digit().then(|| sum * 10 + i64::from(byte - b'0'));
+    rest.iter().try_fold(words.iter().try_fold(0, add_word)?, add_digit)
 }
 
 fn parse(bytes: &[u8]) -> Numeric {
@@ -120,6 +141,25 @@ pub(crate) fn operand_to_int(source: &Value, number: Num) -> Result<i64> {
                 )?;
             }
             Ok(int)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::plain_digits;
+
+    #[test]
+    fn plain_digits_agree_with_the_standard_library() {
+        for digits in ["987654321012345678", "999999999999999999", "000000000000000001"] {
+            for text in (1..=digits.len()).map(|end| &digits[..end]) {
+                assert_eq!(plain_digits(text.as_bytes()), text.parse().ok());
+                for (at, stray) in (0..text.len()).flat_map(|at| b"/: .\xff".map(|stray| (at, stray))) {
+                    let mut bytes = text.as_bytes().to_vec();
+                    bytes[at] = stray;
+                    assert_eq!(plain_digits(&bytes), None);
+                }
+            }
         }
     }
 }

@@ -97,6 +97,15 @@ fn operate<'a, R>(
     #[cold]
     #[inline(never)]
     fn general(op: BinaryOp, left: Arg<'_>, right: Arg<'_>) -> Result<Value> {
+        let number = |value: &Value| match value.as_str().map(|string| convert::parse_numeric(string)) {
+            Some(Numeric::Whole(number)) => Some(number),
+            _ => value.as_num(),
+        };
+        if matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)
+            && let Some(result) = number(&left).and_then(|left| op.on_numbers(left, number(&right)?))
+        {
+            return Ok(result.into());
+        }
         apply(op, &left, &right)
     }
     let result = on_numbers(

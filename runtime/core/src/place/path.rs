@@ -126,6 +126,13 @@ pub trait Path: Copy {
     #[doc(hidden)]
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v>;
 
+    /// All but the last step, if there is one.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn container(self) -> Option<impl Path> {
+        Some(())
+    }
+
     /// What [`Path::find`] would, if that takes no call.
     ///
     /// # Safety
@@ -438,6 +445,13 @@ macro_rules! sequences {
             }
 
             #[inline(always)]
+            #[allow(unused_parens, reason = "one step is no tuple")]
+            fn container(self) -> Option<impl Path> {
+                let ($($step,)+ _) = self;
+                Some(($($step),+))
+            }
+
+            #[inline(always)]
             unsafe fn peek<'v>(self, mut root: Arg<'v>) -> Option<Arg<'v>> {
                 let ($($step,)+ $last) = self;
                 // SAFETY: The caller's promise is the same.
@@ -472,6 +486,11 @@ impl Path for &[Step<'_>] {
     #[inline(always)]
     fn is_empty(&self) -> bool {
         <[_]>::is_empty(self)
+    }
+
+    #[inline(always)]
+    fn container(self) -> Option<impl Path> {
+        self.split_last().map(|(_, container)| container)
     }
 
     #[inline]
