@@ -49,6 +49,9 @@ pub fn find(name: &Str) -> Result<Option<Value>> {
 
 /// A builtin constant's value, which is computed once in a request.
 pub fn value_of(builtin: &extension::BuiltinConstant) -> Result<Value> {
+    if builtin.is_fixed {
+        return (builtin.value)();
+    }
     let key = Str::from(builtin.name);
     if let Some(value) = COMPUTED.with(|computed| computed.get(&key).cloned()) {
         return Ok(value);

@@ -126,6 +126,12 @@ macro_rules! modules {
         }
 
         static MODULES: &[$crate::Module] = &[$($($segment)::+::MODULE),*];
+
+        /// The constants and settings alone, for a program that can reach none of the functions and classes.
+        #[doc(hidden)]
+        #[allow(unreachable_pub, dead_code, reason = "only the extensions that come with php2rs are left out")]
+        pub static DORMANT_MODULES: &[$crate::Module] =
+            &[$($crate::Module { functions: &[], classes: &[], ..$($segment)::+::MODULE }),*];
     };
 }
 
