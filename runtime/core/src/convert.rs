@@ -142,7 +142,11 @@ impl Value {
             View::Float(_) => literal!("float"),
             View::Str(_) => literal!("string"),
             View::Array(_) => literal!("array"),
-            View::Object(object) => return text!("{}", object.class().name),
+            View::Object(object) => {
+                // What follows a NUL says where an anonymous class was declared.
+                let name = &object.class().name;
+                return name.slice(..name.iter().position(|&byte| byte == 0).unwrap_or(name.len()));
+            }
             View::Resource(_) => literal!("resource"),
             View::Ref(reference) => return reference.get().type_name(),
         }

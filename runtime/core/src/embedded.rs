@@ -105,7 +105,10 @@ pub fn find(path: &[u8]) -> Option<(Vec<u8>, Node)> {
             (Indexed::File(_) | Indexed::Link(_), _) => return None,
             (_, b"" | b".") => continue,
             (_, b"..") => real.truncate(memchr::memrchr(b'/', &real).unwrap_or(0)),
-            _ => real.extend([b'/'].iter().chain(name)),
+            _ => {
+ real.push(b'/');
+ real.extend_from_slice(name);
+ }
         }
         found = INDEX.get(&real)?;
         if let Indexed::Link(target) = found {

@@ -249,6 +249,21 @@ impl<'a> Frame<'a> {
         arguments
     }
 
+    /// How many of [`Frame::arguments`] have no name.
+    pub fn argument_count(&self) -> usize {
+        let stored = self.stored().len();
+        if self.count & AS_PASSED != 0 {
+            return stored;
+        }
+        let extra = if self.decl.flags.contains(Flags::VARIADIC) {
+            let rest = self.stored().next_back().and_then(Value::into_array).unwrap_or_default();
+            rest.as_list().map_or_else(|| rest.keys().filter_map(crate::Key::as_int).count(), <[Value]>::len)
+        } else {
+            self.raw_parent().filter(|parent| ptr::eq(parent.decl, &BINDING)).map_or(0, |it| it.stored().len())
+        };
+        stored.min(self.passed()) + extra
+    }
+
     /// How calls from this frame treat scalar arguments.
     pub fn typing(&self) -> Typing {
         if self.decl.file.is_some_and(|file| file.strict_types) { Typing::Strict } else { Typing::Weak }

@@ -37,6 +37,12 @@ impl Setting {
         Self { on_change: Some(check), ..self }
     }
 
+    /// The value in this request.
+    pub fn current(&self) -> Option<Str> {
+        let find = |changed: &mut Vec<(&str, Str)>| Some(changed.iter().find(|it| it.0 == self.name)?.1.clone());
+        CHANGED.with(find).or_else(|| self.initial())
+    }
+
     /// The value that requests start with.
     pub fn initial(&self) -> Option<Str> {
         configured(self.name).or(self.default).map(Str::from)
@@ -134,9 +140,7 @@ pub fn setting(name: &[u8]) -> Option<&'static Setting> {
 }
 
 pub fn get(name: &str) -> Option<Str> {
-    let changed =
-        CHANGED.with(|changed| changed.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone()));
-    changed.or_else(|| setting(name.as_bytes())?.initial())
+    setting(name.as_bytes())?.current()
 }
 
 pub fn int(name: &str) -> i64 {
@@ -172,8 +176,9 @@ pub fn set(setting: &'static Setting, value: Str) -> Result<bool> {
 
 /// Undoes this request's change of a setting.
 pub fn restore(setting: &'static Setting) -> Result<()> {
-    set(setting, setting.initial().unwrap_or_default())?;
-    CHANGED.with(|changed| changed.retain(|(name, _)| *name != setting.name));
+    if set(setting, setting.initial().unwrap_or_default())? {
+        CHANGED.with(|changed| changed.retain(|(name, _)| *name != setting.name));
+    }
     Ok(())
 }
 

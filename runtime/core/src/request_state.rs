@@ -86,13 +86,19 @@ impl<T: Default> RequestLocal<T> {
 
     #[inline]
     pub fn with<R>(&'static self, action: impl FnOnce(&mut T) -> R) -> R {
-        self.0.with(|cell| action(cell.0.borrow_mut().get_or_insert_with(|| self.start())))
+        self.lend(|cell| action(cell.0.borrow_mut().get_or_insert_with(|| self.start())))
     }
 
     /// Lends the value, if this request has touched it.
     #[inline]
     pub fn peek<R>(&'static self, read: impl FnOnce(&T) -> R) -> Option<R> {
-        self.0.with(|cell| cell.peek(read))
+        self.lend(|cell| cell.peek(read))
+    }
+
+    /// `LocalKey::with` is not inlined across codegen units, and `try_with` is.
+    #[inline(always)]
+    fn lend<R>(&'static self, action: impl FnOnce(&RequestCell<T>) -> R) -> R {
+        self.0.try_with(action).expect("the cell has no destructor")
     }
 
     #[cold]

@@ -20,7 +20,7 @@ pub use object::{Handle, Native, NativeType, Object};
 pub use reference::{Ref, Slot};
 pub use resource::Resource;
 pub use string::{Literal, StaticStr, Str, StrBuf};
-pub use text::{Piece, Text, concat, lowercase};
+pub use text::{Piece, Text, concat, lowercase, split_member};
 
 /// What kind of value a [`Value`] is. The kinds from `Str` on are counted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -33,6 +33,11 @@ impl Encoder {
         !is_error(point) && self.write(point).is_some()
     }
 
+    /// Takes what has been written so far.
+    pub fn take(&mut self) -> Vec<u8> {
+        std::mem::take(&mut self.bytes)
+    }
+
     pub fn finish(mut self) -> Vec<u8> {
         self.unshift();
         self.bytes

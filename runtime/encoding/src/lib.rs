@@ -144,6 +144,25 @@ impl Encoding {
         length.min(text.len())
     }
 
+    /// How much of the start of `text` can be decoded before more has come.
+    pub fn settled_length(&self, text: &[u8]) -> usize {
+        // A shift or a byte order mark governs all that follows it.
+        if self.is_stateful() || matches!(self.form, Form::Wide(_, Order::Marked)) {
+            return 0;
+        }
+        let mut end = 0;
+        while end < text.len() {
+            let rest = &text[end..];
+            let mut padded = [0; 4];
+            padded[..rest.len().min(4)].copy_from_slice(&rest[..rest.len().min(4)]);
+            match self.char_length(&padded) {
+                length if length <= rest.len() => end += length,
+                _ => break,
+            }
+        }
+        end
+    }
+
     pub fn is_valid(&self, text: &[u8]) -> bool {
         match self.form {
             Form::Utf8 => utf8::is_valid(text),

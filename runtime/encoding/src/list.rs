@@ -29,27 +29,29 @@ static SJIS: CodePage = CodePage::double(
     &[0x81..=0x9f, 0xe0..=0xef],
     |code| code != 0x80 && code >> 8 != 0x87 && code < 0xeb00,
     &[(0x8160, "〜‖"), (0x817c, "−"), (0x8191, "¢£"), (0x81ca, "¬")],
-);
+).corrected(include_str!("../corrections/SJIS.txt"));
 pub(crate) static EUC_JP: CodePage = CodePage::double(
     &EUC_JP_INIT,
     &[0x8e..=0x8f, 0xa1..=0xfe],
     |code| !matches!(code >> 8, 0xad | 0xf5..=0xfe),
     &[(0xa1c1, "〜‖"), (0xa1dd, "−"), (0xa1f1, "¢£"), (0xa2cc, "¬")],
-);
-static CP932: CodePage = CodePage::double(&SHIFT_JIS_INIT, &[0x81..=0x9f, 0xe0..=0xfc], |code| code != 0x80, &[]);
-static EUC_JP_WIN: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8f, 0xa1..=0xfe], |_| true, &[]);
-static CP51932: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[]);
+).corrected(include_str!("../corrections/EUC-JP.txt"));
+static CP932: CodePage = CodePage::double(&SHIFT_JIS_INIT, &[0x81..=0x9f, 0xe0..=0xfc], |code| code != 0x80, &[]).corrected(include_str!("../corrections/CP932.txt"));
+static EUC_JP_WIN: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8f, 0xa1..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/eucJP-win.txt"));
+static CP51932: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[]).corrected(include_str!("../corrections/CP51932.txt"));
 static GB18030: CodePage = CodePage::double(&GB18030_INIT, &[0x81..=0xfe], |code| code != 0x80, &[]);
-static CP936: CodePage = CodePage::double(&GBK_INIT, &[0x81..=0xfe], |_| true, &[]);
+static CP936: CodePage = CodePage::double(&GBK_INIT, &[0x81..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/CP936.txt"));
 pub(crate) static EUC_CN: CodePage = CodePage::double(
     &GBK_INIT,
     &[0xa1..=0xa9, 0xb0..=0xf7],
     |code| code > 0xff && code & 0xff > 0xa0,
     &[(0xa1a4, "・"), (0xa1aa, "―")],
-);
-static BIG5: CodePage = CodePage::double(&BIG5_INIT, &[0xa1..=0xf9], |_| true, &[]);
-pub(crate) static EUC_KR: CodePage = CodePage::double(&EUC_KR_INIT, &[0xa1..=0xfe], |code| code & 0xff > 0xa0, &[]);
-static UHC: CodePage = CodePage::double(&EUC_KR_INIT, &[0x81..=0xfe], |_| true, &[]);
+).corrected(include_str!("../corrections/EUC-CN.txt"));
+static BIG5: CodePage = CodePage::double(&BIG5_INIT, &[0xa1..=0xf9], |_| true, &[]).corrected(include_str!("../corrections/BIG-5.txt"));
+static CP950: CodePage = CodePage::double(&BIG5_INIT, &[0x81..=0xfe], |code| matches!(code >> 8, 0xa1..=0xf9), &[]).corrected(include_str!("../corrections/CP950.txt"));
+pub(crate) static EUC_KR: CodePage = CodePage::double(&EUC_KR_INIT, &[0xa1..=0xfe], |code| code & 0xff > 0xa0, &[]).corrected(include_str!("../corrections/EUC-KR.txt"));
+static UHC: CodePage = CodePage::double(&EUC_KR_INIT, &[0x81..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/UHC.txt"));
+static ARMSCII_8: CodePage = CodePage::new(&WINDOWS_1254_INIT, &[]).with_controls().corrected(include_str!("../corrections/ArmSCII-8.txt"));
 
 const CP850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒáíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐\
     └┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u{ad}±‗¾¶§÷¸°¨·¹³²■\u{a0}";
@@ -61,7 +63,7 @@ pub static ASCII: &Encoding = &ENCODINGS[21];
 
 /// In the order of `mb_list_encodings`.
 #[rustfmt::skip]
-pub static ENCODINGS: [Encoding; 71] = [
+pub static ENCODINGS: [Encoding; 72] = [
     listed("BASE64", Some("BASE64"), &[], Form::Latin1),
     listed("UUENCODE", Some("x-uuencode"), &[], Form::Latin1),
     listed("HTML-ENTITIES", Some("HTML-ENTITIES"), &["HTML", "html"], Form::Latin1),
@@ -114,7 +116,7 @@ pub static ENCODINGS: [Encoding; 71] = [
     listed("CP936", Some("CP936"), &["CP-936", "GBK"], Form::Page(&CP936)),
     listed("HZ", Some("HZ-GB-2312"), &[], Form::Hz),
     listed("BIG-5", Some("BIG5"), &["CN-BIG5", "BIG-FIVE", "BIGFIVE"], Form::Page(&BIG5)),
-    listed("CP950", Some("BIG5"), &[], Form::Page(&BIG5)),
+    listed("CP950", Some("BIG5"), &[], Form::Page(&CP950)),
     listed("EUC-KR", Some("EUC-KR"), &["EUC_KR", "eucKR", "x-euc-kr"], Form::Page(&EUC_KR)),
     listed("UHC", Some("UHC"), &["CP949"], Form::Page(&UHC)),
     listed("ISO-2022-KR", Some("ISO-2022-KR"), &[], Form::Iso2022Kr),
@@ -123,6 +125,7 @@ pub static ENCODINGS: [Encoding; 71] = [
     listed("KOI8-R", Some("KOI8-R"), &["KOI8R"], page!(KOI8_R_INIT)),
     listed("KOI8-U", Some("KOI8-U"), &["KOI8U"], page!(KOI8_U_INIT, (0xae, "╝"), (0xbe, "╬"))),
     listed("CP850", Some("CP850"), &["CP-850", "IBM850", "IBM-850"], page!(X_USER_DEFINED_INIT, (0x80, CP850))),
+    listed("ArmSCII-8", Some("ArmSCII-8"), &["ArmSCII8", "ARMSCII-8", "ARMSCII8"], Form::Page(&ARMSCII_8)),
     unlisted("Windows-1250", &["CP1250"], page!(WINDOWS_1250_INIT)),
     unlisted("Windows-1253", &["CP1253"], page!(WINDOWS_1253_INIT)),
     unlisted("Windows-1255", &["CP1255"], page!(WINDOWS_1255_INIT)),

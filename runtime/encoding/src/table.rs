@@ -18,6 +18,8 @@ pub(crate) struct CodePage {
     changes: &'static [(u32, &'static str)],
     /// Whether the bytes from 0x80 to 0x9F are control characters.
     has_controls: bool,
+    /// Where PHP maps otherwise still, as `corrections/record.php` prints it.
+    corrections: &'static str,
     table: OnceLock<Table>,
 }
 
@@ -42,11 +44,16 @@ impl CodePage {
         has: fn(u32) -> bool,
         changes: &'static [(u32, &'static str)],
     ) -> Self {
-        Self { base, leads, has, changes, has_controls: false, table: OnceLock::new() }
+        Self { base, leads, has, changes, has_controls: false, corrections: "", table: OnceLock::new() }
     }
 
     pub(crate) const fn with_controls(mut self) -> Self {
         self.has_controls = true;
+        self
+    }
+
+    pub(crate) const fn corrected(mut self, corrections: &'static str) -> Self {
+        self.corrections = corrections;
         self
     }
 
@@ -71,11 +78,7 @@ impl CodePage {
         let codes = (0..0x100).chain(doubles).chain(triples).filter(|&code| code < 0x80 || (self.has)(code));
         let found = codes.filter_map(|code| Some((code, decode_with(self.base, significant(&code.to_be_bytes()))?)));
         for (code, point) in found.chain(controls).chain(changes).filter(|&(_, point)| point <= 0xffff) {
-            match code {
-                ..0x100 => table.singles[code as usize] = point,
-                0x100..0x1_0000 => table.pairs[code as usize] = point as u16,
-                _ => table.pairs[code as usize & 0x7fff] = point as u16,
-            }
+            table.assign(code, point);
             // Where two codes have one character, the base knows which is usual.
             let known = &mut table.codes[point as usize];
             if *known == 0
@@ -86,6 +89,13 @@ impl CodePage {
                 *known = code;
             }
         }
+        // A change may have given a single byte to another character.
+        for (code, point) in table.codes.iter_mut().zip(0..) {
+            if table.singles.get(*code as usize).is_some_and(|&single| single != point) {
+                *code = 0;
+            }
+        }
+        self.corrections.lines().for_each(|line| table.correct(line).expect("a correction has three numbers"));
         leads.for_each(|lead| table.singles[lead as usize] = LEAD);
         table
     }
@@ -109,6 +119,25 @@ fn encode_with(base: &'static encoding_rs::Encoding, point: u32) -> Option<u32> 
 }
 
 impl Table {
+    fn assign(&mut self, code: u32, point: u32) {
+        match code {
+            ..0x100 => self.singles[code as usize] = if point == 0 && code != 0 { INVALID } else { point },
+            0x100..0x1_0000 => self.pairs[code as usize] = point as u16,
+            _ => self.pairs[code as usize & 0x7fff] = point as u16,
+        }
+    }
+
+    /// Applies `decode|encode FIRST COUNT TARGET`, in hexadecimal. A target of 0 removes the run.
+    fn correct(&mut self, line: &str) -> Option<()> {
+        let (direction, numbers) = line.split_once(' ')?;
+        let mut numbers = numbers.split(' ').filter_map(|number| u32::from_str_radix(number, 16).ok());
+        let (first, count, target) = (numbers.next()?, numbers.next()?, numbers.next()?);
+        for (from, to) in (0..count).map(|step| (first + step, if target == 0 { 0 } else { target + step })) {
+            if direction == "decode" { self.assign(from, to) } else { self.codes[from as usize] = to }
+        }
+        Some(())
+    }
+
     pub(crate) fn char_length(&self, text: &[u8]) -> usize {
         match *text {
             [first, ..] if self.singles[usize::from(first)] != LEAD => 1,
@@ -139,10 +168,7 @@ impl Table {
     #[inline]
     pub(crate) fn encode(&self, point: u32) -> Option<u32> {
         match self.codes.get(point as usize) {
-            Some(&code) if code != 0 || point == 0 => {
-                // A change may have given a single byte to another character.
-                (code > 0xff || self.singles[code as usize] == point).then_some(code)
-            }
+            Some(&code) if code != 0 || point == 0 => Some(code),
             _ if self.is_gb18030 => encode_with(encoding_rs::GB18030, point),
             _ => None,
         }

@@ -57,7 +57,7 @@ impl Callable {
         let neither = || Str::from("no array or string given");
         Ok(match value.get().view() {
             View::Object(object) => Self::of_object(object).ok_or_else(neither),
-            View::Str(name) => match split(name) {
+            View::Str(name) => match crate::split_member(name) {
                 Some((class, method)) => match class_named(&class, frame::scope())? {
                     Ok((class, called)) => member(class, called, None, &method),
                     Err(reason) => Err(reason),
@@ -92,9 +92,6 @@ impl Callable {
     }
 }
 
-fn split(name: &Str) -> Option<(Str, Str)> {
-    memchr::memmem::rfind(name, b"::").map(|at| (name.slice(..at), name.slice(at + 2..)))
-}
 
 fn named_by(value: &Value) -> Result<Callee> {
     let on_class = |class: &Str, name: &Str| {
@@ -102,7 +99,7 @@ fn named_by(value: &Value) -> Result<Callee> {
         on_class(class, name, &lowercase(name), None, class).map_err(|refusal| refusal.throw(class, name))
     };
     match value.view() {
-        View::Str(name) => match split(name) {
+        View::Str(name) => match crate::split_member(name) {
             Some((class, method)) => on_class(&class, &method),
             None => functions::find(name).map(Callee::function).ok_or_else(|| functions::undefined(name)),
         },
@@ -165,7 +162,7 @@ fn resolve_pair(pair: &Array) -> Result<Verdict> {
         },
         _ => return Ok(Err("first array member is not a valid class name or object".into())),
     };
-    let Some((ancestor, method)) = split(name) else { return Ok(member(class, called, target.as_object(), name)) };
+    let Some((ancestor, method)) = crate::split_member(name) else { return Ok(member(class, called, target.as_object(), name)) };
     let ancestor = match &*lowercase(&ancestor) {
         b"self" => Some(class),
         b"static" => Some(called),

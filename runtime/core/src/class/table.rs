@@ -33,16 +33,21 @@ fn key(name: &Str) -> Str {
 
 /// The class with this name, if it is builtin or declared already.
 pub fn find(name: &Str) -> Option<Class> {
-    let key = key(name);
-    DECLARED.with(|declared| declared.get(&key).copied()).or_else(|| extension::class(&key).map(link_builtin))
+    find_by_key(&key(name))
+}
+
+fn find_by_key(key: &Str) -> Option<Class> {
+    DECLARED.with(|declared| declared.get(key).copied()).or_else(|| extension::class(key).map(link_builtin))
 }
 
 /// The class with this name, after giving the autoloaders their turn.
 pub fn load(name: &Str) -> Result<Option<Class>> {
-    if let Some(class) = find(name) {
-        return Ok(Some(class));
+    let key = key(name);
+    let known = find_by_key(&key);
+    if known.is_some() || AUTOLOADERS.with(|loaders| loaders.is_empty()) {
+        return Ok(known);
     }
-    let (key, name) = (key(name), name.slice(usize::from(name.starts_with(b"\\"))..));
+    let name = name.slice(usize::from(name.starts_with(b"\\"))..);
     let is_name = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'\\' | 0x80..);
     if name.is_empty() || !name.iter().all(is_name) || AUTOLOADING.with(|names| names.contains(&key)) {
         return Ok(None);
@@ -58,7 +63,7 @@ pub fn load(name: &Str) -> Result<Option<Class>> {
 
 /// Like [`load`], where `self`, `parent` and `static` mean what they do in the running code.
 pub fn load_in_scope(name: &Str) -> Result<Option<Class>> {
-    match &*lowercase(name) {
+    match &*if name.len() > 6 { Str::default() } else { lowercase(name) } {
         b"self" => require_scope(crate::frame::scope(), "self").map(Some),
         b"static" => require_scope(crate::frame::with_user(|frame| frame.called()), "static").map(Some),
         b"parent" => parent_of(crate::frame::scope()).map(Some),

@@ -20,6 +20,14 @@ pub fn push_float(text: &mut StrBuf, float: f64, precision: i32) {
     if float < 1e14 && width >= 14 && float.fract() == 0.0 {
         return text.push_int(float as i64);
     }
+    if (1e-4..1e14).contains(&float) && (precision < 0 || precision == 14) {
+        // A float keeps any 15 digits, so a shortest form of up to 14 is also the rounded one.
+        let mut buffer = zmij::Buffer::new();
+        let shortest = buffer.format_finite(float);
+        if precision < 0 || shortest.len() <= 15 {
+            return text.push(shortest.as_bytes());
+        }
+    }
 
     let mut buffer = [0; 520];
     let mut rest = &mut buffer[..];

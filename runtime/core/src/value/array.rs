@@ -15,7 +15,7 @@ use storage::Header;
 pub(super) use storage::free;
 pub use traverse::Entries;
 
-use crate::{Literal, Value};
+use crate::{Literal, Str, Value};
 
 /// A PHP array.
 #[repr(transparent)]
@@ -136,7 +136,31 @@ impl Array {
         self.find_or_add(key)
     }
 
+    #[inline(always)]
     fn find_or_add(&mut self, key: Key<'_>) -> &mut Value {
+        // Each kind of key has its own code, with no test of the kind.
+        match key {
+            Key::Int(index) => self.find_or_add_index(index),
+            Key::Str(name) => self.find_or_add_name(name),
+        }
+    }
+
+    fn find_or_add_index(&mut self, index: i64) -> &mut Value {
+        match self.has_hash_room() {
+            true => self.hash_find_or_link(Key::Int(index)),
+            false => self.find_or_add_slowly(Key::Int(index)),
+        }
+    }
+
+    fn find_or_add_name(&mut self, name: &Str) -> &mut Value {
+        match self.has_hash_room() {
+            true => self.hash_find_or_link(Key::Str(name)),
+            false => self.find_or_add_slowly(Key::Str(name)),
+        }
+    }
+
+    #[inline(never)]
+    fn find_or_add_slowly(&mut self, key: Key<'_>) -> &mut Value {
         if let Some(position) = self.position(key) {
             return self.value_at_mut(position);
         }
@@ -159,6 +183,9 @@ impl Array {
     }
 
     fn append_slowly(&mut self) -> Option<&mut Value> {
+        if self.is_next_packed() {
+            return Some(self.pack_at(self.end()));
+        }
         let key = Key::Int(self.next_index());
         self.position(key).is_none().then(|| self.find_or_add(key))
     }
@@ -186,6 +213,9 @@ impl Array {
 
     /// Removes the last element as `array_pop` does, which makes its index the next one again.
     pub fn pop(&mut self) -> Option<Value> {
+        if let Some(value) = self.pop_packed() {
+            return Some(value);
+        }
         let position = self.end().checked_sub(1)?;
         let last = self.entry_at(position)?.0.as_int();
         let next = self.next_index();
@@ -205,10 +235,11 @@ impl Default for Array {
 }
 
 impl<V: Into<Value>> FromIterator<V> for Array {
+    #[inline]
     fn from_iter<I: IntoIterator<Item = V>>(values: I) -> Self {
         let values = values.into_iter();
         let mut array = Self::with_capacity(values.size_hint().0);
-        values.for_each(|value| array.push(value));
+        array.extend(values);
         array
     }
 }

@@ -1,6 +1,7 @@
 //! Strings: counted bytes in one allocation with their header.
 
-use std::ops::{Deref, DerefMut};
+use std::mem::MaybeUninit;
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr::{self, NonNull};
 use std::slice;
 use std::sync::{LazyLock, Mutex, PoisonError};
@@ -33,11 +34,50 @@ impl Str {
             [] => Self::default(),
             [byte] => Self::byte(byte),
             _ => {
-                let mut buffer = StrBuf::with_capacity(bytes.len());
-                buffer.push(bytes);
-                buffer.0
+                let string = Self::unwritten(bytes.len());
+                // SAFETY: The new string has that length.
+                unsafe { copy(bytes, string.data()) };
+                string
             }
         }
+    }
+
+    /// A copy of `bytes` with each one changed.
+    #[inline]
+    pub fn mapped(bytes: &[u8], change: impl Fn(u8) -> u8) -> Self {
+        let string = Self::unwritten(bytes.len());
+        // SAFETY: The new string has that length and no other holder.
+        let target = unsafe { slice::from_raw_parts_mut(string.data().cast::<MaybeUninit<u8>>(), bytes.len()) };
+        target.iter_mut().zip(bytes).for_each(|(to, &from)| _ = to.write(change(from)));
+        string
+    }
+
+    /// A string of `len` bytes, which the caller must write. `len` is that of a slice.
+    #[inline(always)]
+    fn unwritten(len: usize) -> Self {
+        let capacity = (len + 7) & !7;
+        let header = heap::allocate(HEADER + capacity).cast();
+        // SAFETY: The block is large enough and aligned.
+        unsafe { header.write(Header { count: 1, hash: 0, len, capacity }) };
+        Self(header)
+    }
+
+    /// `==` for loops. Short strings are compared as two overlapping words, which beats a call.
+    #[inline(always)]
+    pub fn equals_inline(&self, other: &Self) -> bool {
+        fn ends<const N: usize>(bytes: &[u8]) -> (Option<[u8; N]>, Option<[u8; N]>) {
+            (bytes.first_chunk().copied(), bytes.last_chunk().copied())
+        }
+        let (left, right) = (self.as_bytes(), other.as_bytes());
+        self.is_same(other)
+            || left.len() == right.len()
+                && match left.len() {
+                    17.. => left == right,
+                    8.. => ends::<8>(left) == ends(right),
+                    4.. => ends::<4>(left) == ends(right),
+                    2.. => ends::<2>(left) == ends(right),
+                    _ => left.first() == right.first(),
+                }
     }
 
     /// A string of one byte, which needs no allocation.
@@ -234,18 +274,8 @@ impl StrBuf {
 
     #[inline(always)]
     pub fn push(&mut self, bytes: &[u8]) {
-        let (from, to, len) = (bytes.as_ptr(), self.extend_by(bytes.len()), bytes.len());
-        // SAFETY: Both ranges hold `len` bytes. Short ones move as two overlapping words, which beats a call.
-        unsafe {
-            match len {
-                17.. => ptr::copy_nonoverlapping(from, to, len),
-                8.. => copy_ends::<u64>(from, to, len),
-                4.. => copy_ends::<u32>(from, to, len),
-                2.. => copy_ends::<u16>(from, to, len),
-                1 => *to = *from,
-                0 => {}
-            }
-        }
+        // SAFETY: The room is reserved.
+        unsafe { copy(bytes, self.extend_by(bytes.len())) };
     }
 
     #[inline(always)]
@@ -258,6 +288,15 @@ impl StrBuf {
         unsafe { self.extend_by(count).write_bytes(byte, count) };
     }
 
+    /// Appends a copy of the string's own bytes in `range`.
+    pub fn push_within(&mut self, range: Range<usize>) {
+        let count = self[range.clone()].len();
+        let to = self.extend_by(count);
+        // SAFETY: The range lies within the old length, and the room after that is reserved.
+        unsafe { to.copy_from_nonoverlapping(self.0.data().add(range.start), count) };
+    }
+
+    #[inline]
     pub fn truncate(&mut self, len: usize) {
         // SAFETY: `self` is the sole holder, and the length only shrinks.
         unsafe { (*self.0.0.as_ptr()).len = len.min(self.len()) };
@@ -269,6 +308,24 @@ impl StrBuf {
             self.reallocate(self.len());
         }
         self.0
+    }
+}
+
+/// # Safety
+/// `to` has room for the bytes, and does not overlap them.
+#[inline(always)]
+unsafe fn copy(bytes: &[u8], to: *mut u8) {
+    let (from, len) = (bytes.as_ptr(), bytes.len());
+    // SAFETY: Both ranges hold `len` bytes. Short ones move as two overlapping words, which beats a call.
+    unsafe {
+        match len {
+            17.. => ptr::copy_nonoverlapping(from, to, len),
+            8.. => copy_ends::<u64>(from, to, len),
+            4.. => copy_ends::<u32>(from, to, len),
+            2.. => copy_ends::<u16>(from, to, len),
+            1 => *to = *from,
+            0 => {}
+        }
     }
 }
 

@@ -96,9 +96,14 @@ pub fn lowercase(string: &Str) -> Str {
     if !string.iter().any(u8::is_ascii_uppercase) {
         return string.clone();
     }
-    let mut lower = string.clone();
-    lower.edit(0).make_ascii_lowercase();
-    lower
+    Str::mapped(string, |byte| byte.to_ascii_lowercase())
+}
+
+/// The two parts of `Class::member`.
+#[inline]
+pub fn split_member(name: &Str) -> Option<(Str, Str)> {
+    let second = memchr::memrchr_iter(b':', name).find(|&at| name[..at].ends_with(b":"))?;
+    Some((name.slice(..second - 1), name.slice(second + 1..)))
 }
 
 /// One part of a concatenation. An integer is written straight into the result.

@@ -14,22 +14,23 @@ const DEBUG_BACKTRACE_PROVIDE_OBJECT: i64 = 1;
 const DEBUG_BACKTRACE_IGNORE_ARGS: i64 = 2;
 
 /// The positional arguments of the function that called the running builtin.
-fn callers_arguments(outside_function: &str) -> Result<Array> {
+fn of_caller<R>(outside_function: &str, read: impl Fn(&Frame<'_>) -> R) -> Result<R> {
     let name = || frame::with_top(|frame| Some(call::describe(frame))).unwrap_or_default();
-    let describe = |caller: &Frame<'_>| (caller.decl().kind, caller.arguments());
-    match frame::with_top(|frame| frame.parent().map(describe)) {
-        Some((FunctionKind::Function | FunctionKind::Closure, arguments)) if arguments.is_list() => Ok(arguments),
-        Some((FunctionKind::Function | FunctionKind::Closure, arguments)) => {
-            Ok(arguments.iter().filter_map(|(key, value)| key.as_int().map(|_| value)).collect())
-        }
+    match frame::with_top(|frame| frame.parent().map(|caller| (caller.decl().kind, read(caller)))) {
+        Some((FunctionKind::Function | FunctionKind::Closure, answer)) => Ok(answer),
         Some((FunctionKind::Builtin, _)) | None => Err(throw!(Error, "Cannot call {}() dynamically", name())),
         Some(_) => Err(throw!(Error, "{}() {outside_function}", name())),
     }
 }
 
+fn callers_arguments(outside_function: &str) -> Result<Array> {
+    let all = of_caller(outside_function, |caller| caller.arguments())?;
+    Ok(if all.is_list() { all } else { all.iter().filter_map(|(key, value)| key.as_int().map(|_| value)).collect() })
+}
+
 #[php_function]
 fn func_num_args() -> Result<usize> {
-    Ok(callers_arguments("must be called from a function context")?.len())
+    of_caller("must be called from a function context", |caller| caller.argument_count())
 }
 
 #[php_function]

@@ -13,13 +13,10 @@ php2rs::export! {
     ],
 }
 
-fn class_constant(name: &Str) -> Option<(Str, Str)> {
-    name.windows(2).rposition(|pair| pair == b"::").map(|at| (name.slice(..at), name.slice(at + 2..)))
-}
 
 #[php_function]
 fn define(constant_name: &Str, value: &Value, #[default(false)] case_insensitive: bool) -> Result<bool> {
-    if class_constant(constant_name).is_some() {
+    if php2rs::split_member(constant_name).is_some() {
         return Err(value_error!(1, "cannot be a class constant"));
     } else if case_insensitive {
         complain!(
@@ -48,7 +45,7 @@ fn without_references(value: &Value, ancestors: &mut Vec<usize>) -> Result<Value
 
 #[php_function]
 fn defined(constant_name: &Str) -> Result<bool> {
-    let Some((class, name)) = class_constant(constant_name) else { return Ok(constants::is_defined(constant_name)) };
+    let Some((class, name)) = php2rs::split_member(constant_name) else { return Ok(constants::is_defined(constant_name)) };
     let constant = class::load_in_scope(&class)?
         .filter(|class| class.kind() != php2rs::ClassKind::Trait)
         .and_then(|class| class.constants.get(&name).copied());

@@ -23,6 +23,22 @@ php2rs::modules! {
     sun,
 }
 
+/// How the default time zone's clock stands at some instant.
+pub struct LocalClock {
+    pub zone: php2rs::Str,
+    /// Seconds east of UTC.
+    pub offset: i32,
+    pub is_dst: bool,
+}
+
+impl LocalClock {
+    pub fn at(timestamp: i64) -> Self {
+        let zone = zone::Zone::current();
+        let shift = zone.shift_at(timestamp);
+        Self { zone: zone.name(), offset: shift.offset, is_dst: shift.is_dst }
+    }
+}
+
 pub struct Date;
 
 impl Extension for Date {

@@ -82,8 +82,11 @@ impl Relative {
             civil.month =
                 civil.month.wrapping_add(std::mem::take(&mut months)).wrapping_add((edge == Edge::Last).into());
         }
-        if self.land_on.is_some() {
-            civil.day = 1;
+        match self.land_on {
+            // The weekday is sought from the last day, so it may carry into the next month.
+            Some(Edge::Last) if self.weekday.is_some() => (civil.month, civil.day) = (civil.month.wrapping_add(1), 0),
+            Some(_) => civil.day = 1,
+            None => {}
         }
         if let Some(wanted) = self.weekday {
             civil = civil.normalized();

@@ -27,7 +27,7 @@ fn deprecated(kind: &str, name: &Str) -> Result<bool> {
     complain!(DEPRECATED, "Use of iconv.{kind} is deprecated").map(|()| true)
 }
 
-fn configured(kind: &str) -> Str {
+pub(crate) fn configured(kind: &str) -> Str {
     let mut values = [&format!("iconv.{kind}"), kind, "default_charset"].map(ini::get).into_iter().flatten();
     values.find(|value| !value.is_empty()).unwrap_or_else(|| "UTF-8".into())
 }
@@ -102,11 +102,20 @@ impl Converter {
         }
     }
 
-    pub(crate) fn encode(&self, points: &[u32]) -> Outcome<Vec<u8>> {
-        let mut encoder = Encoder::new(self.to, points.len() * 2);
-        if matches!(self.to.name, "UTF-16" | "UTF-32") && !points.is_empty() {
+    pub(crate) fn encoder(&self, capacity: usize) -> Encoder {
+        let mut encoder = Encoder::new(self.to, capacity);
+        if matches!(self.to.name, "UTF-16" | "UTF-32") && capacity > 0 {
             encoder.push(0xfeff);
         }
+        encoder
+    }
+
+    pub(crate) fn encode(&self, points: &[u32]) -> Outcome<Vec<u8>> {
+        let mut encoder = self.encoder(points.len() * 2);
+        self.encode_into(&mut encoder, points).map(|()| encoder.finish())
+    }
+
+    pub(crate) fn encode_into(&self, encoder: &mut Encoder, points: &[u32]) -> Outcome<()> {
         for &point in points {
             if encoder.push(point) || is_error(point) {
                 continue;
@@ -119,7 +128,7 @@ impl Converter {
                 None => return Err(Fault::Illegal),
             }
         }
-        Ok(encoder.finish())
+        Ok(())
     }
 
     pub(crate) fn convert(&self, text: &[u8]) -> Outcome<Vec<u8>> {

@@ -1,6 +1,7 @@
 //! PHP's iconv extension.
 
 mod convert;
+mod filter;
 mod mime;
 mod strings;
 
@@ -8,6 +9,7 @@ use php2rs::{Extension, Module};
 
 php2rs::modules! {
     convert,
+    filter,
     mime,
     strings,
 }
@@ -21,5 +23,9 @@ impl Extension for Iconv {
 
     fn modules(&self) -> &'static [Module] {
         MODULES
+    }
+
+    fn module_startup(&self) {
+        php2rs_ext_standard::stream::filter::install("convert.iconv.*", filter::create);
     }
 }

@@ -1,4 +1,4 @@
-//! PHP's mbstring extension, without its regular expressions.
+//! PHP's mbstring extension.
 
 mod case;
 mod convert;
@@ -8,6 +8,7 @@ mod http;
 mod kana;
 mod layout;
 mod mime;
+mod regex;
 mod search;
 mod settings;
 mod substring;
@@ -24,6 +25,9 @@ php2rs::modules! {
     kana,
     layout,
     mime,
+    regex,
+    regex::functions,
+    regex::scanner,
     search,
     settings,
     substring,

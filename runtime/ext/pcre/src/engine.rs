@@ -10,7 +10,7 @@ use pcre2_sys::*;
 use php2rs::{Str, ini, request_local};
 
 /// A compiled pattern.
-pub(crate) struct Code {
+pub struct Code {
     raw: NonNull<pcre2_code_8>,
     is_jitted: bool,
     is_utf: bool,
@@ -21,14 +21,14 @@ pub(crate) struct Code {
 }
 
 /// Why a pattern did not compile, and where.
-pub(crate) struct Rejection {
-    pub(crate) code: i32,
-    pub(crate) message: Str,
-    pub(crate) offset: usize,
+pub struct Rejection {
+    pub code: i32,
+    pub message: Str,
+    pub offset: usize,
 }
 
 impl Code {
-    pub(crate) fn compile(pattern: &[u8], options: u32, extra_options: u32, jit: bool) -> Result<Self, Rejection> {
+    pub fn compile(pattern: &[u8], options: u32, extra_options: u32, jit: bool) -> Result<Self, Rejection> {
         // `\C` could leave a search in the middle of a character, which the unchecked searches must never see.
         let options = if options & PCRE2_UTF == 0 { options } else { options | PCRE2_NEVER_BACKSLASH_C };
         let (mut code, mut offset, mut message) = (0, 0, [0; 256]);
@@ -52,12 +52,12 @@ impl Code {
         }
     }
 
-    pub(crate) fn groups(&self) -> usize {
+    pub fn groups(&self) -> usize {
         self.groups
     }
 
     /// The named groups, with their numbers.
-    pub(crate) fn names(&self) -> impl Iterator<Item = (usize, &[u8])> {
+    pub fn names(&self) -> impl Iterator<Item = (usize, &[u8])> {
         // SAFETY: The types are the documented ones, and the table lives as long as the code.
         let (table, size) = unsafe {
             let [count, size] =
@@ -72,7 +72,7 @@ impl Code {
 
     /// Prepares to find the matches in `subject` from `start`.
     #[inline]
-    pub(crate) fn search<'a>(&'a self, subject: &'a Str, start: usize) -> Search<'a> {
+    pub fn search<'a>(&'a self, subject: &'a Str, start: usize) -> Search<'a> {
         let data = self.spare.take().unwrap_or_else(|| {
             // SAFETY: The code is alive.
             NonNull::new(unsafe { pcre2_match_data_create_from_pattern_8(self.raw.as_ptr(), null_mut()) })
@@ -151,7 +151,7 @@ fn is_utf8(subject: &Str) -> bool {
 }
 
 /// The successive matches in one subject.
-pub(crate) struct Search<'a> {
+pub struct Search<'a> {
     code: &'a Code,
     subject: &'a Str,
     data: NonNull<pcre2_match_data_8>,
@@ -164,12 +164,12 @@ pub(crate) struct Search<'a> {
 }
 
 /// PCRE2's error code.
-pub(crate) type Failure = i32;
+pub type Failure = i32;
 
 impl Search<'_> {
     /// Moves to the next match, and says whether there is one.
     #[inline]
-    pub(crate) fn advance(&mut self) -> Result<bool, Failure> {
+    pub fn advance(&mut self) -> Result<bool, Failure> {
         if self.is_after_empty {
             // Only a longer match may start in the same place.
             if self.run(PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED)? {
@@ -233,12 +233,12 @@ impl Search<'_> {
     }
 
     #[inline]
-    pub(crate) fn whole(&self) -> Range<usize> {
+    pub fn whole(&self) -> Range<usize> {
         self.offsets[0][0]..self.offsets[0][1]
     }
 
     #[inline]
-    pub(crate) fn group(&self, number: usize) -> Option<Range<usize>> {
+    pub fn group(&self, number: usize) -> Option<Range<usize>> {
         self.offsets.get(number).filter(|[start, _]| *start != usize::MAX).map(|&[start, end]| start..end)
     }
 

@@ -1,7 +1,7 @@
 //! PHP's pcre extension, on PCRE2 and its JIT.
 
 #[expect(unsafe_code, reason = "it calls PCRE2")]
-mod engine;
+pub mod engine;
 mod error;
 mod matching;
 mod pattern;

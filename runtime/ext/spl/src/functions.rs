@@ -63,7 +63,7 @@ fn spl_classes() -> Array {
 
 #[php_function]
 pub(crate) fn spl_object_hash(object: &Object) -> Str {
-    text!("{:016x}0000000000000000", object.id())
+    php2rs::StrBuf::hexadecimal(&(u128::from(object.id()) << 64).to_be_bytes()).finish()
 }
 
 #[php_function]

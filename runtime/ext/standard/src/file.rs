@@ -1,5 +1,6 @@
 //! Files and directories.
 
+pub mod basedir;
 pub(crate) mod contents;
 pub(crate) mod csv;
 pub mod directory;

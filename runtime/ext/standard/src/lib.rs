@@ -30,6 +30,7 @@ php2rs::modules! {
     array::slice,
     array::sort,
     array::walk,
+    file::basedir,
     file::contents,
     file::csv,
     file::directory,

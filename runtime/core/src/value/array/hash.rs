@@ -64,6 +64,14 @@ fn hash(key: Key<'_>) -> u32 {
     }
 }
 
+#[inline(always)]
+fn is_same_key(left: Key<'_>, right: Key<'_>) -> bool {
+    match (left, right) {
+        (Key::Str(left), Key::Str(right)) => left.equals_inline(right),
+        _ => left == right,
+    }
+}
+
 impl Array {
     #[inline]
     pub(super) fn allocate_hash(capacity: usize) -> Self {
@@ -127,7 +135,7 @@ impl Array {
                 // A copy of the handle keeps the caller's key in a register.
                 // SAFETY: The copy is never dropped, and the caller's borrow outlives it.
                 let string = ManuallyDrop::new(unsafe { std::ptr::read(string) });
-                self.search(position, hash, move |found| found == Key::Str(&string))
+                self.search(position, hash, move |found| is_same_key(found, Key::Str(&string)))
             }
         }
     }
@@ -147,13 +155,39 @@ impl Array {
         walk(self.hash_entries(), start, hash, is_key)
     }
 
+    /// Whether it is a separated hash table with room for one more entry.
+    #[inline(always)]
+    pub(super) fn has_hash_room(&self) -> bool {
+        let header = self.header();
+        header.is_hash && header.used < header.capacity && self.is_unique()
+    }
+
+    /// The value at `key`, which is added as `null` if it is missing. The caller has tested `has_hash_room`.
+    #[inline(always)]
+    pub(super) fn hash_find_or_link(&mut self, key: Key<'_>) -> &mut Value {
+        let hash = hash(key);
+        // SAFETY: A hash table has heads.
+        let mut position = unsafe { *self.head(hash) } as usize;
+        while let Some(entry) = self.hash_entries().get(position) {
+            if entry.hash == hash && is_same_key(entry.key(), key) {
+                return self.hash_value_mut(position);
+            }
+            position = entry.next as usize;
+        }
+        self.link_new(key, Value::NULL)
+    }
+
     /// Adds a key that is not in the array.
     #[inline]
     pub(super) fn hash_append(&mut self, key: Key<'_>, value: Value) -> &mut Value {
-        let header = self.header();
-        if !(header.is_hash && header.used < header.capacity && self.is_unique()) {
+        if !self.has_hash_room() {
             self.make_room();
         }
+        self.link_new(key, value)
+    }
+
+    #[inline(always)]
+    fn link_new(&mut self, key: Key<'_>, value: Value) -> &mut Value {
         if let Key::Int(index) = key {
             let header = self.header_mut();
             header.next_index = header.next_index.max(index.saturating_add(1));

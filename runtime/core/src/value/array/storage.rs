@@ -205,6 +205,26 @@ impl Array {
         }
     }
 
+    /// Whether `[] =` would add to the packed form, with no hole before it.
+    #[inline(always)]
+    pub(super) fn is_next_packed(&self) -> bool {
+        let header = self.header();
+        !header.is_hash && header.holes == 0 && header.next_index <= header.packed_len.into()
+    }
+
+    /// Takes the last element of a list that nothing else holds or walks.
+    #[inline(always)]
+    pub(super) fn pop_packed(&mut self) -> Option<Value> {
+        if !(self.is_unique() && self.is_next_packed() && self.header().lineage == 0) {
+            return None;
+        }
+        let value = self.packed_mut().last_mut()?.take();
+        let header = self.header_mut();
+        header.packed_len -= 1;
+        (header.next_index, header.cursor) = (header.packed_len.into(), 0);
+        Some(value)
+    }
+
     /// Whether a new element at `index` keeps the packed form in order and at least half full.
     pub(super) fn can_pack(&self, index: i64) -> bool {
         let header = self.header();
@@ -279,6 +299,32 @@ pub(in crate::value) unsafe fn free(block: NonNull<Header>) {
         heap::free(block.cast(), header.size());
     };
     release::nested(free, || Array(block).into());
+}
+
+/// Appends, as [`Array::push`] does.
+impl<V: Into<Value>> Extend<V> for Array {
+    #[inline]
+    fn extend<I: IntoIterator<Item = V>>(&mut self, values: I) {
+        let mut values = values.into_iter();
+        if self.can_push() {
+            // The length stays in a register, which a write through the header would prevent.
+            let (data, limit, mut len) = (self.data::<Value>(), self.header().push_limit, self.header().packed_len);
+            while len < limit
+                && let Some(value) = values.next()
+            {
+                // SAFETY: `self` is the sole holder, and `limit` is its capacity.
+                unsafe { data.add(len as usize).write(value.into()) };
+                len += 1;
+            }
+            self.header_mut().packed_len = len;
+            if len < limit {
+                return;
+            }
+        }
+        for value in values {
+            self.push(value);
+        }
+    }
 }
 
 impl Clone for Array {

@@ -1,5 +1,9 @@
 //! Walking an array in order, by position, and with PHP's internal pointer.
 
+use std::iter::Enumerate;
+use std::slice;
+
+use super::hash::Entry;
 use super::{Array, Key};
 use crate::Value;
 
@@ -30,7 +34,7 @@ impl Array {
     /// The keys and the stored elements, references included.
     #[inline]
     pub fn entries(&self) -> Entries<'_> {
-        Entries { array: self, positions: 0..self.end(), remaining: self.len() }
+        Entries { packed: self.packed().iter().enumerate(), hashed: self.hash_entries().iter(), remaining: self.len() }
     }
 
     /// The keys and copies of the values.
@@ -77,8 +81,9 @@ impl Array {
 /// What [`Array::entries`] returns.
 #[derive(Clone)]
 pub struct Entries<'a> {
-    array: &'a Array,
-    positions: std::ops::Range<usize>,
+    /// One of the two is empty.
+    packed: Enumerate<slice::Iter<'a, Value>>,
+    hashed: slice::Iter<'a, Entry>,
     remaining: usize,
 }
 
@@ -87,9 +92,16 @@ impl<'a> Iterator for Entries<'a> {
 
     #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let entry = self.positions.find_map(|position| self.array.entry_at(position))?;
-        self.remaining -= 1;
-        Some(entry)
+        loop {
+            let (key, value) = match self.packed.next() {
+                Some((index, value)) => (Key::Int(index as i64), value),
+                None => self.hashed.next().map(|entry| (entry.key(), &entry.value))?,
+            };
+            if !value.is_undef() {
+                self.remaining -= 1;
+                return Some((key, value));
+            }
+        }
     }
 
     #[inline]
@@ -101,9 +113,16 @@ impl<'a> Iterator for Entries<'a> {
 impl DoubleEndedIterator for Entries<'_> {
     #[inline]
     fn next_back(&mut self) -> Option<Self::Item> {
-        let entry = self.positions.by_ref().rev().find_map(|position| self.array.entry_at(position))?;
-        self.remaining -= 1;
-        Some(entry)
+        loop {
+            let (key, value) = match self.packed.next_back() {
+                Some((index, value)) => (Key::Int(index as i64), value),
+                None => self.hashed.next_back().map(|entry| (entry.key(), &entry.value))?,
+            };
+            if !value.is_undef() {
+                self.remaining -= 1;
+                return Some((key, value));
+            }
+        }
     }
 }
 

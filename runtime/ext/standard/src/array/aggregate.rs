@@ -29,7 +29,7 @@ fn find<'a>(needle: &Value, haystack: &'a Array, strict: bool) -> Result<Option<
             element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int))
         }),
         View::Str(text) if strict || text.first() > Some(&b'9') => scan(haystack, |element| {
-            element.as_str().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == text))
+            element.as_str().map_or_else(|| is_match(needle, element, strict), |other| Ok(other.equals_inline(text)))
         }),
         _ => scan(haystack, |element| is_match(needle, element, strict)),
     }

@@ -88,8 +88,9 @@ fn array_is_list(array: &Array) -> bool {
 #[php_function]
 fn array_flip(array: &Array) -> Result<Array> {
     let mut flipped = Array::with_hash_capacity(array.len());
-    for (key, value) in array.iter() {
-        match Key::plain(&value) {
+    for (key, value) in array.entries() {
+        let target = value.as_reference().map(php2rs::Ref::get);
+        match Key::plain(target.as_ref().unwrap_or(value)) {
             Some(value) => flipped.insert(value, key),
             None => complain!(WARNING, "Can only flip string and integer values, entry skipped")?,
         }

@@ -29,7 +29,7 @@ fn array_merge(#[ty("array")] arrays: Rest<'_>) -> Result<Array> {
     let mut merged = if has_names { Array::with_hash_capacity(total) } else { Array::with_capacity(total) };
     for array in each(arrays) {
         match array.as_list() {
-            Some(list) => list.iter().for_each(|element| merged.push(element.copy_element())),
+            Some(list) => merged.extend(list.iter().map(Value::copy_element)),
             None => extend_renumbered(&mut merged, array.entries()),
         }
     }

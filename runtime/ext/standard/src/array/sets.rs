@@ -38,7 +38,7 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Arr
     if array.len() <= 1 {
         return Ok(array.clone());
     } else if flags == SORT_STRING || rule == Rule::Loose && array.entries().all(|(_, value)| value.tag() == Tag::Int) {
-        let mut seen = Array::with_hash_capacity(array.len().min(1024));
+        let mut seen = Array::with_hash_capacity(array.len().min(1 << 14));
         return filtered(array.entries(), |_, value| {
             with_text_key(value, |key| std::mem::replace(seen.entry(key), Value::TRUE).is_null())
         });

@@ -90,6 +90,7 @@ pub fn try_open(path: &Str, context: Option<&Resource>) -> Result<Opened<Handle>
         return Ok(Err("no suitable wrapper could be found".into()));
     };
     let stream = match &wrapper {
+        Wrapper::Plain if !super::basedir::check(&local)? => Err(super::basedir::REFUSED.into()),
         Wrapper::Plain if let Some(names) = super::embedded::names(&local) => {
             Ok(Stream::new(Listing::Merged(names, Cell::new(0)), "r"))
         }
@@ -100,7 +101,9 @@ pub fn try_open(path: &Str, context: Option<&Resource>) -> Result<Opened<Handle>
                 .map_err(reason)
         }
         Wrapper::Glob => {
-            Ok(Stream::new(Listing::Matches(super::glob::expand(&local[b"glob://".len()..], 0), Cell::new(0)), "r"))
+            let mut paths = super::glob::expand(&local[b"glob://".len()..], 0);
+            paths.retain(|path| super::basedir::allows(path));
+            Ok(Stream::new(Listing::Matches(paths, Cell::new(0)), "r"))
         }
         Wrapper::User(user) => user.open_directory(&local, context)?,
         _ => Err("not implemented".into()),

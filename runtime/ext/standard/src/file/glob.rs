@@ -199,5 +199,7 @@ fn glob(pattern: PathArg<'_>, #[default(0)] flags: i64) -> Result<OrFalse<Array>
         return complain!(WARNING, "At least one of the passed flags is invalid or not supported on this platform")
             .map(|()| OrFalse(None));
     }
-    Ok(OrFalse(Some(expand(&pattern, flags).into_iter().collect())))
+    let found = expand(&pattern, flags);
+    let allowed: Array = found.iter().filter(|path| super::basedir::allows(path)).collect();
+    Ok(OrFalse(Some(allowed).filter(|allowed| found.is_empty() || !allowed.is_empty())))
 }

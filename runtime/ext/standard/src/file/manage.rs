@@ -8,7 +8,7 @@ use rustix::fs::{self, Mode, OFlags, Timespec, Timestamps};
 use rustix::io::Errno;
 
 use super::status::forget_status;
-use super::{PathArg, embedded, or_warn, os};
+use super::{PathArg, basedir, embedded, or_warn, os};
 use crate::stream::context::ContextArg;
 use crate::stream::wrapper::{
     self, STREAM_META_ACCESS, STREAM_META_GROUP, STREAM_META_OWNER, STREAM_META_TOUCH, STREAM_REPORT_ERRORS, Wrapper,
@@ -34,6 +34,7 @@ fn report(outcome: std::result::Result<(), impl Into<std::io::Error>>, paths: im
 #[php_function]
 fn unlink(filename: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     match locate(&filename)? {
+        Some((Wrapper::Plain, path)) if !basedir::check(&path)? => Ok(false),
         Some((Wrapper::Plain, path)) => report(embedded::replace(&path, || fs::unlink(&path[..])), path),
         Some((Wrapper::User(user), _)) => user.perform("unlink", Some(&context.0), &mut [filename.0.into()]),
         Some((other, _)) => complain!(WARNING, "{} does not allow unlinking", other.label()).map(|()| false),
@@ -57,6 +58,9 @@ fn carry(from: &[u8], to: &[u8]) -> std::io::Result<()> {
 fn rename(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     let complaint = match (locate(&from)?, locate(&to)?) {
         (Some((Wrapper::Plain, from)), Some((Wrapper::Plain, to))) => {
+            if !(basedir::check(&from)? && basedir::check(&to)?) {
+                return Ok(false);
+            }
             let across = || carry(&from, &to).map_err(|error| Errno::from_io_error(&error).unwrap_or(Errno::XDEV));
             let rename = || {
                 fs::rename(&from[..], &to[..]).or_else(|error| if error == Errno::XDEV { across() } else { Err(error) })
@@ -82,6 +86,7 @@ fn mkdir(
     #[default(null)] context: ContextArg,
 ) -> Result<bool> {
     match locate(&directory)? {
+        Some((Wrapper::Plain, path)) if !basedir::check(&path)? => Ok(false),
         Some((Wrapper::Plain, path)) => {
             let path = if recursive && path.len() > 1 { super::path::normalize(&path) } else { path.to_vec() };
             let mut builder = std::fs::DirBuilder::new();
@@ -103,6 +108,7 @@ fn mkdir(
 #[php_function]
 fn rmdir(directory: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     match locate(&directory)? {
+        Some((Wrapper::Plain, path)) if !basedir::check(&path)? => Ok(false),
         Some((Wrapper::Plain, path)) => report(fs::rmdir(&path[..]), path),
         Some((Wrapper::User(user), _)) => {
             user.perform("rmdir", Some(&context.0), &mut [directory.0.into(), STREAM_REPORT_ERRORS.into()])
@@ -114,6 +120,7 @@ fn rmdir(directory: PathArg<'_>, #[default(null)] context: ContextArg) -> Result
 /// Changes an attribute: by `plain` for an ordinary file, and otherwise by its wrapper's `stream_metadata`.
 fn change(path: &Str, option: i64, value: Value, plain: impl FnOnce(&Str) -> Result<bool>) -> Result<bool> {
     match locate(path)? {
+        Some((Wrapper::Plain, path)) if !basedir::check(&path)? => Ok(false),
         Some((Wrapper::Plain, path)) => Ok(or_warn(embedded::protect(&path))?.is_some() && plain(&path)?),
         Some((Wrapper::User(user), _)) => {
             user.perform("stream_metadata", None, &mut [path.into(), option.into(), value])

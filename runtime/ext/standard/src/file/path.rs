@@ -2,12 +2,13 @@
 
 use std::os::fd::OwnedFd;
 use std::os::unix::ffi::OsStrExt;
+use std::time::{Duration, Instant};
 
-use php2rs::{OrFalse, Resource, Result, Str, complain, ini, php_function, text};
+use php2rs::{NameTable, OrFalse, Resource, Result, Str, complain, ini, php_function, request_local, text};
 use rustix::fs::{self, Mode, OFlags};
 
 use super::status::forget_status;
-use super::{PathArg, or_warn, os};
+use super::{PathArg, basedir, or_warn, os};
 use crate::stream::descriptor::{Descriptor, Fd};
 use crate::stream::reason;
 use crate::stream::wrapper::{self, Request};
@@ -40,9 +41,36 @@ pub(crate) fn normalize(path: &[u8]) -> Vec<u8> {
     parts.join(&b'/')
 }
 
+/// How long a real path is remembered, as in PHP, and how many are.
+const REMEMBERED: (Duration, usize) = (Duration::from_secs(120), 4096);
+
+request_local! {
+    static REAL_PATHS: NameTable<(Str, Instant)>;
+}
+
+pub(super) fn forget_real_paths() {
+    REAL_PATHS.with(NameTable::clear);
+}
+
+fn real_remembered(path: &Str) -> Option<Str> {
+    let now = Instant::now();
+    let known = REAL_PATHS.with(|paths| paths.get(path).filter(|(_, expiry)| now < *expiry).map(|it| it.0.clone()));
+    known.or_else(|| {
+        let real = real(path)?;
+        if REAL_PATHS.with(|paths| paths.len()) == REMEMBERED.1 {
+            forget_real_paths();
+        }
+        REAL_PATHS.with(|paths| paths.insert(path.clone(), (real.clone(), now + REMEMBERED.0)));
+        Some(real)
+    })
+}
+
 #[php_function]
-fn realpath(path: PathArg<'_>) -> OrFalse<Str> {
-    OrFalse(real(&path))
+fn realpath(path: PathArg<'_>) -> Result<OrFalse<Str>> {
+    match real_remembered(&path) {
+        Some(real) if basedir::check(&real)? => Ok(OrFalse(Some(real))),
+        _ => Ok(OrFalse(None)),
+    }
 }
 
 #[php_function]
@@ -52,6 +80,9 @@ fn getcwd() -> OrFalse<Str> {
 
 #[php_function]
 fn chdir(directory: PathArg<'_>) -> Result<bool> {
+    if !basedir::check(&directory)? {
+        return Ok(false);
+    }
     forget_status();
     super::restore::keep_directory();
     let Err(error) = rustix::process::chdir(&directory[..]) else { return Ok(true) };
@@ -69,17 +100,28 @@ fn chroot(directory: PathArg<'_>) -> Result<bool> {
 
 #[php_function]
 fn readlink(path: PathArg<'_>) -> Result<OrFalse<Str>> {
+    if !basedir::check(&path)? {
+        return Ok(OrFalse(None));
+    }
     Ok(OrFalse(or_warn(fs::readlink(&path[..], Vec::new()))?.map(|target| target.as_bytes().into())))
 }
 
-#[php_function(returns = "int|false")]
-fn linkinfo(path: PathArg<'_>) -> Result<i64> {
-    Ok(or_warn(fs::lstat(&path[..]))?.map_or(-1, |stat| stat.st_dev as i64))
+#[php_function]
+fn linkinfo(path: PathArg<'_>) -> Result<OrFalse<i64>> {
+    if !basedir::check(super::parent(&path))? {
+        return Ok(OrFalse(None));
+    }
+    Ok(OrFalse(Some(or_warn(fs::lstat(&path[..]))?.map_or(-1, |stat| stat.st_dev as i64))))
 }
 
 fn make_link(verb: &str, target: &[u8], link: &[u8], make: fn(&[u8], &[u8]) -> rustix::io::Result<()>) -> Result<bool> {
     if wrapper::scheme(link).is_some() {
         return complain!(WARNING, "Unable to {verb} to a URL").map(|()| false);
+    }
+    // A symbolic link's target starts from the link's folder.
+    let start = if verb == "symlink" { os(link).parent() } else { None }.unwrap_or(os(b""));
+    if !(basedir::check(start.join(os(target)).as_os_str().as_bytes())? && basedir::check(link)?) {
+        return Ok(false);
     }
     forget_status();
     Ok(or_warn(make(target, link))?.is_some())
@@ -131,10 +173,15 @@ pub(crate) fn temporary_file() -> Option<Descriptor> {
 fn tempnam(directory: PathArg<'_>, prefix: PathArg<'_>) -> Result<OrFalse<Str>> {
     let prefix = base(&prefix);
     let prefix = Str::new(&prefix[..prefix.len().min(63)]);
-    if !directory.is_empty()
-        && let Some((path, _)) = create_unique(&directory, &prefix)
-    {
-        return Ok(OrFalse(Some(path)));
+    if !directory.is_empty() {
+        if !basedir::check(&directory)? {
+            return Ok(OrFalse(None));
+        } else if let Some((path, _)) = create_unique(&directory, &prefix) {
+            return Ok(OrFalse(Some(path)));
+        }
+    }
+    if !basedir::check(&temporary_directory())? {
+        return Ok(OrFalse(None));
     }
     let path = create_unique(&temporary_directory(), &prefix).map(|(path, _)| path);
     if path.is_some() && !directory.is_empty() {

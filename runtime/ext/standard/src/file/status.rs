@@ -5,7 +5,7 @@ use rustix::fs;
 pub use rustix::fs::{Access, FileType};
 use rustix::process::{getgid, getgroups, getuid};
 
-use super::{PathArg, embedded, or_warn};
+use super::{PathArg, basedir, embedded, or_warn};
 use crate::stream::Stat;
 use crate::stream::wrapper::{self, Wrapper};
 
@@ -20,6 +20,7 @@ request_local! {
 
 pub(crate) fn forget_status() {
     CACHE.with(|cache| *cache = Default::default());
+    super::path::forget_real_paths();
 }
 
 pub fn look_up(path: &Str, is_link: bool, is_quiet: bool) -> Result<Option<Stat>> {
@@ -32,6 +33,7 @@ pub fn look_up(path: &Str, is_link: bool, is_quiet: bool) -> Result<Option<Stat>
         return Ok(None);
     }
     let stat = match wrapper::locate(path, false)? {
+        Some((Wrapper::Plain, local)) if !basedir::check(&local)? => None,
         Some((Wrapper::Plain, local)) => embedded::stat(&local, is_link),
         Some((Wrapper::User(user), local)) => user.stat(&local, i64::from(is_link) | (i64::from(is_quiet) * 2) | 4)?,
         _ => None,
@@ -46,7 +48,7 @@ fn demand(path: &Str, is_link: bool) -> Result<Option<Stat>> {
     let stat = look_up(path, is_link, false)?;
     if path.contains(&0) {
         complain!(WARNING, "Filename contains null byte")?;
-    } else if stat.is_none() && !path.is_empty() {
+    } else if stat.is_none() && !path.is_empty() && (wrapper::scheme(path).is_some() || basedir::allows(path)) {
         complain!(WARNING, "{}stat failed for {path}", if is_link { "L" } else { "" })?;
     }
     Ok(stat)
@@ -61,7 +63,7 @@ pub fn permits(path: &Str, access: Access) -> Result<bool> {
         return Ok(false);
     }
     if let Some((Wrapper::Plain, local)) = wrapper::locate(path, false)? {
-        return Ok(embedded::permits(&local, access));
+        return Ok(basedir::check(&local)? && embedded::permits(&local, access));
     }
     let Some(Stat(stat)) = look_up(path, false, true)? else { return Ok(false) };
     let is_member = || {
@@ -160,7 +162,7 @@ fn clearstatcache(#[default(false)] _clear_realpath_cache: bool, #[default("")] 
     forget_status();
 }
 
-/// Real paths are never cached.
+/// The cache of `realpath` does not show its contents.
 #[php_function]
 fn realpath_cache_size() -> i64 {
     0
@@ -171,12 +173,16 @@ fn realpath_cache_get() -> Array {
     Array::new()
 }
 
+fn disk(directory: &[u8]) -> Result<Option<fs::StatVfs>> {
+    if basedir::check(directory)? { or_warn(fs::statvfs(directory)) } else { Ok(None) }
+}
+
 #[php_function(alias = "diskfreespace")]
 fn disk_free_space(directory: PathArg<'_>) -> Result<OrFalse<f64>> {
-    Ok(OrFalse(or_warn(fs::statvfs(&directory[..]))?.map(|disk| disk.f_bavail as f64 * disk.f_frsize as f64)))
+    Ok(OrFalse(disk(&directory)?.map(|disk| disk.f_bavail as f64 * disk.f_frsize as f64)))
 }
 
 #[php_function]
 fn disk_total_space(directory: PathArg<'_>) -> Result<OrFalse<f64>> {
-    Ok(OrFalse(or_warn(fs::statvfs(&directory[..]))?.map(|disk| disk.f_blocks as f64 * disk.f_frsize as f64)))
+    Ok(OrFalse(disk(&directory)?.map(|disk| disk.f_blocks as f64 * disk.f_frsize as f64)))
 }

@@ -55,9 +55,9 @@ fn unregister_tick_function(callback: Callable) -> Result<()> {
 
 #[php_function]
 fn constant(name: &Str) -> Result<Value> {
-    let Some(at) = memchr::memmem::rfind(name, b"::") else { return constants::get(name, None) };
-    let class = name.slice(usize::from(name.starts_with(b"\\"))..at);
+    let Some((class, name)) = php2rs::split_member(name) else { return constants::get(name, None) };
+    let class = class.slice(usize::from(class.starts_with(b"\\"))..);
     class::load_in_scope(&class)?
         .ok_or_else(|| throw!(Error, "Class \"{class}\" not found"))?
-        .constant(&name.slice(at + 2..))
+        .constant(&name)
 }

@@ -66,7 +66,10 @@ pub(crate) fn log(message: &Str) -> bool {
     }
     // The path may lead where `echo` goes.
     output::flush();
-    let entry = text!("[{} UTC] {message}\n", jiff::Timestamp::now().strftime("%d-%b-%Y %H:%M:%S"));
+    let now = jiff::Timestamp::now();
+    let clock = php2rs_ext_date::LocalClock::at(now.as_second());
+    let local = now + jiff::SignedDuration::from_secs(clock.offset.into());
+    let entry = text!("[{} {}] {message}\n", local.strftime("%d-%b-%Y %H:%M:%S"), clock.zone);
     std::fs::File::options()
         .append(true)
         .create(true)

@@ -21,7 +21,7 @@ const INI_ALL: i64 = 7;
 
 #[php_function]
 fn ini_get(option: &Str) -> OrFalse<Str> {
-    OrFalse(ini::setting(option).map(|setting| ini::get(setting.name).unwrap_or_default()))
+    OrFalse(ini::setting(option).map(|setting| setting.current().unwrap_or_default()))
 }
 
 #[php_function]

@@ -38,11 +38,12 @@ fn gettimeofday(#[default(false)] as_float: bool) -> Value {
         return now_as_float().into();
     }
     let (seconds, micros) = now();
+    let clock = php2rs_ext_date::LocalClock::at(seconds);
     let fields = [
         (literal!("sec"), seconds),
         (literal!("usec"), micros),
-        (literal!("minuteswest"), 0),
-        (literal!("dsttime"), 0),
+        (literal!("minuteswest"), (-clock.offset / 60).into()),
+        (literal!("dsttime"), clock.is_dst.into()),
     ];
     Array::record(fields.map(|(name, value)| (name, value.into()))).into()
 }

@@ -61,14 +61,17 @@ pub fn reading<R>(text: &[u8], action: impl FnOnce(&mut Reader<'_>) -> Result<R>
 }
 
 /// Takes digits and then `end`. A number that is too large saturates.
-#[inline]
+#[inline(always)]
 fn digits(text: &mut &[u8], end: &[u8]) -> Option<u64> {
-    let (digits, rest) = text.split_at(text.iter().take_while(|byte| byte.is_ascii_digit()).count());
-    *text = rest.strip_prefix(end).filter(|_| !digits.is_empty())?;
-    Some(digits.iter().fold(0, |number: u64, digit| number.saturating_mul(10).saturating_add((digit - b'0').into())))
+    let (mut rest, mut number) = (*text, 0_u64);
+    while let [digit @ b'0'..=b'9', tail @ ..] = rest {
+        (rest, number) = (tail, number.saturating_mul(10).saturating_add((digit - b'0').into()));
+    }
+    *text = rest.strip_prefix(end).filter(|_| rest.len() < text.len())?;
+    Some(number)
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn length(text: &mut &[u8], end: &[u8]) -> Option<usize> {
     digits(text, end).map(|number| number as usize)
 }
@@ -83,11 +86,15 @@ impl<'a> Reader<'a> {
     }
 
     /// Skips as much of `expected` as comes next, and says whether that was all of it.
-    #[inline]
+    #[inline(always)]
     pub fn skip(&mut self, expected: &[u8]) -> bool {
+        if self.rest().starts_with(expected) {
+            self.offset += expected.len();
+            return true;
+        }
         let matched = self.rest().iter().zip(expected).take_while(|(found, expected)| found == expected).count();
         self.offset += matched;
-        matched == expected.len()
+        false
     }
 
     pub(super) fn limits(&mut self) -> &mut Limits {
@@ -182,7 +189,7 @@ impl<'a> Reader<'a> {
     }
 
     /// The text in `x:length:"text`, which `end` must follow.
-    #[inline]
+    #[inline(always)]
     pub(super) fn quoted(&mut self, end: &[u8]) -> Option<&'a [u8]> {
         let mut rest = &self.rest()[2..];
         let size = length(&mut rest, b":\"")?;

@@ -70,7 +70,7 @@ impl Writer {
         true
     }
 
-    #[inline]
+    #[inline(always)]
     fn tagged(&mut self, tag: &[u8], number: i64, end: &[u8]) {
         self.out.push(tag);
         self.out.push_int(number);

@@ -203,7 +203,9 @@ impl Stream {
             }
         }
         while wanted > 0 && !(limit.is_some() && self.is_at_end()?) {
-            let Some(count @ 1..) = self.read_some(&mut out, wanted)? else { break };
+            // Room is cleared before a read, so it grows with what has come.
+            let room = wanted.min(out.len().max(self.chunk_size.get()).max(super::CHUNK_SIZE));
+            let Some(count @ 1..) = self.read_some(&mut out, room)? else { break };
             heap::reserve(count)?;
             wanted -= count;
         }

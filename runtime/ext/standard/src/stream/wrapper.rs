@@ -10,6 +10,7 @@ use php2rs::{Array, Resource, Result, Str, complain, diagnose, php_function, req
 use super::user::UserWrapper;
 use super::{Handle, Stream, context, data, descriptor, php, running};
 use crate::constants;
+use crate::file::basedir;
 
 constants! {
     functions: [stream_wrapper_register, stream_register_wrapper, stream_wrapper_unregister, stream_wrapper_restore, stream_get_wrappers],
@@ -213,6 +214,7 @@ pub fn try_open(path: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
         return unsuitable();
     }
     let stream = match &wrapper {
+        Wrapper::Plain if !basedir::check(&local)? => Err(basedir::REFUSED.into()),
         Wrapper::Plain => descriptor::open(&local, &request.mode),
         Wrapper::Data => data::open(&local, &request.mode),
         Wrapper::Glob => Err("wrapper does not support stream open".into()),
@@ -240,8 +242,9 @@ pub(crate) fn fetch_script(name: &Str) -> Result<Fetched> {
     let context = context::default();
     let searches_urls = ini::get("include_path").is_some_and(|search| memchr::memmem::find(&search, b"://").is_some());
     let has_plain_files = TABLE.with(|table| matches!(table.get(b"file"), Some(Wrapper::Plain)));
+    let is_refused = basedir::is_set() && resolve(name)?.is_some_and(|path| !basedir::allows(&path));
     if name.contains(&0)
-        || (has_plain_files && !searches_urls && scheme(name).is_none_or(|_| name.starts_with(b"file:///")))
+        || (has_plain_files && !is_refused && !searches_urls && scheme(name).is_none_or(|_| name.starts_with(b"file:///")))
     {
         return Ok(Fetched::Local);
     }

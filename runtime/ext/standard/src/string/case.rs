@@ -25,7 +25,7 @@ pub(crate) fn has_any(string: &[u8], test: impl Fn(&u8) -> bool) -> bool {
 fn strtolower(string: &Str) -> Str {
     match *string.as_bytes() {
         [byte] => Str::byte(byte.to_ascii_lowercase()),
-        _ if has_any(string, u8::is_ascii_uppercase) => edited(string, <[u8]>::make_ascii_lowercase),
+        _ if has_any(string, u8::is_ascii_uppercase) => Str::mapped(string, |byte| byte.to_ascii_lowercase()),
         _ => string.clone(),
     }
 }
@@ -34,7 +34,7 @@ fn strtolower(string: &Str) -> Str {
 fn strtoupper(string: &Str) -> Str {
     match *string.as_bytes() {
         [byte] => Str::byte(byte.to_ascii_uppercase()),
-        _ if has_any(string, u8::is_ascii_lowercase) => edited(string, <[u8]>::make_ascii_uppercase),
+        _ if has_any(string, u8::is_ascii_lowercase) => Str::mapped(string, |byte| byte.to_ascii_uppercase()),
         _ => string.clone(),
     }
 }

@@ -69,7 +69,10 @@ struct Directive {
 
 impl<'a> Formatter<'a> {
     fn run(format: &'a [u8], values: &'a [Value], too_few: impl FnOnce(usize) -> Throw) -> Result<StrBuf> {
-        let out = StrBuf::with_capacity(format.len() + 16 * values.len());
+        let out = StrBuf::with_capacity(values.iter().fold(format.len(), |size, value| {
+            // A format may use little of a long string, so the guess is bounded.
+            size + value.as_str().map_or(16, |text| text.len().min(1 << 16))
+        }));
         let mut formatter = Self { out, rest: format, values, next: 0, needed: 0 };
         while let Some(found) = formatter.rest.iter().position(|&byte| byte == b'%') {
             formatter.out.push(&formatter.rest[..found]);

@@ -22,15 +22,14 @@ pub(crate) fn allocate(size: usize, count: usize, more: usize) -> Result<StrBuf>
 
 /// Appends `length` bytes of `pattern` over and over.
 fn push_cycle(out: &mut StrBuf, pattern: &[u8], length: usize) {
+    if let [byte] = *pattern {
+        return out.push_repeated(byte, length);
+    }
     let start = out.len();
-    out.push_repeated(pattern[0], length);
-    if pattern.len() > 1 {
-        let (target, mut filled) = (&mut out[start..], pattern.len().min(length));
-        target[..filled].copy_from_slice(&pattern[..filled]);
-        while filled < length {
-            target.copy_within(..filled.min(length - filled), filled);
-            filled *= 2;
-        }
+    out.push(&pattern[..pattern.len().min(length)]);
+    while out.len() - start < length {
+        let filled = out.len() - start;
+        out.push_within(start..start + filled.min(length - filled));
     }
 }
 

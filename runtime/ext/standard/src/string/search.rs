@@ -1,6 +1,6 @@
 //! Finding one string in another.
 
-use memchr::{memchr, memchr_iter, memchr2_iter, memmem, memrchr};
+use memchr::{memchr, memchr_iter, memchr2_iter, memmem, memrchr, memrchr_iter};
 use php2rs::{OrFalse, Result, Str, Throw, Value, php_function, value_error};
 
 use super::byte_set::ByteSet;
@@ -21,11 +21,28 @@ pub(crate) fn find(haystack: &[u8], needle: &[u8]) -> Option<usize> {
     match *needle {
         [] => Some(0),
         [byte] => memchr(byte, haystack),
-        [first, ..] if haystack.len() < SHORT => {
-            memchr_iter(first, haystack).find(|&start| haystack[start..].starts_with(needle))
-        }
+        [first, ..] if haystack.len() < SHORT => memchr_iter(first, haystack).find(|&at| is_at(haystack, at, needle)),
         _ => memmem::find(haystack, needle),
     }
+}
+
+fn find_last(haystack: &[u8], needle: &[u8]) -> Option<usize> {
+    // A rare first byte is found at once. A common one needs the linear search, which is not vectorised.
+    for (count, at) in memrchr_iter(needle[0], haystack).enumerate() {
+        if is_at(haystack, at, needle) {
+            return Some(at);
+        } else if count * (needle.len() + 16) > haystack.len() - at + SHORT {
+            return memmem::rfind(&haystack[..haystack.len().min(at + needle.len())], needle);
+        }
+    }
+    None
+}
+
+/// Whether `needle` is at `start`, where its first byte is.
+#[inline(always)]
+fn is_at(haystack: &[u8], start: usize, needle: &[u8]) -> bool {
+    haystack.get(start + needle.len() - 1) == needle.last()
+        && (needle.len() <= 2 || haystack[start..].starts_with(needle))
 }
 
 /// Visits the start of each occurrence of a needle that is not empty, until `visit` says false. None overlap.
@@ -37,8 +54,13 @@ pub(crate) fn find_each(haystack: &[u8], needle: &[u8], mut visit: impl FnMut(us
         memmem::find_iter(haystack, needle).all(visit);
     } else {
         let mut from = 0;
-        while let Some(found) = find(&haystack[from..], needle).filter(|found| visit(from + found)) {
-            from += found + needle.len();
+        for at in memchr_iter(needle[0], haystack) {
+            if at >= from && is_at(haystack, at, needle) {
+                if !visit(at) {
+                    return;
+                }
+                from = at + needle.len();
+            }
         }
     }
 }
@@ -50,7 +72,21 @@ fn matches_folded(haystack: &[u8], needle: &[u8]) -> impl DoubleEndedIterator<It
 }
 
 fn find_folded(haystack: &[u8], needle: &[u8]) -> Option<usize> {
-    if needle.is_empty() { Some(0) } else { matches_folded(haystack, needle).next() }
+    let head = &haystack[..haystack.len().min(2 * SHORT)];
+    if needle.is_empty() {
+        return Some(0);
+    } else if let found @ Some(_) = matches_folded(head, needle).next() {
+        return found;
+    } else if head.len() == haystack.len() {
+        return None;
+    }
+    // Blocks that overlap are folded in turn, so a match near the start does not pay for the rest.
+    let fold = |bytes: &[u8]| Str::mapped(bytes, |byte| byte.to_ascii_lowercase());
+    let (needle, step) = (fold(needle), needle.len().max(4096));
+    let finder = memmem::Finder::new(needle.as_bytes());
+    (0..haystack.len()).step_by(step).find_map(|start| {
+        finder.find(&fold(&haystack[start..haystack.len().min(start + step + needle.len())])).map(|at| start + at)
+    })
 }
 
 #[inline]
@@ -99,10 +135,7 @@ fn search_back(
 
 #[php_function]
 fn strrpos(haystack: &Str, needle: &Str, #[default(0)] offset: i64) -> Result<OrFalse<usize>> {
-    search_back(haystack, needle, offset, |part| match *needle.as_bytes() {
-        [byte] => memrchr(byte, part),
-        _ => memmem::rfind(part, needle),
-    })
+    search_back(haystack, needle, offset, |part| find_last(part, needle))
 }
 
 #[php_function]

@@ -18,9 +18,24 @@ fn explode(separator: &Str, string: &Str, #[default(PHP_INT_MAX)] limit: i64) ->
     if separator.is_empty() {
         return Err(value_error!(1, "must not be empty"));
     }
-    let (mut parts, mut start) = (Array::new(), 0);
     let mut cuts = if limit < 0 { usize::MAX } else { (limit as usize).saturating_sub(1) };
-    if cuts > 0 {
+    // Counting one byte is vectorised, and far cheaper than growing the list.
+    let expected = match **separator {
+        [byte] if cuts >= string.len() => memchr::memchr_iter(byte, string).count(),
+        _ => cuts.min(3),
+    };
+    heap::reserve(expected * size_of::<Value>())?;
+    let (mut parts, mut start) = (Array::with_capacity(expected + 1), 0);
+    if let [byte] = **separator
+        && cuts >= string.len()
+        && expected * 16 > string.len()
+    {
+        // Separators this close together are met sooner by a plain loop.
+        parts.extend(string.split(|&each| each == byte).take(expected).map(|part| {
+            start += part.len() + 1;
+            Str::new(part)
+        }));
+    } else if cuts > 0 && expected > 0 {
         find_each(string, separator, |found| {
             parts.push(Str::new(&string[start..found]));
             (start, cuts) = (found + separator.len(), cuts - 1);
@@ -61,7 +76,12 @@ fn implode(#[ty("array|string")] separator: &Value, #[default(null)] array: Opti
             (_, Some(int)) => out.push_int(int),
             _ => out.push(&value.get().to_str()?),
         }
-        out.push(separator);
+        match *separator {
+            [] => {}
+            [byte] => out.push_byte(byte),
+            [first, second] => out.push(&[first, second]),
+            _ => out.push(separator),
+        }
     }
     out.truncate(out.len() - separator.len());
     Ok(out.finish())
