@@ -10,6 +10,7 @@ mod property_site;
 mod string_offset;
 
 pub use path::{Append, Field, Named, Path, Step, named};
+pub(crate) use property_site::Whereabouts;
 pub use property_site::{PropertySite, Sited};
 
 use std::hint::cold_path;
@@ -124,6 +125,13 @@ fn fetch(at: impl At, root: impl Root, path: impl Path, fetch: Fetch) -> Result<
     }
 }
 
+/// The value at a place, if the usual case holds. It makes no call, so a function that starts with it saves no registers.
+#[inline(always)]
+pub fn peek(root: &impl Root, path: impl Path) -> Option<Value> {
+    // SAFETY: What is found is copied at once.
+    unsafe { path.peek(root.contents()) }.map(Value::from)
+}
+
 /// The value at a place.
 #[inline(always)]
 pub fn read(at: impl At, root: impl Root, path: impl Path) -> Result<Value> {
@@ -200,7 +208,7 @@ fn general(at: impl At, root: impl Root, path: impl Path, change: Change<'_>) ->
 #[inline(always)]
 pub fn assign(at: impl At, mut root: impl Root, path: impl Path, value: impl Into<Value>) -> Result<()> {
     let mut value = value.into();
-    match in_place(&mut root, path, Goal::Assign(value.tag()), |cell| {
+    match in_place(&mut root, path, Goal::assigning(&value), |cell| {
         std::mem::swap(cell, &mut value);
         Some(())
     }) {
@@ -213,7 +221,7 @@ pub fn assign(at: impl At, mut root: impl Root, path: impl Path, value: impl Int
 #[inline(always)]
 pub fn assign_and_get(at: impl At, mut root: impl Root, path: impl Path, value: impl Into<Value>) -> Result<Value> {
     let value = value.into();
-    match in_place(&mut root, path, Goal::Assign(value.tag()), |cell| Some(std::mem::replace(cell, value.clone()))) {
+    match in_place(&mut root, path, Goal::assigning(&value), |cell| Some(std::mem::replace(cell, value.clone()))) {
         Some(_) => Ok(value),
         None => general(at, root, path, Change::Assign(value)),
     }

@@ -58,6 +58,10 @@ impl<'a> Body<'_, 'a> {
                 let left = left.to(Form::Num);
                 Code::new(Form::Num, quote!((#left #symbol #right)))
             }
+            None if self.is_compact => {
+                let (left, right, operator) = (left.arg(), right.arg(), operator(op));
+                self.operation(Form::Value, quote!(compact::binary), line, quote!(#left, #operator, #right)).narrow(ty)
+            }
             None => {
                 let (left, right, operator) = (left.operand(), right.operand(), operator(op));
                 let name = format_ident!("{}", format!("{op:?}").to_lowercase());
@@ -104,15 +108,21 @@ impl<'a> Body<'_, 'a> {
                 };
                 Code::new(Form::Bool, quote!((#first #symbol #second)))
             }
-            None if op == CompareOp::Identical && matches!(right.kind, ExprKind::Literal(Literal::Null)) => {
-                let value = first.boxed();
+            None if op == CompareOp::Identical
+                && [first, second].iter().all(|it| it.form != Form::Value || !self.is_compact)
+                && [left, right].iter().any(|it| matches!(it.kind, ExprKind::Literal(Literal::Null))) =>
+            {
+                let value = if matches!(right.kind, ExprKind::Literal(Literal::Null)) { first } else { second }.boxed();
                 Code::new(Form::Bool, quote!(#value.is_null()))
             }
             None => {
-                let (first, second) = (first.operand(), second.operand());
+                let (module, first, second) = match self.is_compact {
+                    true => (quote!(compact), first.input(), second.input()),
+                    false => (quote!(ops), first.operand(), second.operand()),
+                };
                 self.operation(
                     if op == CompareOp::Spaceship { Form::Int } else { Form::Bool },
-                    quote!(ops::#function),
+                    quote!(#module::#function),
                     line,
                     quote!(#first, #second),
                 )
@@ -127,6 +137,7 @@ impl<'a> Body<'_, 'a> {
         match code.form {
             Form::Bool => code,
             Form::Int => Code::new(Form::Bool, quote!((#code != 0))),
+            _ if self.is_compact => self.operation(Form::Bool, quote!(compact::to_bool), expr.line, code.input()),
             _ => self.operation(Form::Bool, quote!(convert::to_bool), expr.line, code.operand()),
         }
     }

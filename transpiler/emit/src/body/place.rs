@@ -1,12 +1,12 @@
 //! Finding and reading places.
 
 use php2rs_analysis::{FieldAccess, Kinds, Storage, Ty, operands, written_variable};
-use php2rs_ir::{ClassName, Expr, Line, Place, Root, Step, TypeAtom};
+use php2rs_ir::{ClassName, Expr, ExprKind, Line, Place, Root, Step, TypeAtom};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, quote};
 
 use super::Body;
-use super::operand::mentions;
+use super::operand::{is_simple, mentions};
 use crate::code::{Code, Form};
 use crate::pool::{number, unqualified};
 
@@ -180,7 +180,14 @@ impl<'a> Body<'_, 'a> {
         line: Line,
     ) -> TokenStream {
         let (class, name) = self.static_operands(place, codes, before, line);
+        let Root::StaticProperty { name: written, .. } = &place.root else { unreachable!("the root is static") };
+        let site = written.as_string().map(|name| self.member_site(name));
         let intent = match purpose {
+            Purpose::Probe if let Some((site, scope)) = &site => {
+                return self
+                    .located(Form::Value, line, [], |[]| quote!(#class.static_quietly_at(&#site, #scope)))
+                    .operand();
+            }
             Purpose::Probe => {
                 return self
                     .located(Form::Value, line, [], |[]| quote!(#class.static_property_quietly(&#name)))
@@ -193,7 +200,16 @@ impl<'a> Body<'_, 'a> {
             Purpose::Reference => quote!(Some(Intent::Reference)),
             Purpose::Unset => quote!(Some(Intent::Unset)),
         };
-        self.operation(Form::Other, quote!(#class.static_property), line, quote!(&#name, #intent)).tokens
+        match site {
+            Some((site, scope)) if self.is_compact => {
+                self.operation(Form::Other, quote!(compact::static_at), line, quote!(#class, &#site, #scope, #intent))
+            }
+            Some((site, scope)) => {
+                self.operation(Form::Other, quote!(#class.static_at), line, quote!(&#site, #scope, #intent))
+            }
+            None => self.operation(Form::Other, quote!(#class.static_property), line, quote!(&#name, #intent)),
+        }
+        .tokens
     }
 
     /// `assigned` is the type of what the last step is given.
@@ -218,10 +234,13 @@ impl<'a> Body<'_, 'a> {
                 {
                     key.arg()
                 }
+                (Step::Index(_), Some(key)) if self.is_compact && matches!(key.form, Form::Arg | Form::Num) => {
+                    key.borrowed()
+                }
                 (Step::Index(_), Some(key)) => key.operand(),
                 (Step::Property(name), Some(code)) => self
                     .field(name, assigned.filter(|_| index + 1 == steps.len()))
-                    .unwrap_or_else(|| self.unknown_property(&code)),
+                    .unwrap_or_else(|| self.unknown_property(name, &code)),
             });
         }
         match &path[..] {
@@ -231,19 +250,20 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
-    /// The step for a property that has no predicted slot. A literal name gets a cache of the last class.
-    fn unknown_property(&mut self, name: &Code) -> TokenStream {
-        if name.form != Form::Literal {
-            let name = name.operand();
-            return quote!(named(#name));
+    /// The step for a property that has no predicted slot.
+    fn unknown_property(&mut self, name: &Expr, code: &Code) -> TokenStream {
+        match (name.as_string().map(|name| self.member_site(name)), self.free_scope()) {
+            (Some((site, _)), None) => quote!(&#site),
+            (Some((site, _)), Some(scope)) => quote!(#site.step(#scope)),
+            (None, _) => {
+                let name = code.operand();
+                quote!(named(#name))
+            }
         }
-        let site = self.module.pool.property_site(&name.tokens);
-        let scope = if self.world.scope(self.id).is_some() { self.scope() } else { quote!(None) };
-        quote!(#site.step(#scope))
     }
 
     fn field(&mut self, name: &Expr, assigned: Option<Ty>) -> Option<TokenStream> {
-        let (field, name) = (self.version.field(name)?, name.as_string()?);
+        let (field, name) = (self.version.field(name).filter(|_| !self.is_compact)?, name.as_string()?);
         let (literal, family, slot) =
             (self.module.pool.literal(name), self.module.family(field.family), number(field.slot));
         let mask = Self::mask(Kinds::accepted_by(field.ty.as_ref()));
@@ -282,6 +302,15 @@ impl<'a> Body<'_, 'a> {
         self.operation(form, function, line, quote!(#operands, #extra)).after(located.before)
     }
 
+    /// The call whose result a read gives to the operation, which releases it.
+    pub(super) fn consumed_root(&self, place: &'a Place) -> Option<&'a Expr> {
+        let Root::Value(root) = &place.root else { return None };
+        let is_plain = self.is_compact
+            && matches!(root.kind, ExprKind::Call(_))
+            && operands(place).into_iter().skip(1).all(is_simple);
+        Some(&**root).filter(|_| is_plain && !place.steps.is_empty())
+    }
+
     pub(super) fn read(&mut self, place: &'a Place, purpose: Purpose, line: Line) -> Code {
         match (&place.root, purpose) {
             _ if !place.steps.is_empty() => {}
@@ -292,12 +321,22 @@ impl<'a> Body<'_, 'a> {
             _ => {}
         }
         if place.steps.iter().any(|step| matches!(step, Step::Append)) {
-            return self.operation(Form::Value, quote!(read), line, quote!(Arg::NULL, Append));
+            return self.operation(Form::Value, self.pick(quote!(read), "read"), line, quote!(Arg::NULL, Append));
+        }
+        if let Some(root) = self.consumed_root(place).filter(|_| purpose == Purpose::Read) {
+            let root = self.expr(root).value();
+            let keys: Vec<_> = operands(place).into_iter().skip(1).map(|key| self.expr(key)).collect();
+            let path = self.path(&place.steps, keys.into_iter(), None);
+            return self.operation(Form::Value, quote!(compact::read_from), line, quote!(#root, #path));
         }
         let located = self.locate(place, purpose, None, line);
         self.apply(
             Form::Value,
-            if purpose == Purpose::Read { quote!(read) } else { quote!(place::read_quietly) },
+            if purpose == Purpose::Read {
+                self.pick(quote!(read), "read")
+            } else {
+                self.pick(quote!(place::read_quietly), "read_quietly")
+            },
             located,
             quote!(),
             line,
