@@ -121,9 +121,9 @@ pub fn find(path: &[u8]) -> Option<(Vec<u8>, Node)> {
             (_, b"" | b".") => continue,
             (_, b"..") => real.truncate(memchr::memrchr(b'/', &real).unwrap_or(0)),
             _ => {
- real.push(b'/');
- real.extend_from_slice(name);
- }
+                real.push(b'/');
+                real.extend_from_slice(name);
+            }
         }
         found = INDEX.get(&real)?;
         if let Indexed::Link(target) = found {

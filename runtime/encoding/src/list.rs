@@ -29,29 +29,41 @@ static SJIS: CodePage = CodePage::double(
     &[0x81..=0x9f, 0xe0..=0xef],
     |code| code != 0x80 && code >> 8 != 0x87 && code < 0xeb00,
     &[(0x8160, "〜‖"), (0x817c, "−"), (0x8191, "¢£"), (0x81ca, "¬")],
-).corrected(include_str!("../corrections/SJIS.txt"));
+)
+.corrected(include_str!("../corrections/SJIS.txt"));
 pub(crate) static EUC_JP: CodePage = CodePage::double(
     &EUC_JP_INIT,
     &[0x8e..=0x8f, 0xa1..=0xfe],
     |code| !matches!(code >> 8, 0xad | 0xf5..=0xfe),
     &[(0xa1c1, "〜‖"), (0xa1dd, "−"), (0xa1f1, "¢£"), (0xa2cc, "¬")],
-).corrected(include_str!("../corrections/EUC-JP.txt"));
-static CP932: CodePage = CodePage::double(&SHIFT_JIS_INIT, &[0x81..=0x9f, 0xe0..=0xfc], |code| code != 0x80, &[]).corrected(include_str!("../corrections/CP932.txt"));
-static EUC_JP_WIN: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8f, 0xa1..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/eucJP-win.txt"));
-static CP51932: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[]).corrected(include_str!("../corrections/CP51932.txt"));
+)
+.corrected(include_str!("../corrections/EUC-JP.txt"));
+static CP932: CodePage = CodePage::double(&SHIFT_JIS_INIT, &[0x81..=0x9f, 0xe0..=0xfc], |code| code != 0x80, &[])
+    .corrected(include_str!("../corrections/CP932.txt"));
+static EUC_JP_WIN: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8f, 0xa1..=0xfe], |_| true, &[])
+    .corrected(include_str!("../corrections/eucJP-win.txt"));
+static CP51932: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[])
+    .corrected(include_str!("../corrections/CP51932.txt"));
 static GB18030: CodePage = CodePage::double(&GB18030_INIT, &[0x81..=0xfe], |code| code != 0x80, &[]);
-static CP936: CodePage = CodePage::double(&GBK_INIT, &[0x81..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/CP936.txt"));
+static CP936: CodePage =
+    CodePage::double(&GBK_INIT, &[0x81..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/CP936.txt"));
 pub(crate) static EUC_CN: CodePage = CodePage::double(
     &GBK_INIT,
     &[0xa1..=0xa9, 0xb0..=0xf7],
     |code| code > 0xff && code & 0xff > 0xa0,
     &[(0xa1a4, "・"), (0xa1aa, "―")],
-).corrected(include_str!("../corrections/EUC-CN.txt"));
-static BIG5: CodePage = CodePage::double(&BIG5_INIT, &[0xa1..=0xf9], |_| true, &[]).corrected(include_str!("../corrections/BIG-5.txt"));
-static CP950: CodePage = CodePage::double(&BIG5_INIT, &[0x81..=0xfe], |code| matches!(code >> 8, 0xa1..=0xf9), &[]).corrected(include_str!("../corrections/CP950.txt"));
-pub(crate) static EUC_KR: CodePage = CodePage::double(&EUC_KR_INIT, &[0xa1..=0xfe], |code| code & 0xff > 0xa0, &[]).corrected(include_str!("../corrections/EUC-KR.txt"));
-static UHC: CodePage = CodePage::double(&EUC_KR_INIT, &[0x81..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/UHC.txt"));
-static ARMSCII_8: CodePage = CodePage::new(&WINDOWS_1254_INIT, &[]).with_controls().corrected(include_str!("../corrections/ArmSCII-8.txt"));
+)
+.corrected(include_str!("../corrections/EUC-CN.txt"));
+static BIG5: CodePage =
+    CodePage::double(&BIG5_INIT, &[0xa1..=0xf9], |_| true, &[]).corrected(include_str!("../corrections/BIG-5.txt"));
+static CP950: CodePage = CodePage::double(&BIG5_INIT, &[0x81..=0xfe], |code| matches!(code >> 8, 0xa1..=0xf9), &[])
+    .corrected(include_str!("../corrections/CP950.txt"));
+pub(crate) static EUC_KR: CodePage = CodePage::double(&EUC_KR_INIT, &[0xa1..=0xfe], |code| code & 0xff > 0xa0, &[])
+    .corrected(include_str!("../corrections/EUC-KR.txt"));
+static UHC: CodePage =
+    CodePage::double(&EUC_KR_INIT, &[0x81..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/UHC.txt"));
+static ARMSCII_8: CodePage =
+    CodePage::new(&WINDOWS_1254_INIT, &[]).with_controls().corrected(include_str!("../corrections/ArmSCII-8.txt"));
 
 const CP850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒáíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐\
     └┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u{ad}±‗¾¶§÷¸°¨·¹³²■\u{a0}";

@@ -2,8 +2,11 @@
 
 mod embedding;
 pub mod generated;
+mod linking;
 
 pub use embedding::{AlreadyStarted, Startup, call, request, run_block};
+#[doc(hidden)]
+pub use linking::extensions_reaching;
 pub use mimalloc::MiMalloc as Allocator;
 pub use php2rs_core::*;
 pub use php2rs_eval as eval;
@@ -20,6 +23,13 @@ macro_rules! extensions {
     ($($package:ident::$extension:ident),* $(,)?) => {
         /// The extensions that come with php2rs, in the order in which they start.
         pub static EXTENSIONS: &[&dyn Extension] = &[$(&$package::$extension),*];
+
+        /// Each one's name in Rust, itself, and its dormant form.
+        const FORMS: &[(&str, &dyn Extension, &dyn Extension)] = &[$((
+            stringify!($extension),
+            &$package::$extension,
+            &linking::Dormant { extension: $package::$extension, modules: $package::DORMANT_MODULES },
+        )),*];
 
         /// Every builtin function, as a [`Builtin`] to call directly.
         #[doc(hidden)]

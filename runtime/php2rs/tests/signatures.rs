@@ -1,10 +1,10 @@
-//! Keeps the compiler's table of builtins current. `PHP2RS_BLESS=1` rewrites it.
+//! Keeps the compiler's tables of builtins current. `PHP2RS_BLESS=1` rewrites them.
 
 use std::{env, fs};
 
 use php2rs::{Class, Flags, FunctionDecl, TypeDecl, TypeMask, View, class, extension, lifecycle};
 
-const TABLE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../transpiler/analysis/src/builtins.tsv");
+const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../transpiler/analysis/src");
 
 #[test]
 fn the_compilers_table_is_current() {
@@ -31,13 +31,40 @@ fn the_compilers_table_is_current() {
             }
         }
     }
+    check("builtins.tsv", rows);
+}
+
+/// Each function's extension and `callable` parameters, and each class's extension and whether it can be thrown.
+#[test]
+fn the_table_of_owners_is_current() {
+    lifecycle::module_startup(php2rs::EXTENSIONS, Vec::new());
+    let extensions = php2rs::EXTENSIONS.iter().map(|extension| (extension.name(), extension.modules()));
+    let mut rows = Vec::new();
+    for (owner, modules) in extensions.chain([("", extension::LANGUAGE)]) {
+        for function in modules.iter().flat_map(|module| module.functions) {
+            let callables =
+                function.parameters.iter().enumerate().filter(|it| it.1.ty.mask.contains(TypeMask::CALLABLE));
+            let callables: Vec<_> = callables.map(|(index, _)| index.to_string()).collect();
+            let detail = if callables.is_empty() { "-".into() } else { callables.join(",") };
+            rows.push(format!("function\t{}\t{owner}\t{detail}", function.name));
+        }
+        for decl in modules.iter().flat_map(|module| module.classes) {
+            let class = class::find(&decl.site.name).expect("a builtin class links");
+            let detail = if class.is::<php2rs::classes::Throwable>() { "throwable" } else { "-" };
+            rows.push(format!("class\t{}\t{owner}\t{detail}", class.name));
+        }
+    }
+    check("owners.tsv", rows);
+}
+
+fn check(name: &str, mut rows: Vec<String>) {
     rows.sort();
     rows.dedup();
-    let table = rows.join("\n") + "\n";
+    let (path, table) = (format!("{FOLDER}/{name}"), rows.join("\n") + "\n");
     if env::var_os("PHP2RS_BLESS").is_some() {
-        fs::write(TABLE, &table).expect("the table can be written");
+        fs::write(&path, &table).expect("the table can be written");
     }
-    assert!(fs::read_to_string(TABLE).is_ok_and(|stored| stored == table), "run this test with PHP2RS_BLESS=1");
+    assert!(fs::read_to_string(path).is_ok_and(|stored| stored == table), "run this test with PHP2RS_BLESS=1");
 }
 
 /// The return type, a letter for how each parameter is passed, and what a call may do.

@@ -16,10 +16,12 @@ pub struct Program {
     /// What `-d` said at build time.
     pub ini: &'static [(&'static str, &'static str)],
     pub files: &'static [php2rs::embedded::Entry],
+    /// Those that come with php2rs.
+    pub extensions: &'static [&'static dyn Extension],
 }
 
 /// An executable's `main`. With several programs, the first argument names the one to run.
-pub fn main(extensions: &[&'static dyn Extension], programs: &[&Program]) -> ExitCode {
+pub fn main(added_extensions: &[&'static dyn Extension], programs: &[&Program]) -> ExitCode {
     let mut arguments: Vec<OsString> = env::args_os().collect();
     let program = match programs {
         [only] => only,
@@ -40,7 +42,7 @@ pub fn main(extensions: &[&'static dyn Extension], programs: &[&Program]) -> Exi
     }
     php2rs::embedded::install(program.files);
     let ini = program.ini.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-    run(extensions, ini, &arguments, || (program.run)().map(drop))
+    run(&[program.extensions, added_extensions].concat(), ini, &arguments, || (program.run)().map(drop))
 }
 
 /// Takes the process through the whole lifecycle, with one request whose `$argv` is `arguments`.

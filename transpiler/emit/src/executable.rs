@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use php2rs_analysis::Effort;
+use php2rs_analysis::{Effort, Reach, reach};
 use php2rs_ir::{ForeachRef, Options, Ticks};
 
 use crate::module::{self, Part};
@@ -59,10 +59,6 @@ pub fn emit_part(part: &Part, effort: Effort) -> TokenStream {
 /// `extension_1` to `extension_N`.
 pub fn emit(programs: &[Program], modules: &[(String, Part)], extension_count: usize, effort: Effort) -> TokenStream {
     let crates = (1..=extension_count).map(|number| format_ident!("extension_{number}"));
-    let extensions = match extension_count {
-        0 => quote!(php2rs::EXTENSIONS),
-        _ => quote!(&[php2rs::EXTENSIONS, &[#(&#crates::EXTENSION),*]].concat()),
-    };
     let names: Vec<_> = (1..=programs.len()).map(|number| format_ident!("program_{number}")).collect();
     let programs = programs.iter().map(|each| program(each, effort));
     let import = (!modules.is_empty()).then(|| {
@@ -85,7 +81,7 @@ pub fn emit(programs: &[Program], modules: &[(String, Part)], extension_count: u
         static ALLOCATOR: php2rs::Allocator = php2rs::Allocator;
 
         fn main() -> std::process::ExitCode {
-            php2rs::command_line::main(#extensions, &[#(&#names::PROGRAM),*])
+            php2rs::command_line::main(&[#(&#crates::EXTENSION),*], &[#(&#names::PROGRAM),*])
         }
     }
 }
@@ -96,10 +92,19 @@ fn program(program: &Program, effort: Effort) -> TokenStream {
     let start = is_open.then(|| quote!(php2rs::eval::install(#ticks, #unwraps);));
     let (name, files) = (&program.name, program.files.iter().map(entry));
     let ini = program.ini.iter().map(|(name, value)| quote!((#name, #value)));
+    let extensions = match reach(&program.part.unit) {
+        Reach::All => quote!(php2rs::EXTENSIONS),
+        Reach::Only(names) => quote!(&php2rs::extensions_reaching(&[#(#names),*])),
+    };
     quote! {
         #contents
-        pub static PROGRAM: Program =
-            Program { name: #name, ini: &[#(#ini),*], files: &[#(#files),*], run: || { #start SCRIPTS[0].run() } };
+        pub static PROGRAM: Program = Program {
+            name: #name,
+            ini: &[#(#ini),*],
+            files: &[#(#files),*],
+            extensions: #extensions,
+            run: || { #start SCRIPTS[0].run() },
+        };
     }
 }
 

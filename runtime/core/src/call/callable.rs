@@ -92,7 +92,6 @@ impl Callable {
     }
 }
 
-
 fn named_by(value: &Value) -> Result<Callee> {
     let on_class = |class: &Str, name: &Str| {
         let class = class::require(class)?;
@@ -162,7 +161,9 @@ fn resolve_pair(pair: &Array) -> Result<Verdict> {
         },
         _ => return Ok(Err("first array member is not a valid class name or object".into())),
     };
-    let Some((ancestor, method)) = crate::split_member(name) else { return Ok(member(class, called, target.as_object(), name)) };
+    let Some((ancestor, method)) = crate::split_member(name) else {
+        return Ok(member(class, called, target.as_object(), name));
+    };
     let ancestor = match &*lowercase(&ancestor) {
         b"self" => Some(class),
         b"static" => Some(called),

@@ -13,7 +13,6 @@ php2rs::export! {
     ],
 }
 
-
 #[php_function]
 fn define(constant_name: &Str, value: &Value, #[default(false)] case_insensitive: bool) -> Result<bool> {
     if php2rs::split_member(constant_name).is_some() {
@@ -45,7 +44,9 @@ fn without_references(value: &Value, ancestors: &mut Vec<usize>) -> Result<Value
 
 #[php_function]
 fn defined(constant_name: &Str) -> Result<bool> {
-    let Some((class, name)) = php2rs::split_member(constant_name) else { return Ok(constants::is_defined(constant_name)) };
+    let Some((class, name)) = php2rs::split_member(constant_name) else {
+        return Ok(constants::is_defined(constant_name));
+    };
     let constant = class::load_in_scope(&class)?
         .filter(|class| class.kind() != php2rs::ClassKind::Trait)
         .and_then(|class| class.constants.get(&name).copied());

@@ -8,8 +8,9 @@ use php2rs_ext_standard::stream::filter::{self, Filter, Flush};
 
 use crate::convert::{Converter, Outcome, configured, report};
 
-php2rs::export! {
-    functions: [ob_iconv_handler],
+pub(crate) fn install() {
+    filter::install("convert.iconv.*", create);
+    php2rs_ext_standard::install_output_handler(<ob_iconv_handler as php2rs::Builtin>::DECL);
 }
 
 struct Conversion {
@@ -38,7 +39,7 @@ impl Conversion {
     }
 }
 
-pub(crate) fn create(name: &Str, _: Option<&Value>) -> Result<Option<Rc<dyn Filter>>> {
+fn create(name: &Str, _: Option<&Value>) -> Result<Option<Rc<dyn Filter>>> {
     let names = &name[b"convert.iconv.".len()..];
     let Some(middle) = names.iter().position(|byte| b"/.".contains(byte)) else { return Ok(None) };
     let (from, to) = (Str::new(&names[..middle]), Str::new(&names[middle + 1..]));

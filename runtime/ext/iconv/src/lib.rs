@@ -9,7 +9,6 @@ use php2rs::{Extension, Module};
 
 php2rs::modules! {
     convert,
-    filter,
     mime,
     strings,
 }
@@ -26,6 +25,6 @@ impl Extension for Iconv {
     }
 
     fn module_startup(&self) {
-        php2rs_ext_standard::stream::filter::install("convert.iconv.*", filter::create);
+        filter::install();
     }
 }

@@ -122,7 +122,8 @@ impl Found {
 impl Regex {
     /// The compiled pattern, or `None` after a warning.
     fn get(pattern: &Str, options: Options) -> Result<Option<Rc<Self>>> {
-        if let Some((_, known)) = STATE.with(|state| state.patterns.get(pattern).filter(|it| it.0 == options).cloned()) {
+        if let Some((_, known)) = STATE.with(|state| state.patterns.get(pattern).filter(|it| it.0 == options).cloned())
+        {
             return Ok(Some(known));
         }
         match Self::compile(pattern, options).map(Rc::new) {

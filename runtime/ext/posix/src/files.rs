@@ -23,7 +23,7 @@ fn posix_getcwd() -> OrFalse<Str> {
 
 #[php_function]
 fn posix_mkfifo(filename: PathArg<'_>, permissions: i64) -> bool {
-    noted(unistd::mkfifo(&filename[..], Mode::from_bits_retain(permissions as _))).is_some()
+    is_allowed(&filename) && noted(unistd::mkfifo(&filename[..], Mode::from_bits_retain(permissions as _))).is_some()
 }
 
 #[php_function]
@@ -32,18 +32,19 @@ fn posix_mknod(filename: PathArg<'_>, flags: i64, #[default(0)] major: i64, #[de
     if major == 0 && (kind == SFlag::S_IFCHR || kind == SFlag::S_IFBLK) {
         return Err(value_error!(3, "cannot be 0 for the POSIX_S_IFCHR and POSIX_S_IFBLK modes"));
     }
-    Ok(noted(stat::mknod(
-        &filename[..],
-        kind,
-        Mode::from_bits_truncate(flags as _),
-        stat::makedev(major as _, minor as _),
-    ))
-    .is_some())
+    Ok(is_allowed(&filename)
+        && noted(stat::mknod(
+            &filename[..],
+            kind,
+            Mode::from_bits_truncate(flags as _),
+            stat::makedev(major as _, minor as _),
+        ))
+        .is_some())
 }
 
 #[php_function]
 fn posix_access(filename: PathArg<'_>, #[default(0)] flags: i64) -> bool {
-    noted(unistd::access(&filename[..], AccessFlags::from_bits_retain(flags as _))).is_some()
+    is_allowed(&filename) && noted(unistd::access(&filename[..], AccessFlags::from_bits_retain(flags as _))).is_some()
 }
 
 #[php_function]
@@ -51,5 +52,10 @@ fn posix_eaccess(filename: PathArg<'_>, #[default(0)] flags: i64) -> Result<bool
     if filename.is_empty() {
         return Err(value_error!(1, "must not be empty"));
     }
-    Ok(noted(unistd::eaccess(&filename[..], AccessFlags::from_bits_retain(flags as _))).is_some())
+    Ok(is_allowed(&filename)
+        && noted(unistd::eaccess(&filename[..], AccessFlags::from_bits_retain(flags as _))).is_some())
+}
+
+fn is_allowed(path: &[u8]) -> bool {
+    noted(php2rs_ext_standard::file::basedir::allows(path).then_some(()).ok_or(nix::errno::Errno::EPERM)).is_some()
 }

@@ -3,7 +3,7 @@
 use php2rs::classes::Traversable;
 use php2rs::{
     Array, Callable, Class, Here, Instance, Key, Object, OrFalse, Result, Str, Value, View, class, complain, iterate,
-    php_function, text, throw, type_error,
+    php_function, throw, type_error,
 };
 
 php2rs::export! {

@@ -13,6 +13,7 @@ mod string;
 mod url;
 mod variable;
 
+pub use general::output::install_output_handler;
 use php2rs::{Extension, Module};
 
 php2rs::modules! {

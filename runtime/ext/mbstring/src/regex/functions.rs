@@ -1,6 +1,8 @@
 //! Matching, replacing and splitting.
 
-use php2rs::{Array, Callable, Here, OrFalse, Ref, Result, Str, StrBuf, Value, complain, heap, php_function, value_error};
+use php2rs::{
+    Array, Callable, Here, OrFalse, Ref, Result, Str, StrBuf, Value, complain, heap, php_function, value_error,
+};
 
 use super::{Found, Options, Regex, Subject, encoding, filled_or_false, options_of};
 

@@ -5,9 +5,6 @@ use php2rs_encoding::Encoding;
 
 use super::options::Options;
 
-/// Lets classes nest and intersect. `pcre2-sys` does not name it.
-const ALT_EXTENDED_CLASS: u32 = 0x0800_0000;
-
 const HEXADECIMAL: &str = "[0-9A-Fa-f]";
 const POSIX_CLASSES: &str = "alnum alpha ascii blank cntrl digit graph lower print punct space upper word";
 
@@ -23,10 +20,14 @@ pub(super) fn translate(pattern: &str, options: Options, encoding: &Encoding) ->
     if options.refuses_empty {
         translator.out.push_str("(*NOTEMPTY)");
     }
-    if is_ruby { translator.run(options.is_extended)? } else { translator.out.push_str(pattern) }
+    if is_ruby {
+        translator.run(options.is_extended)?
+    } else {
+        translator.out.push_str(pattern)
+    }
     let flags = [
         (true, sys::PCRE2_UTF | sys::PCRE2_UCP | sys::PCRE2_DUPNAMES),
-        (is_ruby, ALT_EXTENDED_CLASS),
+        (is_ruby, sys::PCRE2_ALT_EXTENDED_CLASS),
         (translator.has_names, sys::PCRE2_NO_AUTO_CAPTURE),
         (options.ignores_case, sys::PCRE2_CASELESS),
         (options.is_extended, sys::PCRE2_EXTENDED),
@@ -95,7 +96,8 @@ impl<'a> Translator<'a> {
 
     fn hexadecimal(&mut self, most: usize) -> Outcome<u32> {
         let digits;
-        (digits, self.rest) = self.rest.split_at(self.rest.bytes().take(most).take_while(u8::is_ascii_hexdigit).count());
+        (digits, self.rest) =
+            self.rest.split_at(self.rest.bytes().take(most).take_while(u8::is_ascii_hexdigit).count());
         u32::from_str_radix(digits, 16).map_err(|_| "invalid code point value")
     }
 

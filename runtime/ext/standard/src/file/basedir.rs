@@ -77,7 +77,7 @@ fn contains(path: &Path) -> bool {
     resolve(path).is_some_and(is_within)
 }
 
-pub(crate) fn allows(path: &[u8]) -> bool {
+pub fn allows(path: &[u8]) -> bool {
     // Some functions resolve `missing/..` by its text, so that reading must stay inside too.
     !is_set() || contains(os(path)) && (os(path).exists() || contains(os(&super::path::normalize(path))))
 }

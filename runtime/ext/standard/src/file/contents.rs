@@ -171,8 +171,11 @@ fn readfile(
 #[php_function]
 fn copy(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     status::forget_status();
-    if let Some(source) = status::look_up(&from, false, false)? {
-        let target = status::look_up(&to, false, true)?;
+    let is_refused = |path: &Str| wrapper::scheme(path).is_none() && !super::basedir::allows(path);
+    if is_refused(&from) {
+        return super::basedir::check(&from);
+    } else if let Some(source) = status::look_up(&from, false, false)? {
+        let target = if is_refused(&to) { None } else { status::look_up(&to, false, true)? };
         for (stat, which) in [(Some(source), "first"), (target, "second")] {
             if stat.is_some_and(|stat| stat.kind() == FileType::Directory) {
                 return complain!(WARNING, "The {which} argument to copy() function cannot be a directory")

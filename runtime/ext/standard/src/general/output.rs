@@ -1,7 +1,11 @@
 //! Output buffering.
 
+use std::sync::RwLock;
+
 use php2rs::output::buffers::{self, Buffer, Mode};
-use php2rs::{Array, Callable, OrFalse, Result, Str, StrBuf, Value, complain, literal, output, php_function};
+use php2rs::{
+    Array, Callable, Callee, FunctionDecl, OrFalse, Result, Str, StrBuf, Value, complain, literal, output, php_function,
+};
 
 use crate::variable::types::name_of_callable;
 
@@ -33,6 +37,21 @@ const PHP_OUTPUT_HANDLER_STARTED: i64 = 4096;
 const PHP_OUTPUT_HANDLER_DISABLED: i64 = 8192;
 const PHP_OUTPUT_HANDLER_PROCESSED: i64 = 16384;
 
+static HANDLERS: RwLock<Vec<&FunctionDecl>> = RwLock::new(Vec::new());
+
+/// Adds a handler that `ob_start` knows by name, though no such function exists. Call it at module startup.
+pub fn install_output_handler(handler: &'static FunctionDecl) {
+    HANDLERS.write().iter_mut().for_each(|handlers| handlers.push(handler));
+}
+
+fn resolve(callback: &Value) -> Result<std::result::Result<Callable, Str>> {
+    let installed = |name: &Str| HANDLERS.read().ok()?.iter().copied().find(|handler| *handler.name == *name);
+    match callback.as_str().and_then(installed) {
+        Some(handler) => Ok(Ok(Callable::Direct(Callee::function(handler)))),
+        None => Callable::resolve(callback),
+    }
+}
+
 #[php_function]
 fn ob_start(
     #[ty("")]
@@ -41,7 +60,7 @@ fn ob_start(
     #[default(0)] chunk_size: i64,
     #[default(PHP_OUTPUT_HANDLER_STDFLAGS)] flags: i64,
 ) -> Result<bool> {
-    let (name, handler) = match (!callback.is_null()).then(|| Callable::resolve(callback)).transpose()? {
+    let (name, handler) = match (!callback.is_null()).then(|| resolve(callback)).transpose()? {
         None => (literal!("default output handler").to_str(), None),
         Some(Ok(handler)) => (name_of_callable(callback)?, Some(handler)),
         Some(Err(reason)) => {

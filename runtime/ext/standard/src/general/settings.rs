@@ -63,7 +63,11 @@ fn ini_set(
     }
     let Some(setting) = ini::setting(option) else { return Ok(OrFalse(None)) };
     let before = ini::get(setting.name).unwrap_or_default();
-    let is_set = ini::set(setting, value.to_str()?)?;
+    let value = value.to_str()?;
+    if setting.name == "error_log" && !value.is_empty() && value != *"syslog" && !crate::file::basedir::check(&value)? {
+        return Ok(OrFalse(None));
+    }
+    let is_set = ini::set(setting, value)?;
     super::deprecated_settings::check(setting.name).map(|()| OrFalse(is_set.then_some(before)))
 }
 

@@ -244,7 +244,10 @@ pub(crate) fn fetch_script(name: &Str) -> Result<Fetched> {
     let has_plain_files = TABLE.with(|table| matches!(table.get(b"file"), Some(Wrapper::Plain)));
     let is_refused = basedir::is_set() && resolve(name)?.is_some_and(|path| !basedir::allows(&path));
     if name.contains(&0)
-        || (has_plain_files && !is_refused && !searches_urls && scheme(name).is_none_or(|_| name.starts_with(b"file:///")))
+        || (has_plain_files
+            && !is_refused
+            && !searches_urls
+            && scheme(name).is_none_or(|_| name.starts_with(b"file:///")))
     {
         return Ok(Fetched::Local);
     }
