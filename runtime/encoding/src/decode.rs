@@ -21,7 +21,7 @@ impl Encoding {
                 });
             }
             Form::Utf7(kind) => utf7(text, kind, &mut points),
-            Form::Jis { .. } => jis(text, &mut points),
+            Form::Jis(kind) => jis(text, kind.page(), &mut points),
             Form::Iso2022Kr => iso_2022_kr(text, &mut points),
             Form::Hz => hz(text, &mut points),
         }
@@ -115,7 +115,7 @@ fn seven_bit(byte: u8) -> (Option<u32>, usize) {
     (Some(if byte < 0x80 { byte.into() } else { INVALID }), 1)
 }
 
-fn jis(text: &[u8], points: &mut Vec<u32>) {
+fn jis(text: &[u8], page: &CodePage, points: &mut Vec<u32>) {
     // The set is named by the last byte of its escape sequence, and JIS X 0208 by `@`.
     let mut set = b'B';
     step(text, points, |rest| {
@@ -127,7 +127,7 @@ fn jis(text: &[u8], points: &mut Vec<u32>) {
             (_, [0x1b, ..]) => return (Some(INVALID), 1),
             (_, [0x0e, ..]) => (b'I', 1),
             (_, [0x0f, ..]) => (b'B', 1),
-            (b'@', [0x21..=0x7e, ..]) => return shifted(&EUC_JP, &[], rest),
+            (b'@', [0x21..=0x7e, ..]) => return shifted(page, &[], rest),
             (b'D', [0x21..=0x7e, ..]) => return shifted(&EUC_JP, &[0x8f], rest),
             (b'J', [b'\\', ..]) => return (Some('¥'.into()), 1),
             (b'J', [b'~', ..]) => return (Some('‾'.into()), 1),

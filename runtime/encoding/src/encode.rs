@@ -1,8 +1,11 @@
 //! Code points to bytes.
 
-use crate::list::{EUC_CN, EUC_JP, EUC_KR};
+use crate::list::{EUC_CN, EUC_KR};
 use crate::table::significant;
-use crate::{Encoding, Form, Order, Utf7, Wide, is_error};
+use crate::{Encoding, Form, Jis, Kana, Order, Utf7, Wide, is_error};
+
+/// The full-width forms of the half-width kana, in their order.
+const WIDE_KANA: &str = "。「」、・ヲァィゥェォャュョッーアイウエオカキクケコサシスセソタチツテトナニヌネノハヒフヘホマミムメモヤユヨラリルレロワン゛゜";
 
 #[derive(Clone)]
 pub struct Encoder {
@@ -14,6 +17,7 @@ pub struct Encoder {
     pending: (u32, u32),
     /// Whether ISO-2022-KR's header has been written.
     is_announced: bool,
+    last: u32,
 }
 
 impl Encoder {
@@ -24,13 +28,16 @@ impl Encoder {
             shift: b"",
             pending: (0, 0),
             is_announced: false,
+            last: 0,
         }
     }
 
     /// Writes a character, and says whether the encoding has it.
     #[inline]
     pub fn push(&mut self, point: u32) -> bool {
-        !is_error(point) && self.write(point).is_some()
+        let is_written = !is_error(point) && self.write(point).is_some();
+        self.last = point;
+        is_written
     }
 
     /// Takes what has been written so far.
@@ -62,15 +69,8 @@ impl Encoder {
             Form::Wide(kind, order) => self.unit(point, kind.unit(), order),
             Form::Utf7(kind) => self.utf7(char::from_u32(point)?, kind),
             Form::Hz if point == '~'.into() => self.shifted(b"", 0x7e7e),
-            Form::Hz | Form::Jis { .. } if point < 0x80 => self.shifted(b"", point),
-            Form::Jis { is_extended } => match (point, EUC_JP.table().encode(point)) {
-                (0xa5, _) => self.shifted(b"\x1b(J", 0x5c),
-                (0x203e, _) => self.shifted(b"\x1b(J", 0x7e),
-                (_, Some(code @ 0xa1a1..=0xffff)) => self.shifted(b"\x1b$B", code),
-                (_, Some(code @ 0x1_0000..)) if is_extended => self.shifted(b"\x1b$(D", code & 0xffff),
-                (_, Some(code)) if is_extended => self.shifted(b"\x1b(I", code & 0xff),
-                _ => return None,
-            },
+            Form::Hz | Form::Jis(_) if point < 0x80 => self.shifted(b"", point),
+            Form::Jis(kind) => self.jis(point, kind)?,
             Form::Iso2022Kr => {
                 let code = EUC_KR.table().encode(point)?;
                 if !std::mem::replace(&mut self.is_announced, true) {
@@ -83,6 +83,38 @@ impl Encoder {
         Some(())
     }
 
+    fn jis(&mut self, point: u32, kind: Jis) -> Option<()> {
+        let encode = |point| kind.page().table().encode(point);
+        // Microsoft's table has six characters under other code points, and both are taken.
+        let code = encode(point).or_else(|| Jis::Standard.page().table().encode(point).filter(|&code| code <= 0xffff));
+        match (point, code, kind) {
+            (0xa5, ..) => self.shifted(b"\x1b(J", 0x5c),
+            (0x203e, ..) => self.shifted(b"\x1b(J", 0x7e),
+            (_, Some(code @ 0xa1a1..=0xffff), _) => self.shifted(b"\x1b$B", code),
+            (_, Some(code @ 0x1_0000..), Jis::Extended) => self.shifted(b"\x1b$(D", code & 0xffff),
+            (_, Some(code @ 0x8ea1..=0x8edf), Jis::Extended | Jis::Windows(Kana::Escaped)) => {
+                self.shifted(b"\x1b(I", code & 0xff)
+            }
+            (_, Some(code @ 0x8ea1..=0x8edf), Jis::Windows(Kana::ShiftedOut)) => {
+                if self.shift != b"\x0e" {
+                    self.unshift();
+                }
+                self.shifted(b"\x0e", code & 0xff);
+            }
+            (_, Some(code @ 0x8ea1..=0x8edf), Jis::Windows(Kana::Widened)) => {
+                // A sound mark joins the kana before it, whose voiced forms have the next codes.
+                match (self.last, point, self.bytes.last_mut()) {
+                    (0xff73, 0xff9e, Some(cell)) => *cell = 0x74,
+                    (0xff76..=0xff84 | 0xff8a..=0xff8e, 0xff9e, Some(cell)) => *cell += 1,
+                    (0xff8a..=0xff8e, 0xff9f, Some(cell)) => *cell += 2,
+                    _ => self.shifted(b"\x1b$B", encode(WIDE_KANA.chars().nth(code as usize - 0x8ea1)?.into())?),
+                }
+            }
+            _ => return None,
+        }
+        Some(())
+    }
+
     fn unit(&mut self, unit: u32, size: usize, order: Order) {
         match order {
             Order::Little => self.bytes.extend_from_slice(&unit.to_le_bytes()[..size]),
@@ -91,24 +123,26 @@ impl Encoder {
     }
 
     fn shifted(&mut self, shift: &'static [u8], code: u32) {
-        if shift.is_empty() {
+        if shift.is_empty() || self.shift == b"\x0e" && shift != self.shift {
             self.unshift();
-        } else if std::mem::replace(&mut self.shift, shift) != shift {
+        }
+        if std::mem::replace(&mut self.shift, shift) != shift {
             self.bytes.extend_from_slice(shift);
         }
         self.bytes.extend_from_slice(significant(&(code & 0x7f7f).to_be_bytes()));
     }
 
     fn unshift(&mut self) {
-        if std::mem::take(&mut self.shift).is_empty() {
+        let shift = std::mem::take(&mut self.shift);
+        if shift.is_empty() {
             return;
         }
         if let (Form::Utf7(kind), (bits, count @ 1..)) = (self.form, std::mem::take(&mut self.pending)) {
             self.bytes.push(kind.alphabet()[(bits << (6 - count)) as usize & 63]);
         }
         self.bytes.extend_from_slice(match self.form {
-            Form::Jis { .. } => b"\x1b(B",
-            Form::Iso2022Kr => b"\x0f",
+            _ if shift == b"\x0e" => b"\x0f",
+            Form::Jis(_) => b"\x1b(B",
             Form::Hz => b"~}",
             _ => b"-",
         });

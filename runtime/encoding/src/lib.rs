@@ -37,12 +37,33 @@ enum Form {
     Wide(Wide, Order),
     Page(&'static CodePage),
     Utf7(Utf7),
-    /// ISO-2022-JP, and whether it may shift to half-width kana and JIS X 0212.
-    Jis {
-        is_extended: bool,
-    },
+    Jis(Jis),
     Iso2022Kr,
     Hz,
+}
+
+/// The variants of ISO-2022-JP.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Jis {
+    Standard,
+    /// It may shift to half-width kana and JIS X 0212.
+    Extended,
+    /// It has Microsoft's rows.
+    Windows(Kana),
+}
+
+/// How half-width kana are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kana {
+    Widened,
+    Escaped,
+    ShiftedOut,
+}
+
+impl Jis {
+    fn page(self) -> &'static CodePage {
+        if matches!(self, Self::Windows(_)) { &list::CP51932 } else { &list::EUC_JP }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

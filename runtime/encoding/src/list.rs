@@ -3,7 +3,7 @@
 use encoding_rs::{BIG5_INIT, EUC_JP_INIT, EUC_KR_INIT, GB18030_INIT, GBK_INIT, SHIFT_JIS_INIT, WINDOWS_1254_INIT};
 
 use crate::table::CodePage;
-use crate::{Encoding, Form, Order, Utf7, Wide};
+use crate::{Encoding, Form, Jis, Kana, Order, Utf7, Wide};
 
 type Names = &'static [&'static str];
 
@@ -42,7 +42,7 @@ static CP932: CodePage = CodePage::double(&SHIFT_JIS_INIT, &[0x81..=0x9f, 0xe0..
     .corrected(include_str!("../corrections/CP932.txt"));
 static EUC_JP_WIN: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8f, 0xa1..=0xfe], |_| true, &[])
     .corrected(include_str!("../corrections/eucJP-win.txt"));
-static CP51932: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[])
+pub(crate) static CP51932: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[])
     .corrected(include_str!("../corrections/CP51932.txt"));
 static GB18030: CodePage = CodePage::double(&GB18030_INIT, &[0x81..=0xfe], |code| code != 0x80, &[]);
 static CP936: CodePage =
@@ -75,7 +75,7 @@ pub static ASCII: &Encoding = &ENCODINGS[21];
 
 /// In the order of `mb_list_encodings`.
 #[rustfmt::skip]
-pub static ENCODINGS: [Encoding; 72] = [
+pub static ENCODINGS: [Encoding; 76] = [
     listed("BASE64", Some("BASE64"), &[], Form::Latin1),
     listed("UUENCODE", Some("x-uuencode"), &[], Form::Latin1),
     listed("HTML-ENTITIES", Some("HTML-ENTITIES"), &["HTML", "html"], Form::Latin1),
@@ -104,8 +104,9 @@ pub static ENCODINGS: [Encoding; 72] = [
     listed("CP932", Some("Shift_JIS"), &["MS932", "Windows-31J", "MS_Kanji"], Form::Page(&CP932)),
     listed("SJIS-win", Some("Shift_JIS"), &["SJIS-ms", "SJIS-open"], Form::Page(&CP932)),
     listed("CP51932", Some("CP51932"), &["cp51932"], Form::Page(&CP51932)),
-    listed("JIS", Some("ISO-2022-JP"), &[], Form::Jis { is_extended: true }),
-    listed("ISO-2022-JP", Some("ISO-2022-JP"), &[], Form::Jis { is_extended: false }),
+    listed("JIS", Some("ISO-2022-JP"), &[], Form::Jis(Jis::Extended)),
+    listed("ISO-2022-JP", Some("ISO-2022-JP"), &[], Form::Jis(Jis::Standard)),
+    listed("ISO-2022-JP-MS", Some("ISO-2022-JP"), &["ISO2022JPMS"], Form::Jis(Jis::Windows(Kana::Escaped))),
     listed("GB18030", Some("GB18030"), &["gb-18030", "gb-18030-2000"], Form::Page(&GB18030)),
     listed("GB18030-2022", Some("GB18030-2022"), &[], Form::Page(&GB18030)),
     listed("Windows-1252", Some("Windows-1252"), &["cp1252"], page!(WINDOWS_1252_INIT)),
@@ -136,8 +137,11 @@ pub static ENCODINGS: [Encoding; 72] = [
     listed("CP866", Some("CP866"), &["CP-866", "IBM866", "IBM-866"], page!(IBM866_INIT)),
     listed("KOI8-R", Some("KOI8-R"), &["KOI8R"], page!(KOI8_R_INIT)),
     listed("KOI8-U", Some("KOI8-U"), &["KOI8U"], page!(KOI8_U_INIT, (0xae, "╝"), (0xbe, "╬"))),
-    listed("CP850", Some("CP850"), &["CP-850", "IBM850", "IBM-850"], page!(X_USER_DEFINED_INIT, (0x80, CP850))),
     listed("ArmSCII-8", Some("ArmSCII-8"), &["ArmSCII8", "ARMSCII-8", "ARMSCII8"], Form::Page(&ARMSCII_8)),
+    listed("CP850", Some("CP850"), &["CP-850", "IBM850", "IBM-850"], page!(X_USER_DEFINED_INIT, (0x80, CP850))),
+    listed("CP50220", Some("ISO-2022-JP"), &["cp50220raw", "cp50220-raw", "JIS-ms"], Form::Jis(Jis::Windows(Kana::Widened))),
+    listed("CP50221", Some("ISO-2022-JP"), &[], Form::Jis(Jis::Windows(Kana::Escaped))),
+    listed("CP50222", Some("ISO-2022-JP"), &[], Form::Jis(Jis::Windows(Kana::ShiftedOut))),
     unlisted("Windows-1250", &["CP1250"], page!(WINDOWS_1250_INIT)),
     unlisted("Windows-1253", &["CP1253"], page!(WINDOWS_1253_INIT)),
     unlisted("Windows-1255", &["CP1255"], page!(WINDOWS_1255_INIT)),

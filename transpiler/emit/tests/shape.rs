@@ -68,3 +68,31 @@ fn only_code_that_repeats_is_inlined() {
     check(&format!("{function} echo first($argv);"), &["compact::read("], &[]);
     check(&format!("{function} while (rand()) echo first($argv);"), &["read(frame.line"], &["compact::read("]);
 }
+
+#[test]
+fn only_the_extensions_that_are_named_are_linked() {
+    check("echo PHP_EOL, JSON_PRETTY_PRINT;", &["extensions_reaching(&[])"], &[]);
+    check("try { echo ctype_digit($argv[1]); } catch (JsonException) {}", &[r#"reaching(&["ctype", "json"])"#], &[]);
+    check("namespace A; var_dump(array_map('bcceil', $argv));", &[r#"reaching(&["bcmath", "random", "standard"])"#], &[]);
+    check("function date() {}", &[r#"reaching(&["date"])"#], &[]);
+}
+
+#[test]
+fn a_name_that_is_not_in_the_text_links_every_extension() {
+    let sources = [
+        "$argv[1]();",
+        "new $argv[1];",
+        "array_map($argv[1], []);",
+        "array_map('class_exists', $argv);",
+        "usort(...$argv);",
+        "function f(callable $f) {}",
+        "echo function_exists($argv[1]);",
+        "echo constant('A::B');",
+        "unserialize('');",
+        "new ReflectionClass('A');",
+        "new ArrayObject;",
+        "Closure::fromCallable($argv[1]);",
+        "include $argv[1];",
+    ];
+    sources.iter().for_each(|source| check(source, &["php2rs::EXTENSIONS"], &[]));
+}

@@ -56,7 +56,7 @@ macro_rules! roots {
                 initialise(this, message.0, code, previous.as_deref())
             }
 
-            #[php(returns = "")]
+            #[php(tentative)]
             fn __wakeup(this: &Object) {
                 for (slot, tag) in [(MESSAGE, Tag::Str), (CODE, Tag::Int)] {
                     if ![tag, Tag::Null].contains(&this.slots()[slot].get().tag()) {

@@ -2,12 +2,13 @@
 
 use digest::Digest;
 use digest::core_api::BlockSizeUser;
-use php2rs::{Array, Result, Str, StrBuf, value_error};
+use php2rs::{Array, Result, Str, StrBuf, Value, value_error};
 use smallvec::SmallVec;
 
 use crate::blocks::Compressor;
 use crate::checksums;
 use crate::haval::Haval;
+use crate::resumable::Resumable;
 use crate::snefru::Snefru;
 use crate::tiger::Tiger;
 
@@ -21,6 +22,16 @@ pub(crate) trait State {
     fn finish(&self, last: &[u8]) -> Output;
 
     fn duplicate(&self) -> Box<dyn State>;
+
+    /// Its fields as PHP serializes them, where the library shows them.
+    fn save(&self) -> Option<Array> {
+        None
+    }
+
+    /// Takes up what `save` gave.
+    fn load(&mut self, _fields: &[Value]) -> Option<()> {
+        None
+    }
 }
 
 /// Any library's hasher, with the two functions that drive it.
@@ -66,6 +77,13 @@ const fn library<D: Digest + BlockSizeUser + Clone + 'static>(name: &'static str
     Algorithm { name, block_size: Some(D::block_size), start }
 }
 
+const fn resumable<D: md5::digest::block_api::BlockSizeUser + Default + 'static>(name: &'static str) -> Algorithm
+where
+    Resumable<D>: State,
+{
+    Algorithm { name, block_size: Some(D::block_size), start: |_| Ok(Box::<Resumable<D>>::default()) }
+}
+
 const fn tiger<const BITS: usize, const PASSES: usize>(name: &'static str) -> Algorithm {
     Algorithm { name, block_size: Some(|| 64), start: |_| Tiger::new(BITS, PASSES).start() }
 }
@@ -85,14 +103,14 @@ const fn checksum(name: &'static str, start: fn(&Array) -> Result<Box<dyn State>
 pub(crate) static ALGORITHMS: &[Algorithm] = &[
     library::<md2::Md2>("md2"),
     library::<md4::Md4>("md4"),
-    library::<md5::Md5>("md5"),
-    library::<sha1::Sha1>("sha1"),
-    library::<sha2::Sha224>("sha224"),
-    library::<sha2::Sha256>("sha256"),
-    library::<sha2::Sha384>("sha384"),
-    library::<sha2::Sha512_224>("sha512/224"),
-    library::<sha2::Sha512_256>("sha512/256"),
-    library::<sha2::Sha512>("sha512"),
+    resumable::<md5::Md5>("md5"),
+    resumable::<sha1::Sha1>("sha1"),
+    resumable::<sha2::Sha224>("sha224"),
+    resumable::<sha2::Sha256>("sha256"),
+    resumable::<sha2::Sha384>("sha384"),
+    resumable::<sha2::Sha512_224>("sha512/224"),
+    resumable::<sha2::Sha512_256>("sha512/256"),
+    resumable::<sha2::Sha512>("sha512"),
     library::<sha3::Sha3_224>("sha3-224"),
     library::<sha3::Sha3_256>("sha3-256"),
     library::<sha3::Sha3_384>("sha3-384"),

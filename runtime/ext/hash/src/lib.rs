@@ -8,6 +8,7 @@ mod files;
 mod functions;
 mod haval;
 mod keyed;
+mod resumable;
 mod snefru;
 mod tiger;
 

@@ -60,7 +60,9 @@ fn mb_encode_mimeheader(
     }
     let mut is_full = column + name.len() > 55;
     while !rest.is_empty() {
-        separate(&mut header, &mut column, std::mem::replace(&mut is_full, true));
+        separate(&mut header, &mut column, is_full);
+        // The space that starts a folded line does not count.
+        column -= usize::from(std::mem::replace(&mut is_full, true));
         let is_plain = |byte: u8| byte.is_ascii_alphabetic() || b"!*+-/".contains(&byte);
         header.push(&take_word(&mut rest, LINE.saturating_sub(column), |part| {
             scheme.word(name.as_bytes(), &encode(part, target), is_plain)

@@ -24,6 +24,12 @@ impl IntervalBoundary {
     case!(OpenOpen);
 }
 
+impl IntervalBoundary {
+    /// Stands for the case where it is a default, so that a call makes no object.
+    #[allow(non_upper_case_globals, reason = "reflection shows this name")]
+    const ClosedOpen: i64 = 0;
+}
+
 /// Having a state keeps it from being cloned.
 #[derive(Default)]
 struct Randomizer;
@@ -52,12 +58,12 @@ impl Randomizer {
         Ok((engine_of(this)?.word(8)? >> 11) as f64 / (1_u64 << 53) as f64)
     }
 
-    fn get_float(this: &Object, min: f64, max: f64, boundary: Given<Instance<'_, IntervalBoundary>>) -> Result<f64> {
+    fn get_float(this: &Object, min: f64, max: f64, #[ty("Random\\IntervalBoundary")] #[default(IntervalBoundary::ClosedOpen)] boundary: &Value) -> Result<f64> {
         if let Some(index) = [min, max].iter().position(|bound| !bound.is_finite()) {
             return Err(value_error!(index + 1, "must be finite"));
         }
         let case =
-            boundary.0.and_then(|boundary| boundary.case_name()).unwrap_or_else(|| literal!("ClosedOpen").to_str());
+            boundary.as_object().and_then(Object::case_name).unwrap_or_else(|| literal!("ClosedOpen").to_str());
         let (has_min, has_max) = (case.starts_with(b"Closed"), case.ends_with(b"Closed"));
         if max < min || max == min && !(has_min && has_max) {
             return Err(value_error!(

@@ -191,7 +191,17 @@ impl ReflectionParameter {
 
     fn get_default_value(this: &Object) -> Result<Value> {
         let parameter = Parameter::of(this)?;
-        parameter.require_default()?.evaluate(parameter.function.scope())
+        let default = parameter.require_default()?;
+        // A builtin's default may be a number that stands for an enum's case.
+        if let Initializer::Named(_, text) = *default
+            && let Some((class, name)) = php2rs::split_member(&text.into())
+            && let Some(case) = (parameter.decl().ty.classes.iter().copied().flatten())
+                .filter_map(|site| php2rs::class::find(&site.name))
+                .find(|found| found.kind() == php2rs::ClassKind::Enum && found.name.ends_with(&class))
+        {
+            return case.constant(&name);
+        }
+        default.evaluate(parameter.function.scope())
     }
 
     fn is_default_value_constant(this: &Object) -> Result<bool> {

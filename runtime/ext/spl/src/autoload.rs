@@ -35,11 +35,10 @@ fn spl_autoload(class: &Str, #[default(null)] file_extensions: Option<&Str>) -> 
     Ok(())
 }
 
-#[php_function(returns = "")]
-fn spl_autoload_extensions(#[default(null)] file_extensions: Option<&Str>) -> Option<Str> {
-    let Some(chosen) = file_extensions else { return Some(extensions()) };
-    EXTENSIONS.with(|extensions| *extensions = Some(chosen.clone()));
-    None
+#[php_function]
+fn spl_autoload_extensions(#[default(null)] file_extensions: Option<&Str>) -> Str {
+    file_extensions.inspect(|&chosen| EXTENSIONS.with(|extensions| *extensions = Some(chosen.clone())));
+    extensions()
 }
 
 #[php_function]

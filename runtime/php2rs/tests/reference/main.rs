@@ -1,6 +1,6 @@
 //! Holds every builtin against PHP's reflection, and keeps the docs' coverage table current (`PHP2RS_BLESS=1`).
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::{env, fs};
 
 use php2rs::{Allocator, lifecycle};
@@ -35,12 +35,9 @@ fn builtins_are_declared_as_in_php() {
     let described = describe();
     let (ours, reference) = (table(&described), table(include_str!("php.tsv")));
     let differing = ours.iter().filter(|(key, row)| reference.get(key) != Some(row));
-    let known: BTreeSet<_> = include_str!("differences.tsv").lines().filter_map(|row| row.split('\t').next()).collect();
-    let (listed, unlisted): (Vec<_>, Vec<_>) = differing.partition(|((_, name), _)| known.contains(name));
-    let report =
-        unlisted.iter().map(|(key, row)| format!("{}\n  ours {row:?}\n  PHP  {:?}\n", key.1, reference.get(key)));
-    assert!(unlisted.is_empty(), "these differ from PHP:\n{}", report.collect::<String>());
-    assert_eq!(listed.iter().map(|(key, _)| key.1).collect::<BTreeSet<_>>(), known, "a listed difference is gone");
+    let report: String =
+        differing.map(|(key, row)| format!("{}\n  ours {row:?}\n  PHP  {:?}\n", key.1, reference.get(key))).collect();
+    assert!(report.is_empty(), "these differ from PHP:\n{report}");
 
     let doc = fs::read_to_string(DOC).expect("the doc can be read");
     let (before, rest) = doc.split_once(HEADING).expect("the doc has the table");
