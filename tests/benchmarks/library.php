@@ -19,6 +19,8 @@ function input(string $kind, int $size, int $which, string $file): mixed
     $pool = explode(' ', 'Lorem ipsum dolor sit amet, (consectetur) adipiscing Elit. sed do <eiusmod> tempor a/b');
     $list = array_map(fn () => mt_rand(0, 100 * $size), range(1, $size));
     $words = array_map(fn ($number) => $pool[$number % count($pool)] . ($number % 4 ? '' : $number), $list);
+    // Words come from a text, so equal ones are separate strings.
+    $words = explode(' ', implode(' ', $words));
     $text = ' Start ' . implode(' ', $words) . " needle $size\n";
     $keys = array_map(fn ($number) => "key$number", range(1, $size));
     shuffle($keys);

@@ -42,8 +42,9 @@ static CP932: CodePage = CodePage::double(&SHIFT_JIS_INIT, &[0x81..=0x9f, 0xe0..
     .corrected(include_str!("../corrections/CP932.txt"));
 static EUC_JP_WIN: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8f, 0xa1..=0xfe], |_| true, &[])
     .corrected(include_str!("../corrections/eucJP-win.txt"));
-pub(crate) static CP51932: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[])
-    .corrected(include_str!("../corrections/CP51932.txt"));
+pub(crate) static CP51932: CodePage =
+    CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8e, 0xa1..=0xfe], |code| code <= 0xffff, &[])
+        .corrected(include_str!("../corrections/CP51932.txt"));
 static GB18030: CodePage = CodePage::double(&GB18030_INIT, &[0x81..=0xfe], |code| code != 0x80, &[]);
 static CP936: CodePage =
     CodePage::double(&GBK_INIT, &[0x81..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/CP936.txt"));

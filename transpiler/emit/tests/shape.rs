@@ -73,7 +73,11 @@ fn only_code_that_repeats_is_inlined() {
 fn only_the_extensions_that_are_named_are_linked() {
     check("echo PHP_EOL, JSON_PRETTY_PRINT;", &["extensions_reaching(&[])"], &[]);
     check("try { echo ctype_digit($argv[1]); } catch (JsonException) {}", &[r#"reaching(&["ctype", "json"])"#], &[]);
-    check("namespace A; var_dump(array_map('bcceil', $argv));", &[r#"reaching(&["bcmath", "random", "standard"])"#], &[]);
+    check(
+        "namespace A; var_dump(array_map('bcceil', $argv));",
+        &[r#"reaching(&["bcmath", "random", "standard"])"#],
+        &[],
+    );
     check("function date() {}", &[r#"reaching(&["date"])"#], &[]);
 }
 

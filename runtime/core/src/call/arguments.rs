@@ -91,7 +91,12 @@ impl<'a> Arguments<'a> {
         }
         let refuse =
             || throw!(TypeError, "Only arrays and Traversables can be unpacked, {} given", source.given_name());
-        for (key, value) in plain.into_array().ok_or_else(refuse)?.entries() {
+        let array = plain.into_array().ok_or_else(refuse)?;
+        if let Some(list) = array.as_list().filter(|_| !self.has_names && !self.spreads_references()) {
+            self.values.extend(list.iter().map(Value::get));
+            return Ok(());
+        }
+        for (key, value) in array.entries() {
             let mut value = value.clone();
             if self.callee.takes_reference(self.index_for(key)?) && value.tag() != Tag::Ref {
                 let in_place =

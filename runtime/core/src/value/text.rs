@@ -102,7 +102,11 @@ pub fn lowercase(string: &Str) -> Str {
 /// The two parts of `Class::member`.
 #[inline]
 pub fn split_member(name: &Str) -> Option<(Str, Str)> {
-    let second = memchr::memrchr_iter(b':', name).find(|&at| name[..at].ends_with(b":"))?;
+    // Most names have no colon, and this test has no branch.
+    if !name.iter().fold(false, |found, &byte| found | (byte == b':')) {
+        return None;
+    }
+    let second = name.array_windows().rposition(|pair| pair == b"::")? + 1;
     Some((name.slice(..second - 1), name.slice(second + 1..)))
 }
 

@@ -98,7 +98,12 @@ fn restore(stack: Stack) -> Result<bool> {
 }
 
 #[php_function(returns = "")]
-fn set_error_handler(#[ty("?callable")] callback: &Value, #[default(E_ALL)] error_levels: i64) -> Result<Value> {
+fn set_error_handler(
+    #[ty("?callable")]
+    #[unchecked]
+    callback: &Value,
+    #[default(E_ALL)] error_levels: i64,
+) -> Result<Value> {
     install(&ERROR_HANDLERS, callback, Level::from_bits_retain(error_levels))
 }
 
@@ -113,7 +118,11 @@ fn get_error_handler() -> Value {
 }
 
 #[php_function(returns = "")]
-fn set_exception_handler(#[ty("?callable")] callback: &Value) -> Result<Value> {
+fn set_exception_handler(
+    #[ty("?callable")]
+    #[unchecked]
+    callback: &Value,
+) -> Result<Value> {
     install(&EXCEPTION_HANDLERS, callback, Level::all())
 }
 

@@ -50,7 +50,11 @@ impl HashContext {
 
 impl Native for HashContext {
     fn copy_to(&self, clone: &Object) -> Option<Result<()>> {
-        let copied = self.state.borrow().as_ref().map(|state| Self::fill(clone, self.name.get(), self.is_keyed.get(), state.duplicate()));
+        let copied = self
+            .state
+            .borrow()
+            .as_ref()
+            .map(|state| Self::fill(clone, self.name.get(), self.is_keyed.get(), state.duplicate()));
         Some(copied.ok_or_else(|| throw!(ValueError, "Cannot clone a finalized HashContext")))
     }
 }
@@ -68,7 +72,8 @@ impl HashContext {
         }
         let name = self.name.get();
         let fields = self.state.borrow().as_ref().and_then(|state| state.save());
-        let fields = fields.ok_or_else(|| throw!(Exception, "HashContext for algorithm \"{name}\" cannot be serialized"))?;
+        let fields =
+            fields.ok_or_else(|| throw!(Exception, "HashContext for algorithm \"{name}\" cannot be serialized"))?;
         Ok(Array::list([name.into(), 0_i64.into(), fields.into(), LAYOUT.into(), Array::new().into()]))
     }
 
@@ -77,7 +82,8 @@ impl HashContext {
         if !self.name.get().is_empty() {
             return Err(throw!(Exception, "HashContext::__unserialize called on initialized object"));
         }
-        let [name, flags, fields, layout, members] = [0, 1, 2, 3, 4].map(|index| data.value(index).unwrap_or(Value::UNDEF));
+        let [name, flags, fields, layout, members] =
+            [0, 1, 2, 3, 4].map(|index| data.value(index).unwrap_or(Value::UNDEF));
         let (Some(name), Some(flags), Some(layout), Some(_)) =
             (name.as_str(), flags.as_int(), layout.as_int(), members.as_array())
         else {
@@ -92,7 +98,9 @@ impl HashContext {
             return Err(throw!(Exception, "Hash algorithm \"{name}\" cannot be unserialized"));
         }
         let fields = fields.as_array().filter(|_| layout == LAYOUT).map(|fields| fields.values().collect::<Vec<_>>());
-        fields.and_then(|fields| state.load(&fields)).ok_or_else(|| throw!(Exception, "{MALFORMED} (\"{name}\" code -1)"))?;
+        fields
+            .and_then(|fields| state.load(&fields))
+            .ok_or_else(|| throw!(Exception, "{MALFORMED} (\"{name}\" code -1)"))?;
         self.name.set(name);
         self.state.replace(Some(state));
         Ok(())
@@ -122,7 +130,9 @@ fn hash_init(
     } else {
         Box::new(Hmac::new(algo, key)?)
     };
-    HashContext::class().instantiate(Here).inspect(|context| HashContext::fill(context, algorithm.name, flags & HASH_HMAC != 0, state))
+    HashContext::class()
+        .instantiate(Here)
+        .inspect(|context| HashContext::fill(context, algorithm.name, flags & HASH_HMAC != 0, state))
 }
 
 #[php_function(returns = "true")]

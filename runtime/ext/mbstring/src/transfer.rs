@@ -33,11 +33,7 @@ pub(crate) fn convert(text: &Str, from: &Encoding, to: &Encoding) -> Result<Str>
         ("BASE64", _) => call("base64_decode", text),
         ("Quoted-Printable", _) => call("quoted_printable_decode", text),
         ("UUENCODE", _) => call("convert_uudecode", text.splitn(2, |&byte| byte == b'\n').last().unwrap_or_default()),
-        ("HTML-ENTITIES", _) => {
-            // Bytes outside entities are Latin-1.
-            let decoded = html("html_entity_decode", encode(&from.decode(text), UTF_8))?;
-            crate::convert::convert(&decoded, UTF_8, to)
-        }
+        ("HTML-ENTITIES", _) => Ok(encode(&decode_entities(text)?, to)),
         (_, "HTML-ENTITIES") => {
             let mut spelled = StrBuf::with_capacity(text.len());
             for char in String::from_utf8_lossy(&encode(&from.decode(text), UTF_8)).chars() {
@@ -54,6 +50,30 @@ pub(crate) fn convert(text: &Str, from: &Encoding, to: &Encoding) -> Result<Str>
         }
         _ => Ok(text.clone()),
     }
+}
+
+/// Bytes outside entities are Latin-1.
+fn decode_entities(mut text: &[u8]) -> Result<Vec<u32>> {
+    let number = |digits: &[u8], radix| {
+        let digits = str::from_utf8(digits).ok().filter(|digits| !digits.starts_with('+'))?;
+        u32::from_str_radix(digits, radix).ok().filter(|&point| point <= char::MAX.into())
+    };
+    let mut points = Vec::with_capacity(text.len());
+    while let Some(&first) = text.first() {
+        let length = (first == b'&').then(|| text.iter().take(16).position(|&byte| byte == b';')).flatten();
+        let point = match length.map(|length| &text[..=length]) {
+            Some([_, b'#', b'x' | b'X', digits @ .., _]) => number(digits, 16),
+            Some([_, b'#', digits @ .., _]) => number(digits, 10),
+            Some(named) => match UTF_8.decode(&html("html_entity_decode", named.into())?)[..] {
+                [point] => Some(point),
+                _ => None,
+            },
+            None => None,
+        };
+        points.push(point.unwrap_or(first.into()));
+        text = &text[point.and(length).unwrap_or(0) + 1..];
+    }
+    Ok(points)
 }
 
 /// Unlike `quoted_printable_encode`, it turns each line ending into CRLF.

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::ffi::CStr;
 use std::ops::Range;
 use std::ptr::{NonNull, null_mut};
+use std::rc::Rc;
 use std::slice;
 
 use pcre2_sys::*;
@@ -79,7 +80,20 @@ impl Code {
                 .expect("out of memory")
         });
         let is_checked = !self.is_utf || is_utf8(subject);
-        Search { code: self, subject, data, offsets: &[], position: start, is_after_empty: false, is_checked }
+        let context = CONTEXT.with(|context| context.get_or_insert_with(|| Context::new().into()).clone());
+        // SAFETY: The block is alive.
+        let pairs = unsafe { pcre2_get_ovector_pointer_8(data.as_ptr()) }.cast();
+        Search {
+            code: self,
+            subject,
+            context,
+            data,
+            pairs,
+            offsets: &[],
+            position: start,
+            is_after_empty: false,
+            is_checked,
+        }
     }
 }
 
@@ -106,7 +120,7 @@ impl Drop for Code {
 struct Context(*mut pcre2_match_context_8, *mut pcre2_jit_stack_8);
 
 request_local! {
-    static CONTEXT: Option<Context>;
+    static CONTEXT: Option<Rc<Context>>;
     /// The last long subject that was valid UTF-8. A lexer searches one subject from many offsets.
     static VALID: Str;
 }
@@ -154,7 +168,10 @@ fn is_utf8(subject: &Str) -> bool {
 pub struct Search<'a> {
     code: &'a Code,
     subject: &'a Str,
+    context: Rc<Context>,
     data: NonNull<pcre2_match_data_8>,
+    /// Where `data` keeps its offsets.
+    pairs: *const [usize; 2],
     /// The current match's groups, up to the last one that took part. They lie in `data`.
     offsets: &'a [[usize; 2]],
     position: usize,
@@ -168,19 +185,25 @@ pub type Failure = i32;
 
 impl Search<'_> {
     /// Moves to the next match, and says whether there is one.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self) -> Result<bool, Failure> {
         if self.is_after_empty {
-            // Only a longer match may start in the same place.
-            if self.run(PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED)? {
-                return self.accept();
-            } else if self.position == self.subject.len() {
-                return Ok(false);
-            }
+            return self.advance_after_empty();
+        }
+        if self.run(0)? { self.accept() } else { Ok(false) }
+    }
+
+    #[inline(never)]
+    fn advance_after_empty(&mut self) -> Result<bool, Failure> {
+        // Only a longer match may start in the same place.
+        if self.run(PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED)? {
+            return self.accept();
+        } else if self.position == self.subject.len() {
+            return Ok(false);
+        }
+        self.position += 1;
+        while self.is_inside_character() {
             self.position += 1;
-            while self.is_inside_character() {
-                self.position += 1;
-            }
         }
         if self.run(0)? { self.accept() } else { Ok(false) }
     }
@@ -200,9 +223,9 @@ impl Search<'_> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, options: u32) -> Result<bool, Failure> {
-        let context = CONTEXT.with(|context| context.get_or_insert_with(Context::new).0);
+        let context = self.context.0;
         let is_safe = self.is_checked && self.position <= self.subject.len() && !self.is_inside_character();
         let (code, subject, data) = (self.code.raw.as_ptr(), self.subject.as_bytes(), self.data.as_ptr());
         // The JIT cannot anchor a single search.
@@ -215,7 +238,7 @@ impl Search<'_> {
             match search(code, subject.as_ptr(), subject.len(), self.position, options, data, context) {
                 PCRE2_ERROR_NOMATCH => return Ok(false),
                 failure @ ..=0 => return Err(failure),
-                count => self.offsets = slice::from_raw_parts(pcre2_get_ovector_pointer_8(data).cast(), count as usize),
+                count => self.offsets = slice::from_raw_parts(self.pairs, count as usize),
             }
         }
         // PCRE2 has checked all that later searches can reach.

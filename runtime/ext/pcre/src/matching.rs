@@ -17,7 +17,7 @@ const PREG_OFFSET_CAPTURE: i64 = 256;
 const PREG_UNMATCHED_AS_NULL: i64 = 512;
 const PREG_GREP_INVERT: i64 = 1;
 
-#[inline]
+#[inline(always)]
 fn capture(search: &Search<'_>, number: usize, flags: i64) -> Value {
     let (text, offset) = match search.group(number) {
         Some(range) => (search.subject().slice(range.clone()).into(), range.start as i64),
@@ -102,7 +102,8 @@ fn preg_match_all(
     let start = start(subject, offset)?;
     let mut search = pattern.code.search(subject, start);
     let (mut sets, mut marks, mut count) = (Array::new(), Array::new(), 0);
-    let mut groups = vec![Array::new(); if by_group && matches.0.is_some() { pattern.code.groups() } else { 0 }];
+    let listed = if by_group && matches.0.is_some() { pattern.code.groups() } else { 0 };
+    let mut groups: Vec<_> = (0..listed).map(|_| Array::with_capacity(16.min(subject.len()))).collect();
     let total = loop {
         match noted(search.advance()) {
             Some(true) if matches.0.is_none() => {}

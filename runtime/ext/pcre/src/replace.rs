@@ -143,7 +143,7 @@ impl Replacer {
                 Some(false) => break,
                 None => return Ok(None),
             }
-            let out = out.get_or_insert_with(|| StrBuf::with_capacity(subject.len() + 16));
+            let out = out.get_or_insert_with(|| StrBuf::with_capacity(subject.len() + subject.len() / 8 + 32));
             out.push(&subject[copied..search.whole().start]);
             copied = search.whole().end;
             match replacement {

@@ -27,30 +27,33 @@ fn preg_split(
 }
 
 fn split(pattern: &Pattern, subject: &Str, limit: i64, flags: i64) -> Option<Array> {
-    let mut pieces = Array::new();
-    let mut add = |range: Option<Range<usize>>| {
-        let offset = range.as_ref().map_or(-1, |range| range.start as i64);
-        let piece = subject.slice(range.unwrap_or_default());
-        if piece.is_empty() && flags & PREG_SPLIT_NO_EMPTY != 0 {
-            return false;
-        }
-        let piece = Value::from(piece);
-        pieces.push(if flags & PREG_SPLIT_OFFSET_CAPTURE == 0 {
-            piece
-        } else {
-            Array::list([piece, offset.into()]).into()
-        });
-        true
-    };
+    let mut pieces = Array::with_capacity(16.min(subject.len() + 1));
     let (mut search, mut start) = (pattern.code.search(subject, 0), 0);
     let mut room = if matches!(limit, 0 | -1) { i64::MAX } else { limit };
     while room > 1 && noted(search.advance())? {
-        room -= i64::from(add(Some(start..search.whole().start)));
+        room -= i64::from(add_piece(&mut pieces, subject, Some(start..search.whole().start), flags));
         if flags & PREG_SPLIT_DELIM_CAPTURE != 0 {
-            (1..search.count()).for_each(|number| _ = add(search.group(number)));
+            (1..search.count()).for_each(|number| _ = add_piece(&mut pieces, subject, search.group(number), flags));
         }
         start = search.whole().end;
     }
-    add(Some(start..subject.len()));
+    add_piece(&mut pieces, subject, Some(start..subject.len()), flags);
     Some(pieces)
+}
+
+/// Says whether the piece counts. `None` is a group that took no part.
+#[inline(always)]
+fn add_piece(pieces: &mut Array, subject: &Str, range: Option<Range<usize>>, flags: i64) -> bool {
+    let offset = range.as_ref().map_or(-1, |range| range.start as i64);
+    let piece = subject.slice(range.unwrap_or_default());
+    if piece.is_empty() && flags & PREG_SPLIT_NO_EMPTY != 0 {
+        return false;
+    }
+    let piece = Value::from(piece);
+    pieces.push(if flags & PREG_SPLIT_OFFSET_CAPTURE == 0 {
+        piece
+    } else {
+        Array::list([piece, offset.into()]).into()
+    });
+    true
 }

@@ -1,7 +1,7 @@
 //! `Random\Randomizer`.
 
 use php2rs::{
-    Array, BuiltinClass, Given, Here, Instance, Native, Object, Result, Str, StrBuf, literal, php_class, throw,
+    Array, BuiltinClass, Here, Instance, Native, Object, Result, Str, StrBuf, Value, literal, php_class, throw,
     value_error,
 };
 
@@ -58,12 +58,18 @@ impl Randomizer {
         Ok((engine_of(this)?.word(8)? >> 11) as f64 / (1_u64 << 53) as f64)
     }
 
-    fn get_float(this: &Object, min: f64, max: f64, #[ty("Random\\IntervalBoundary")] #[default(IntervalBoundary::ClosedOpen)] boundary: &Value) -> Result<f64> {
+    fn get_float(
+        this: &Object,
+        min: f64,
+        max: f64,
+        #[ty("Random\\IntervalBoundary")]
+        #[default(IntervalBoundary::ClosedOpen)]
+        boundary: &Value,
+    ) -> Result<f64> {
         if let Some(index) = [min, max].iter().position(|bound| !bound.is_finite()) {
             return Err(value_error!(index + 1, "must be finite"));
         }
-        let case =
-            boundary.as_object().and_then(Object::case_name).unwrap_or_else(|| literal!("ClosedOpen").to_str());
+        let case = boundary.as_object().and_then(Object::case_name).unwrap_or_else(|| literal!("ClosedOpen").to_str());
         let (has_min, has_max) = (case.starts_with(b"Closed"), case.ends_with(b"Closed"));
         if max < min || max == min && !(has_min && has_max) {
             return Err(value_error!(

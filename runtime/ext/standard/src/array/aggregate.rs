@@ -25,16 +25,25 @@ pub(super) fn is_match(needle: &Value, element: &Value, strict: bool) -> Result<
 fn find<'a>(needle: &Value, haystack: &'a Array, strict: bool) -> Result<Option<Key<'a>>> {
     // An element of the needle's own type is told apart with one comparison.
     match needle.view() {
-        View::Int(int) => scan(haystack, |element| {
-            element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int))
-        }),
-        View::Str(text) if strict || text.first() > Some(&b'9') => scan(haystack, |element| {
-            element.as_str().map_or_else(|| is_match(needle, element, strict), |other| Ok(other.equals_inline(text)))
-        }),
+        View::Int(int) => scan(
+            haystack,
+            #[inline(always)]
+            |element| element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int)),
+        ),
+        View::Str(text) if strict || text.first() > Some(&b'9') => scan(
+            haystack,
+            #[inline(always)]
+            |element| {
+                element
+                    .as_str()
+                    .map_or_else(|| is_match(needle, element, strict), |other| Ok(other.equals_inline(text)))
+            },
+        ),
         _ => scan(haystack, |element| is_match(needle, element, strict)),
     }
 }
 
+#[inline(always)]
 #[inline(always)]
 fn scan(haystack: &Array, is_wanted: impl Fn(&Value) -> Result<bool>) -> Result<Option<Key<'_>>> {
     if let Some(list) = haystack.as_list() {

@@ -26,8 +26,20 @@ fn array_merge(#[ty("array")] arrays: Rest<'_>) -> Result<Array> {
     }
     heap::reserve(total * size_of::<Value>())?;
     let has_names = each(arrays).any(|array| matches!(array.keys().next(), Some(Key::Str(_))));
-    let mut merged = if has_names { Array::with_hash_capacity(total) } else { Array::with_capacity(total) };
-    for array in each(arrays) {
+    // Where no key is renumbered, a copy of the first table saves hashing it again.
+    let first = each(arrays).next().filter(|first| {
+        first.len() * 2 >= total
+            && !php2rs::iterate::is_walked(first)
+            && first.cursor() == Some(0)
+            && first.next_index() == 0
+            && first.entries().all(|(key, value)| key.as_int().is_none() && value.as_reference().is_none())
+    });
+    let mut merged = match first {
+        Some(first) => first.clone(),
+        None if has_names => Array::with_hash_capacity(total),
+        None => Array::with_capacity(total),
+    };
+    for array in each(arrays).skip(first.is_some().into()) {
         match array.as_list() {
             Some(list) => merged.extend(list.iter().map(Value::copy_element)),
             None => extend_renumbered(&mut merged, array.entries()),

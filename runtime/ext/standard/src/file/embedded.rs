@@ -59,11 +59,15 @@ pub(crate) fn stat(path: &[u8], is_link: bool) -> Option<Stat> {
 }
 
 pub(crate) fn permits(path: &[u8], access: Access) -> bool {
+    let on_disk = fs::access(path, access).is_ok();
+    if on_disk && access != Access::WRITE_OK {
+        return true;
+    }
     match find(path).map(|(_, node)| node) {
         Some(Node::File(File { contents: Some(_), .. })) if access == Access::WRITE_OK => false,
         Some(Node::File(_)) if Access::READ_OK.contains(access) => true,
         Some(Node::Folder(_)) if access != Access::WRITE_OK => true,
-        _ => fs::access(path, access).is_ok(),
+        _ => on_disk,
     }
 }
 

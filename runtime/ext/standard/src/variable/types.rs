@@ -196,6 +196,8 @@ fn is_callable(
     Ok(match value.view() {
         View::Str(_) if syntax_only => true,
         View::Array(_) if syntax_only => pair(value).is_some(),
+        // This spares making the reason for a refusal.
+        View::Str(name) if php2rs::split_member(name).is_none() => php2rs::functions::find(name).is_some(),
         View::Str(_) | View::Array(_) | View::Object(_) => Callable::resolve(value)?.is_ok(),
         _ => false,
     })
