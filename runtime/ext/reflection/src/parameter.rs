@@ -193,7 +193,7 @@ impl ReflectionParameter {
         let parameter = Parameter::of(this)?;
         let default = parameter.require_default()?;
         // A builtin's default may be a number that stands for an enum's case.
-        if let Initializer::Named(_, text) = *default
+        if let Initializer::Named(_, text) = default
             && let Some((class, name)) = php2rs::split_member(&text.into())
             && let Some(case) = (parameter.decl().ty.classes.iter().copied().flatten())
                 .filter_map(|site| php2rs::class::find(&site.name))

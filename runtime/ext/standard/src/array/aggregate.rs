@@ -44,7 +44,6 @@ fn find<'a>(needle: &Value, haystack: &'a Array, strict: bool) -> Result<Option<
 }
 
 #[inline(always)]
-#[inline(always)]
 fn scan(haystack: &Array, is_wanted: impl Fn(&Value) -> Result<bool>) -> Result<Option<Key<'_>>> {
     if let Some(list) = haystack.as_list() {
         for (index, element) in list.iter().enumerate() {
