@@ -6,6 +6,7 @@ use std::cell::Cell;
 use std::sync::OnceLock;
 
 pub use configuration::parse_lines;
+use rustc_hash::FxHashMap;
 
 use crate::{Result, Str, convert, diagnose, diagnostic, extension, heap, request_local};
 
@@ -34,6 +35,12 @@ impl Setting {
 
     pub const fn on_change(self, check: fn(&Str) -> Result<bool>) -> Self {
         Self { on_change: Some(check), ..self }
+    }
+
+    /// The value in this request.
+    pub fn current(&self) -> Option<Str> {
+        let find = |changed: &mut Vec<(&str, Str)>| Some(changed.iter().find(|it| it.0 == self.name)?.1.clone());
+        CHANGED.with(find).or_else(|| self.initial())
     }
 
     /// The value that requests start with.
@@ -125,13 +132,15 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
 }
 
 pub fn setting(name: &[u8]) -> Option<&'static Setting> {
-    all().find(|setting| setting.name.as_bytes() == name)
+    static BY_NAME: OnceLock<FxHashMap<&[u8], &Setting>> = OnceLock::new();
+    if extension::loaded().is_empty() {
+        return all().find(|setting| setting.name.as_bytes() == name);
+    }
+    BY_NAME.get_or_init(|| all().map(|setting| (setting.name.as_bytes(), setting)).collect()).get(name).copied()
 }
 
 pub fn get(name: &str) -> Option<Str> {
-    let changed =
-        CHANGED.with(|changed| changed.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone()));
-    changed.or_else(|| setting(name.as_bytes())?.initial())
+    setting(name.as_bytes())?.current()
 }
 
 pub fn int(name: &str) -> i64 {
@@ -167,8 +176,9 @@ pub fn set(setting: &'static Setting, value: Str) -> Result<bool> {
 
 /// Undoes this request's change of a setting.
 pub fn restore(setting: &'static Setting) -> Result<()> {
-    set(setting, setting.initial().unwrap_or_default())?;
-    CHANGED.with(|changed| changed.retain(|(name, _)| *name != setting.name));
+    if set(setting, setting.initial().unwrap_or_default())? {
+        CHANGED.with(|changed| changed.retain(|(name, _)| *name != setting.name));
+    }
     Ok(())
 }
 

@@ -96,9 +96,18 @@ pub fn lowercase(string: &Str) -> Str {
     if !string.iter().any(u8::is_ascii_uppercase) {
         return string.clone();
     }
-    let mut lower = string.clone();
-    lower.edit(0).make_ascii_lowercase();
-    lower
+    Str::mapped(string, |byte| byte.to_ascii_lowercase())
+}
+
+/// The two parts of `Class::member`.
+#[inline]
+pub fn split_member(name: &Str) -> Option<(Str, Str)> {
+    // Most names have no colon, and this test has no branch.
+    if !name.iter().fold(false, |found, &byte| found | (byte == b':')) {
+        return None;
+    }
+    let second = name.array_windows().rposition(|pair| pair == b"::")? + 1;
+    Some((name.slice(..second - 1), name.slice(second + 1..)))
 }
 
 /// One part of a concatenation. An integer is written straight into the result.

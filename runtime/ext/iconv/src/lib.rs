@@ -1,6 +1,7 @@
 //! PHP's iconv extension.
 
 mod convert;
+mod filter;
 mod mime;
 mod strings;
 
@@ -21,5 +22,9 @@ impl Extension for Iconv {
 
     fn modules(&self) -> &'static [Module] {
         MODULES
+    }
+
+    fn module_startup(&self) {
+        filter::install();
     }
 }
