@@ -6,6 +6,7 @@ use std::cell::Cell;
 use std::sync::OnceLock;
 
 pub use configuration::parse_lines;
+use rustc_hash::FxHashMap;
 
 use crate::{Result, Str, convert, diagnose, diagnostic, extension, heap, request_local};
 
@@ -125,7 +126,12 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
 }
 
 pub fn setting(name: &[u8]) -> Option<&'static Setting> {
-    all().find(|setting| setting.name.as_bytes() == name)
+    static INDEX: OnceLock<FxHashMap<&[u8], &Setting>> = OnceLock::new();
+    // The extensions are all there once the process is configured.
+    if CONFIGURED.get().is_none() {
+        return all().find(|setting| setting.name.as_bytes() == name);
+    }
+    INDEX.get_or_init(|| all().map(|setting| (setting.name.as_bytes(), setting)).collect()).get(name).copied()
 }
 
 pub fn get(name: &str) -> Option<Str> {

@@ -1,7 +1,7 @@
 //! PHP's lifecycle: module startup, then for each request its startup, script and shutdown, then module shutdown.
 
 use std::cell::Cell;
-use std::sync::{LazyLock, Once};
+use std::sync::{LazyLock, Once, OnceLock};
 
 use crate::diagnostic;
 pub use crate::panic::resume_panic;
@@ -48,6 +48,25 @@ request_local! {
     static PROGRESS: Progress;
     static SHUTDOWN_FUNCTIONS: Vec<(Callable, Array)>;
     static CLEANUPS: Vec<(Cleanup, fn())>;
+}
+
+/// The way in which a process's requests reach it.
+pub struct Interface {
+    /// `PHP_SAPI`.
+    pub name: &'static str,
+    /// The builtin constants that it leaves undefined.
+    pub missing_constants: &'static [&'static str],
+}
+
+static INTERFACE: OnceLock<Interface> = OnceLock::new();
+
+/// Replaces the command line's interface. Call it before module startup.
+pub fn set_interface(interface: Interface) {
+    INTERFACE.get_or_init(|| interface);
+}
+
+pub fn interface() -> &'static Interface {
+    INTERFACE.get().unwrap_or(&Interface { name: "cli", missing_constants: &[] })
 }
 
 /// Whether `PHP2RS_TRACE` lists `topic`.
@@ -105,6 +124,7 @@ pub fn request_startup() {
     assert!(!IS_OPEN.replace(true), "this thread already has an open request");
     trace(format_args!("request startup"));
     ini::activate();
+    output::activate();
     hooks("request startup", extension::loaded().iter(), |extension| _ = settle(extension.request_startup()));
 }
 

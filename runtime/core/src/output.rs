@@ -2,8 +2,9 @@
 
 pub mod buffers;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::io::{self, BufWriter, Write};
+use std::sync::OnceLock;
 
 pub(crate) use buffers::end_all;
 
@@ -11,6 +12,18 @@ use crate::{Arg, At, Piece, Result, Throw, Unwind, at, convert, lifecycle};
 
 thread_local! {
     static SINK: RefCell<Option<Box<dyn Write>>> = const { RefCell::new(None) };
+    static HAS_STARTED: Cell<bool> = const { Cell::new(false) };
+}
+
+static ON_START: OnceLock<fn() -> Result<()>> = OnceLock::new();
+
+/// Sets what runs before each request's first byte of output, to send the headers.
+pub fn on_start(hook: fn() -> Result<()>) {
+    ON_START.get_or_init(|| hook);
+}
+
+pub(crate) fn activate() {
+    HAS_STARTED.set(false);
 }
 
 /// Sends this thread's output to `sink`, or with `None` to stdout, and returns the previous one.
@@ -44,6 +57,10 @@ fn stdout() -> Box<dyn Write> {
 
 /// Writes past the output buffers. A sink that is closed or full ends the request, as in PHP.
 pub fn write_to_sink(bytes: &[u8]) -> Result<()> {
+    if !HAS_STARTED.get() && !bytes.is_empty() {
+        HAS_STARTED.set(true);
+        ON_START.get().map_or(Ok(()), |hook| hook())?;
+    }
     SINK.with_borrow_mut(|sink| sink.get_or_insert_with(stdout).write_all(bytes)).map_err(|_| {
         lifecycle::set_exit_code(255);
         Throw::new(Unwind::Exit)

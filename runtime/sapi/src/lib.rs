@@ -2,6 +2,6 @@
 
 pub mod command_line;
 pub mod embed;
-mod stack;
+pub mod stack;
 
 pub use stack::on_php_stack;

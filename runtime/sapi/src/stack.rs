@@ -26,7 +26,7 @@ pub fn on_php_stack<R>(code: impl FnOnce() -> R) -> io::Result<R> {
 }
 
 /// Returns the pages of this thread's stack to the system, since runaway recursion commits them all.
-pub(crate) fn release() {
+pub fn release() {
     SPARE.take();
 }
 

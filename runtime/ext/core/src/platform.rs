@@ -14,7 +14,7 @@ php2rs::export! {
         UPLOAD_ERR_FORM_SIZE, UPLOAD_ERR_PARTIAL, UPLOAD_ERR_NO_FILE, UPLOAD_ERR_NO_TMP_DIR, UPLOAD_ERR_CANT_WRITE,
         UPLOAD_ERR_EXTENSION,
     ],
-    computed: [PHP_BINARY = binary, PHP_SAPI = || Ok("cli".into())],
+    computed: [PHP_BINARY = binary, PHP_SAPI = || Ok(php2rs::lifecycle::interface().name.into())],
 }
 
 const ZEND_THREAD_SAFE: bool = false;

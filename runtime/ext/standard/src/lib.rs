@@ -4,6 +4,7 @@ mod array;
 pub mod file;
 mod general;
 mod html;
+pub mod http;
 mod math;
 mod password;
 pub mod process;
@@ -59,6 +60,10 @@ php2rs::modules! {
     html::escape,
     html::meta,
     html::tags,
+    http::cookie,
+    http::form,
+    http::headers,
+    http::uploads,
     math::base,
     math::functions,
     math::round,
@@ -121,6 +126,7 @@ impl Extension for Standard {
     fn module_startup(&self) {
         php2rs::diagnostic::install_logger(general::diagnostics::log);
         php2rs::script::install_fetcher(stream::wrapper::fetch_script);
+        php2rs::output::on_start(http::headers::start_output);
     }
 
     fn request_startup(&self) -> php2rs::Result<()> {
@@ -129,7 +135,7 @@ impl Extension for Standard {
     }
 
     fn request_shutdown(&self) -> php2rs::Result<()> {
-        stream::close_all()
+        php2rs::finally(stream::close_all(), http::headers::finish)
     }
 }
 

@@ -39,9 +39,10 @@ pub(crate) fn pass_to(command: &mut std::process::Command) {
 }
 
 #[php_function(returns = "array|string|false")]
-pub(super) fn getenv(#[default(null)] name: Option<&Str>, #[default(false)] _local_only: bool) -> Value {
+pub(super) fn getenv(#[default(null)] name: Option<&Str>, #[default(false)] local_only: bool) -> Value {
     let Some(name) = name else { return variables().into() };
     (CHANGES.with(|changes| changes.value(name)))
+        .or_else(|| Some(crate::http::incoming().filter(|_| !local_only)?.variables.get(&name[..])?.into()))
         .or_else(|| Some(std::env::var_os(OsStr::from_bytes(name))?.as_bytes().into()))
         .unwrap_or(Value::FALSE)
 }

@@ -156,6 +156,10 @@ fn ob_implicit_flush(#[default(true)] _enable: bool) {
 }
 
 #[php_function]
-fn flush() {
+fn flush() -> Result<()> {
+    if crate::http::incoming().is_some() {
+        crate::http::headers::send()?;
+    }
     output::flush();
+    Ok(())
 }

@@ -121,10 +121,9 @@ fn php_ini_scanned_files() -> OrFalse<Str> {
     OrFalse(None)
 }
 
-/// A request whose output is closed ends at once, so running code always has its connection.
 #[php_function(alias = "connection_aborted")]
 fn connection_status() -> i64 {
-    CONNECTION_NORMAL
+    if crate::http::is_aborted() { CONNECTION_ABORTED } else { CONNECTION_NORMAL }
 }
 
 #[php_function]

@@ -10,6 +10,7 @@ use super::descriptor::{self, Descriptor, Fd};
 use super::memory::Memory;
 use super::wrapper::{self, FAILED, Opened, Request};
 use super::{Handle, Stream, Transport, filter, reason};
+use crate::http::{self, incoming::Input};
 
 php2rs::export! {
     computed: [STDIN = || standard(0), STDOUT = || standard(1), STDERR = || standard(2)],
@@ -94,7 +95,7 @@ pub(super) fn open(url: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
     let stream = match &name[..] {
         b"memory" => Ok(memory("MEMORY", mode, None)),
         b"output" => Ok(Stream::new(Output, "wb")),
-        b"input" => Ok(memory("Input", b"r", None)),
+        b"input" => Ok(Stream::new(Input::new(http::form::unconsumed().unwrap_or_default()), "rb")),
         b"stdin" => duplicate(0, mode),
         b"stdout" => duplicate(1, mode),
         b"stderr" => duplicate(2, mode),

@@ -22,7 +22,7 @@ pub(super) fn urlencode(string: &Str) -> Str {
 }
 
 #[php_function]
-pub(super) fn rawurlencode(string: &Str) -> Str {
+pub(crate) fn rawurlencode(string: &Str) -> Str {
     escape_bytes(string, |byte| is_reserved(byte) && byte != b'~', |byte, out| out.push(&hex_escape(b'%', byte)))
 }
 
@@ -32,7 +32,7 @@ pub(crate) fn urldecode(string: &Str) -> Str {
 }
 
 #[php_function]
-fn rawurldecode(string: &Str) -> Str {
+pub(crate) fn rawurldecode(string: &Str) -> Str {
     decode(string, b' ')
 }
 

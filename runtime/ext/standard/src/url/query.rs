@@ -106,27 +106,40 @@ impl Builder<'_> {
 
 #[php_function]
 fn parse_str(string: &Str, result: &Ref) -> Result<()> {
-    let separators = ini::get("arg_separator.input").unwrap_or_default();
-    let (most, deepest) = (ini::int("max_input_vars"), ini::int("max_input_nesting_level") as usize);
-    let pairs = until_nul(string).split(|byte| separators.contains(byte)).filter(|pair| !pair.is_empty());
     let mut variables = Array::new();
-    for (count, pair) in (1..).zip(pairs) {
-        if count > most {
-            diagnose!(
-                WARNING,
-                "Input variables exceeded {most}. To increase the limit change max_input_vars in php.ini."
-            )?;
-            break;
-        }
-        let mut sides = pair.splitn(2, |&byte| byte == b'=').map(|side| urldecode(&side.into()));
-        let (name, value) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
-        register(&mut variables, until_nul(&name), value.into(), deepest);
-    }
+    parse(string, &mut variables).map_or(Ok(()), |complaint| diagnose!(WARNING, "{complaint}"))?;
     result.set(variables.into()).map(drop)
 }
 
+/// Adds a query string's variables, and gives the complaint if there are too many.
+pub(crate) fn parse(query: &[u8], variables: &mut Array) -> Option<Str> {
+    let separators = ini::get("arg_separator.input").unwrap_or_default();
+    let (most, deepest) = (ini::int("max_input_vars"), ini::int("max_input_nesting_level") as usize);
+    let mut pairs = until_nul(query).split(|byte| separators.contains(byte)).filter(|pair| !pair.is_empty());
+    pairs.by_ref().take(most.max(0) as usize).for_each(|pair| register_encoded(variables, pair, deepest));
+    pairs.next().map(|_| too_many(most))
+}
+
+pub(crate) fn too_many(most: i64) -> Str {
+    php2rs::text!("Input variables exceeded {most}. To increase the limit change max_input_vars in php.ini.")
+}
+
+/// Stores a pair such as `a%5B%5D=b+c`.
+pub(crate) fn register_encoded(variables: &mut Array, pair: &[u8], deepest: usize) {
+    let mut sides = pair.splitn(2, |&byte| byte == b'=').map(|side| urldecode(&side.into()));
+    let (name, value) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
+    register(variables, until_nul(&name), value.into(), deepest, Repeated::LastWins);
+}
+
+/// What becomes of a name without brackets that occurs twice.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Repeated {
+    LastWins,
+    FirstStays,
+}
+
 /// Stores `value` under a name such as `a[b][]`. A name that nests past `deepest` removes its variable.
-fn register(variables: &mut Array, name: &[u8], value: Value, deepest: usize) {
+pub(crate) fn register(variables: &mut Array, name: &[u8], value: Value, deepest: usize, repeated: Repeated) {
     let name = &name[name.iter().take_while(|&&byte| byte == b' ').count()..];
     let open = memchr::memchr(b'[', name).unwrap_or(name.len());
     if open == 0 {
@@ -134,6 +147,10 @@ fn register(variables: &mut Array, name: &[u8], value: Value, deepest: usize) {
     }
     let (root, mut rest) = name.split_at(if name[open..].contains(&b']') { open } else { name.len() });
     let root: Vec<u8> = root.iter().map(|&byte| if b" .[".contains(&byte) { b'_' } else { byte }).collect();
+    // Browsers vouch for cookies with these prefixes, so no other name may turn into one.
+    if [&b"__Host-"[..], b"__Secure-"].iter().any(|prefix| root.starts_with(prefix) && !name.starts_with(prefix)) {
+        return;
+    }
     let (root, mut keys) = (Str::new(&root), Vec::new());
     while let (Some(b'['), Some(close)) = (rest.first(), memchr::memchr(b']', rest)) {
         keys.push(
@@ -143,6 +160,9 @@ fn register(variables: &mut Array, name: &[u8], value: Value, deepest: usize) {
     }
     if keys.len() > deepest {
         variables.remove(&root);
+        return;
+    }
+    if repeated == Repeated::FirstStays && keys.is_empty() && variables.get(&root).is_some() {
         return;
     }
     let slot = keys.iter().try_fold(variables.entry(&root), |slot, key| {
