@@ -3,6 +3,7 @@
 mod constant;
 mod instance;
 mod link;
+mod recall;
 mod statics;
 mod table;
 mod traits;
@@ -14,6 +15,8 @@ use std::cell::{Cell, OnceCell};
 use std::ops::Deref;
 use std::ptr;
 
+pub(crate) use recall::Asker;
+use recall::Recall;
 pub use table::{
     AUTOLOADERS, alias, declare, declare_early, declare_once, declared, find, load, load_in_scope, name_of,
     name_of_parent, named_by, of_value, parent_of, require, require_scope,
@@ -57,6 +60,11 @@ pub struct ClassData {
     template: RequestCell<Box<[Value]>>,
     statics: RequestCell<statics::Initialised>,
     pub(crate) backing: crate::classes::enumeration::Backing,
+    pub(crate) known_methods: Recall<crate::call::KnownMethod>,
+    pub(crate) known_properties: Recall<crate::place::Whereabouts>,
+    known_names: Recall<bool>,
+    known_statics: Recall<&'static Property>,
+    known_constants: Recall<&'static Constant>,
 }
 
 /// The methods that PHP calls by itself.
@@ -134,6 +142,23 @@ impl Class {
                 ClassKind::Interface => self.interfaces.contains(&other),
                 _ => self.ancestors.get(other.ancestors.len()) == Some(&other),
             }
+    }
+
+    /// Whether `site` names this class, an ancestor or an interface. That loads nothing.
+    #[inline(always)]
+    pub fn answers_to(self, site: &'static ClassSite) -> bool {
+        match self.known_names.glance(Asker::new(site, None)) {
+            Some(is_named) if is_named || !table::has_aliases() => is_named,
+            _ => self.learn_name(site),
+        }
+    }
+
+    #[inline(never)]
+    fn learn_name(self, site: &'static ClassSite) -> bool {
+        let is_named = |class: Self| class.name.eq_ignore_ascii_case(&site.name);
+        let learn = || Some(self.lineage().chain(self.interfaces.iter().copied()).any(is_named));
+        self.known_names.search(Asker::new(site, None), learn) == Some(true)
+            || table::has_aliases() && site.loaded().is_some_and(|class| self.is_a(class))
     }
 
     #[inline]

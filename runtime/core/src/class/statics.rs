@@ -1,6 +1,7 @@
 //! Static properties.
 
-use super::Property;
+use super::{Asker, Property};
+use crate::place::PropertySite;
 use crate::property::Intent;
 use crate::{At, Class, Flags, Ref, Result, Slot, Str, Value, at, frame, throw};
 
@@ -58,6 +59,42 @@ impl Class {
         at!(at, self.locate_static(name, intent))
     }
 
+    /// [`Class::static_property`] for a name in code. `scope` is given where it can vary.
+    #[inline(always)]
+    pub fn static_at(
+        self,
+        at: impl At,
+        site: &'static PropertySite,
+        scope: Option<Self>,
+        intent: Option<Intent>,
+    ) -> Result<&'static Slot> {
+        match self.known_statics.glance(Asker::new(site, scope)).filter(|property| property.has_value()) {
+            Some(property) => Ok(&property.value),
+            None => at!(at, self.learn_static(site, scope, intent)),
+        }
+    }
+
+    #[inline(never)]
+    fn learn_static(
+        self,
+        site: &'static PropertySite,
+        scope: Option<Self>,
+        intent: Option<Intent>,
+    ) -> Result<&'static Slot> {
+        self.known_static(site, scope).map_or_else(|| self.locate_static(&site.name, intent), Ok)
+    }
+
+    #[inline(always)]
+    fn known_static(self, site: &'static PropertySite, scope: Option<Self>) -> Option<&'static Slot> {
+        let known = self.known_statics.search(Asker::new(site, scope), || {
+            let property = *self.properties.get(&site.name)?;
+            let is_plain = property.flags & (Flags::STATIC | Flags::SET_VISIBILITY) == Flags::STATIC;
+            (is_plain && self.kind() != crate::ClassKind::Trait && property.is_visible_from(frame::scope()))
+                .then_some(property)
+        });
+        known.filter(|property| property.has_value()).map(|property| &property.value)
+    }
+
     fn warn_if_trait(self, name: &Str) -> Result<()> {
         if self.kind() != crate::ClassKind::Trait {
             return Ok(());
@@ -105,6 +142,12 @@ impl Class {
         }
     }
 
+    /// [`Class::static_property_quietly`] for a name in code.
+    #[inline(never)]
+    pub fn static_quietly_at(self, site: &'static PropertySite, scope: Option<Self>) -> Result<Value> {
+        self.known_static(site, scope).map_or_else(|| self.static_property_quietly(&site.name), |slot| Ok(slot.get()))
+    }
+
     /// `Class::$name = &$reference`.
     pub fn bind_static_property(self, name: &Str, reference: Ref) -> Result<()> {
         let slot = self.locate_static(name, Some(Intent::Assign))?;
@@ -118,6 +161,11 @@ impl Class {
 }
 
 impl Property {
+    #[inline(always)]
+    fn has_value(&self) -> bool {
+        self.value.with(|value| value.as_reference().map_or(!value.is_undef(), |typed| !typed.slot().is_undef()))
+    }
+
     /// The slot of a static property, whatever its visibility.
     pub fn static_slot(&'static self) -> Result<&'static Slot> {
         self.class().initialise_statics()?;

@@ -1,99 +1,206 @@
-//! `->name` where nothing is known of the class, with a cache of the last class that it met.
+//! `->name` where nothing is known of the class. Each class recalls where the property is.
 
-use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::path::{Found, Goal, Named, Path, Step, plain, settle};
-use crate::{Arg, Class, ClassData, Flags, Literal, Lookup, Object, Value};
+use super::path::{Found, Goal, Named, Path, Step, has_class_for, plain, settle};
+use crate::class::Asker;
+use crate::{Arg, Class, ClassSite, Flags, Literal, Lookup, Object, TypeMask, Value};
 
+/// As a step, a site has the scope that it was made with. One that is given others has no such use.
 pub struct PropertySite {
-    name: Literal,
-    /// The class's address, below the slot and a bit for whether it may be written. One word keeps threads apart.
-    cache: AtomicU64,
+    pub(crate) name: Literal,
+    scope: Option<&'static ClassSite>,
+    /// The last class with its [`Whereabouts`], which spares a read the wait for the class's table. Classes belong to
+    /// one thread, so one word keeps threads apart.
+    last: AtomicU64,
+    /// The last class and scope, at a site whose scope may vary.
+    last_pair: AtomicU64,
 }
 
-const SLOT_SHIFT: u32 = 48;
-const IS_WRITABLE: u64 = 1 << 63;
+/// Where one site finds its property in one class.
+#[derive(Clone, Copy)]
+pub(crate) struct Whereabouts {
+    /// Out of range if it is not a plain declared property.
+    slot: u32,
+    /// What may be assigned with no further check.
+    accepts: TypeMask,
+    /// Whether a value that is there may be changed.
+    is_mutable: bool,
+}
 
-impl PropertySite {
-    pub const fn new(name: Literal) -> Self {
-        Self { name, cache: AtomicU64::new(0) }
+impl Whereabouts {
+    /// The bits of a packed one that are not the class's.
+    const BITS: u32 = 20;
+
+    /// One byte for the slot, the ten tags, and whether it is settable and mutable.
+    fn pack(self, class: Class) -> Option<u64> {
+        let flags =
+            self.accepts.bits() & 0x3ff | u32::from(!self.accepts.is_empty()) << 10 | u32::from(self.is_mutable) << 11;
+        Some(
+            address(class).checked_mul(1 << (Self::BITS - 3))?
+                | u64::from(flags) << 8
+                | u64::from(u8::try_from(self.slot).ok()?),
+        )
     }
 
-    /// The step for code whose scope is always `scope`. Code whose scope may vary, such as a closure's, passes `None`.
     #[inline(always)]
-    pub fn step(&self, scope: Option<Class>) -> Sited<'_> {
-        Sited(self, scope)
+    fn unpack(word: u64, class: Class) -> Option<Self> {
+        let flags = word as u32 >> 8;
+        let accepts = TypeMask::from_bits_retain(flags & 0x3ff | ((flags >> 10 & 1) * TypeMask::UNDECLARED.bits()));
+        let whereabouts = Self { slot: (word as u8).into(), accepts, is_mutable: flags >> 11 & 1 == 1 };
+        (word >> Self::BITS == address(class) >> 3).then_some(whereabouts)
+    }
+}
+
+#[inline(always)]
+fn address(class: Class) -> u64 {
+    std::ptr::from_ref::<crate::ClassData>(&class).addr() as u64
+}
+
+impl PropertySite {
+    #[inline(always)]
+    fn fixed(&'static self) -> Sited {
+        Sited { site: self, scope: None, varies: false }
+    }
+
+    pub const fn new(name: Literal, scope: Option<&'static ClassSite>) -> Self {
+        Self { name, scope, last: AtomicU64::new(0), last_pair: AtomicU64::new(0) }
+    }
+
+    /// The step for code whose scope may vary, such as a closure's.
+    #[inline(always)]
+    pub fn step(&'static self, scope: Option<Class>) -> Sited {
+        Sited { site: self, scope, varies: true }
     }
 }
 
 /// What [`PropertySite::step`] gives.
 #[derive(Clone, Copy)]
-pub struct Sited<'a>(&'a PropertySite, Option<Class>);
-
-#[inline(always)]
-fn address(class: Class) -> u64 {
-    ptr::from_ref::<ClassData>(&class).addr() as u64
+pub struct Sited {
+    site: &'static PropertySite,
+    scope: Option<Class>,
+    varies: bool,
 }
 
-impl Sited<'_> {
+impl Sited {
     #[inline(always)]
-    fn entry(self, object: &Object) -> Option<(usize, bool)> {
-        let mut entry = self.0.cache.load(Relaxed);
-        if entry & ((1 << SLOT_SHIFT) - 1) != address(object.class()) {
-            entry = self.fill(object.class())?;
-        }
-        Some((((entry & !IS_WRITABLE) >> SLOT_SHIFT) as usize, entry & IS_WRITABLE != 0))
+    fn whereabouts(self, object: &Object) -> Whereabouts {
+        self.last(object.class()).unwrap_or_else(|| Self::search(self.site, self.scope, object.class()))
+    }
+
+    #[inline(always)]
+    fn last(self, class: Class) -> Option<Whereabouts> {
+        let is_same_scope = !self.varies || self.site.last_pair.load(Relaxed) == Self::pair(class, self.scope);
+        Whereabouts::unpack(self.site.last.load(Relaxed), class).filter(|_| is_same_scope)
+    }
+
+    #[inline(always)]
+    fn pair(class: Class, scope: Option<Class>) -> u64 {
+        address(class) ^ scope.map_or(0, address).rotate_left(32)
     }
 
     #[inline(never)]
-    fn fill(self, class: Class) -> Option<u64> {
-        let Lookup::Declared(property) = class.lookup_property(&self.0.name, self.1) else { return None };
-        let is_plain = !property.is_hooked() && (self.1.is_some() || !property.hides_private);
-        let slot = property.slot.filter(|&slot| is_plain && slot < 1 << 15 && address(class) >> SLOT_SHIFT == 0)?;
-        let is_writable = !property.flags.contains(Flags::READONLY) && property.is_settable_from(self.1);
-        let entry = address(class) | (slot as u64) << SLOT_SHIFT | if is_writable { IS_WRITABLE } else { 0 };
-        self.0.cache.store(entry, Relaxed);
-        Some(entry)
+    fn search(site: &'static PropertySite, given: Option<Class>, class: Class) -> Whereabouts {
+        let elsewhere = Whereabouts { slot: u32::MAX, accepts: TypeMask::empty(), is_mutable: false };
+        let learn = || {
+            let scope = given.or_else(|| site.scope?.loaded());
+            let Lookup::Declared(property) = class.lookup_property(&site.name, scope) else { return Some(elsewhere) };
+            let is_settable = property.is_settable_from(scope);
+            Some(property.slot.filter(|_| !property.is_hooked()).map_or(elsewhere, |slot| Whereabouts {
+                slot: slot as u32,
+                accepts: if is_settable { property.decl.ty.mask | TypeMask::UNDECLARED } else { TypeMask::empty() },
+                is_mutable: is_settable && !property.flags.contains(Flags::READONLY),
+            }))
+        };
+        let whereabouts = class.known_properties.search(Asker::new(site, given), learn).unwrap_or(elsewhere);
+        site.last_pair.store(Self::pair(class, given), Relaxed);
+        site.last.store(whereabouts.pack(class).unwrap_or(0), Relaxed);
+        whereabouts
     }
 }
 
-impl Path for Sited<'_> {
+impl Path for Sited {
+    #[inline(always)]
+    unsafe fn peek<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        let object = root.as_object()?;
+        // SAFETY: The slot is this class's, and the caller lets no PHP code run.
+        unsafe {
+            let value = &*object.first_slot().add(self.last(object.class())?.slot as usize).cast::<Value>();
+            value.is_plain().then(|| Arg::unbound(value))
+        }
+    }
+
     #[inline(always)]
     fn steps(&self) -> impl AsRef<[Step<'_>]> {
-        [Step::Property(self.0.name.into())]
+        [Step::Property(self.site.name.into())]
     }
 
     #[inline(always)]
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
-        // SAFETY: The caller lets no PHP code run.
+        let Some(object) = root.as_object() else {
+            return if root.is_null() { Found::Missing } else { Found::Unknown };
+        };
+        // SAFETY: The slot is this class's, and the caller lets no PHP code run.
         unsafe {
-            match plain(&root).as_object().and_then(|object| Some(object.slots()[self.entry(object)?.0].as_ptr())) {
-                Some(cell) if (*cell).is_undef() => Found::Unknown,
-                Some(cell) => Found::Value(plain(&*cell)),
-                None => Named(self.0.name.into()).find(root),
+            match self.whereabouts(object).slot {
+                u32::MAX => Named(self.site.name.into()).find(root),
+                slot => match &*object.first_slot().add(slot as usize).cast::<Value>() {
+                    value if value.is_plain() => Found::Value(Arg::unbound(value)),
+                    value if value.is_undef() => Found::Unknown,
+                    value => Found::Value(plain(value)),
+                },
             }
         }
     }
 
     #[inline(always)]
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
-        // SAFETY: The caller lets no PHP code run.
+        // SAFETY: The slot is this class's, and the caller lets no PHP code run.
         unsafe {
             let container = plain(&*root);
             let object = container.as_object()?;
-            let Some((slot, is_writable)) = self.entry(object) else {
-                return Named(self.0.name.into()).reach(root, goal);
-            };
-            let cell = object.slots()[slot].as_ptr();
+            let Whereabouts { slot, accepts, is_mutable } = self.whereabouts(object);
+            if slot == u32::MAX {
+                return Named(self.site.name.into()).reach(root, goal);
+            }
+            let cell = object.first_slot().add(slot as usize).cast::<Value>();
+            let is_changeable = is_mutable && !(*cell).is_undef();
             let is_ready = match goal {
-                Goal::Assign(tag) => {
-                    object.class().slots[slot].decl.ty.mask.has(tag) && (!(*cell).is_undef() || (*cell).is_pristine())
+                Goal::Assign(tag, class) => {
+                    (is_changeable || (*cell).is_pristine())
+                        && (accepts.has(tag)
+                            || !accepts.is_empty() && has_class_for(object.class(), slot as usize, class))
                 }
-                Goal::Update => !(*cell).is_undef(),
+                // An object in a readonly property can still be changed, and no update applies to the object itself.
+                Goal::Update => is_changeable || (*cell).tag() == crate::Tag::Object,
                 Goal::Reference => false,
             };
-            if is_writable && is_ready { settle(cell, goal) } else { None }
+            if is_ready { settle(cell, goal) } else { None }
         }
+    }
+}
+
+impl Path for &'static PropertySite {
+    #[inline(always)]
+    unsafe fn peek<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.fixed().peek(root) }
+    }
+
+    #[inline(always)]
+    fn steps(&self) -> impl AsRef<[Step<'_>]> {
+        [Step::Property(self.name.into())]
+    }
+
+    #[inline(always)]
+    unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.fixed().find(root) }
+    }
+
+    #[inline(always)]
+    unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.fixed().reach(root, goal) }
     }
 }

@@ -1,8 +1,8 @@
 //! Class names, `$this`, and constants.
 
 use php2rs_analysis::KnownConstant;
-use php2rs_ir::{ClassName, Expr, GlobalName, Line};
-use proc_macro2::TokenStream;
+use php2rs_ir::{ClassName, Expr, FunctionKind, GlobalName, Line};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
 use super::Body;
@@ -11,10 +11,24 @@ use crate::code::{Code, Form};
 use crate::pool::unqualified;
 
 impl<'a> Body<'_, 'a> {
+    /// Whether the body has `this`. A closure that uses `$this` can never be unbound from it.
+    pub(super) fn has_this(&self) -> bool {
+        let owner = match self.function.kind {
+            FunctionKind::Closure { enclosing } if !self.function.modifiers.is_static => {
+                self.world.unit.function(enclosing)
+            }
+            _ => self.function,
+        };
+        let is_bound = owner.kind == FunctionKind::Method && !owner.modifiers.is_static;
+        self.context == Context::This || is_bound && self.usage.uses_this
+    }
+
     pub(super) fn this(&self, line: Line) -> Code {
         match self.context {
-            Context::This => Code::new(Form::Object, quote!(this)),
-            Context::Callee => self.operation(Form::Object, quote!(this_of), line, quote!(callee.this.as_ref())),
+            _ if self.has_this() => Code::new(Form::Object, quote!(this)),
+            Context::This | Context::Callee => {
+                self.operation(Form::Object, quote!(this_of), line, quote!(callee.this.as_ref()))
+            }
             Context::None | Context::Class => self.operation(Form::Object, quote!(this_of), line, quote!(None)),
         }
     }
@@ -37,6 +51,44 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// The scope, in a body where it can vary.
+    pub(super) fn free_scope(&self) -> Option<TokenStream> {
+        (self.context == Context::Callee && self.world.scope(self.id).is_none()).then(|| quote!(callee.scope))
+    }
+
+    /// The site for a property or a constant, and the scope to give it.
+    pub(super) fn member_site(&mut self, name: &[u8]) -> (Ident, TokenStream) {
+        let own = self.world.scope(self.id).map(|class| &self.module.class_sites[class.index()]);
+        (
+            self.module.pool.property_site(name, own, self.free_scope().is_some()),
+            self.free_scope().unwrap_or(quote!(None)),
+        )
+    }
+
+    fn load_class(&self, site: &Ident, line: Line) -> Code {
+        match self.is_compact {
+            true => self.operation(Form::Other, quote!(compact::class), line, quote!(&#site)),
+            false => self.operation(Form::Other, quote!(#site.get), line, quote!()),
+        }
+    }
+
+    pub(super) fn once(&self, once: &Ident, line: Line) -> Code {
+        match self.is_compact {
+            true => self.operation(Form::Arg, quote!(compact::once), line, quote!(&#once)),
+            false => self.operation(Form::Arg, quote!(#once.get), line, quote!()),
+        }
+    }
+
+    /// `value instanceof name`, where `value` has the methods of a `Value`.
+    pub(super) fn named_instance_test(&mut self, value: &Code, name: &[u8]) -> TokenStream {
+        if !self.is_compact {
+            return self.module.instance_test(&value.boxed(), name);
+        }
+        let (value, site) =
+            (if value.slot.is_some() { value.input() } else { value.arg() }, self.module.pool.class_site(name));
+        quote!(compact::is_instance(#value, &#site))
+    }
+
     /// The `Option<Class>` that `static` names.
     fn called(&self) -> TokenStream {
         match self.context {
@@ -47,16 +99,28 @@ impl<'a> Body<'_, 'a> {
         }
     }
 
+    /// Something that is a `compact::ClassName`, and is loaded when the operation runs.
+    pub(super) fn class_name(&mut self, class: &'a ClassName, line: Line) -> TokenStream {
+        match (class, self.world.scope(self.id).map(|scope| self.module.class_sites[scope.index()].clone())) {
+            (ClassName::Named(name), _) => {
+                let site = self.module.pool.class_site(name);
+                quote!(&#site)
+            }
+            (ClassName::Scope, Some(site)) => quote!(&#site),
+            (ClassName::Parent, Some(site)) => quote!(compact::ParentOf(&#site)),
+            _ => self.class(class, line).tokens,
+        }
+    }
+
     pub(super) fn class(&mut self, class: &'a ClassName, line: Line) -> Code {
         let (scope, called) = (self.scope(), self.called());
         let lookup = match (class, self.context, self.world.scope(self.id)) {
             (ClassName::Named(name), ..) => {
                 let site = self.module.pool.class_site(name);
-                return self.operation(Form::Other, quote!(#site.get), line, quote!());
+                return self.load_class(&site, line);
             }
             (ClassName::Scope, _, Some(scope)) => {
-                let site = &self.module.class_sites[scope.index()];
-                return self.operation(Form::Other, quote!(#site.get), line, quote!());
+                return self.load_class(&self.module.class_sites[scope.index()], line);
             }
             (ClassName::Static, Context::This, _) => return Code::new(Form::Other, quote!(this.class())),
             (ClassName::Static, Context::Class, _) => return Code::new(Form::Other, quote!(class)),
@@ -105,9 +169,8 @@ impl<'a> Body<'_, 'a> {
 
     /// `value instanceof class`, where `value` has been evaluated.
     pub(super) fn instance_test(&mut self, value: &Code, class: &'a ClassName, line: Line) -> Code {
-        let value = value.boxed();
         let class = match class {
-            ClassName::Named(name) => return Code::new(Form::Bool, self.module.instance_test(&value, name)),
+            ClassName::Named(name) => return Code::new(Form::Bool, self.named_instance_test(value, name)),
             ClassName::Value(name) => {
                 let name = self.expr(name);
                 self.located(Form::Other, line, [name], |[name]| {
@@ -117,6 +180,7 @@ impl<'a> Body<'_, 'a> {
             }
             _ => self.class(class, line),
         };
+        let value = value.boxed();
         Code::new(Form::Bool, quote!(#value.is_a(#class)))
     }
 
@@ -129,30 +193,33 @@ impl<'a> Body<'_, 'a> {
         let value = quote!(ConstantSite::new(#literal, #fallback));
         let site =
             self.module.pool.item(quote!(static), unqualified(&name.name), "_CONSTANT", quote!(ConstantSite), value);
-        self.operation(Form::Value, quote!(#site.get), line, quote!())
+        match self.is_compact {
+            true => self.operation(Form::Value, quote!(compact::constant), line, quote!(&#site)),
+            false => self.operation(Form::Value, quote!(#site.get), line, quote!()),
+        }
     }
 
-    fn remembered(&mut self, known: &KnownConstant<'_>, hint: &[u8], compute: TokenStream, line: Line) -> Code {
-        if matches!(known, KnownConstant::Reported) {
-            return self.located(Form::Value, line, [], |[]| compute);
-        }
-        // What may be seen depends on the scope, so each class has its own copy.
-        let once = self.module.pool.once(hint, self.function.class, compute);
-        self.operation(Form::Arg, quote!(#once.get), line, quote!())
+    /// The site of a class constant that is the same each time that this body names it.
+    pub(super) fn constant_site(&mut self, class: &ClassName, name: &Expr) -> Option<Ident> {
+        let name = name.as_string().filter(|name| self.world.is_constant_stable(self.id, name))?;
+        let site = match (self.world.class_constant(self.id, class, name), class) {
+            (KnownConstant::Typed(_), ClassName::Named(class)) => self.module.pool.class_site(class),
+            (KnownConstant::Typed(_), ClassName::Scope) => {
+                self.module.class_sites[self.world.scope(self.id)?.index()].clone()
+            }
+            _ => return None,
+        };
+        Some(self.module.pool.class_constant(&site, name, self.function.class))
     }
 
     pub(super) fn class_constant(&mut self, class: &'a ClassName, name: &'a Expr, line: Line) -> Code {
         let known = name.as_string().map(|text| (text, self.world.class_constant(self.id, class, text)));
-        let site = match class {
-            ClassName::Named(class) => Some(self.module.pool.class_site(class)),
-            ClassName::Scope => self.world.scope(self.id).map(|scope| self.module.class_sites[scope.index()].clone()),
-            _ => None,
-        };
-        match (known, site) {
+        match (known, self.constant_site(class, name)) {
             (Some((_, KnownConstant::Literal(literal))), _) => self.literal(literal),
-            (Some((text, known)), Some(site)) if self.world.is_constant_stable(self.id, text) => {
-                let literal = self.module.pool.literal(text);
-                self.remembered(&known, text, quote!(#site.get(Here)?.constant(&#literal)), line)
+            (_, Some(once)) => self.once(&once, line),
+            (Some((text, _)), _) if !text.eq_ignore_ascii_case(b"class") => {
+                let (class, (site, scope)) = (self.class(class, line), self.member_site(text));
+                self.located(Form::Value, line, [class], |[class]| quote!(#class.constant_at(&#site, #scope)))
             }
             _ => {
                 let operands = [self.class(class, line), self.expr(name)];
