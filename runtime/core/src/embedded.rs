@@ -99,7 +99,7 @@ pub fn is_installed() -> bool {
 }
 
 /// An entry's path as the running program sees it.
-pub(crate) fn absolute(path: &[u8]) -> Vec<u8> {
+pub fn absolute(path: &[u8]) -> Vec<u8> {
     static FOLDER: LazyLock<Vec<u8>> = LazyLock::new(|| {
         let executable = std::env::current_exe().unwrap_or_default().into_os_string().into_vec();
         executable[..memchr::memrchr(b'/', &executable).unwrap_or(0)].to_vec()

@@ -15,11 +15,13 @@ pub use php2rs_sapi::embed::Binding;
 pub use php2rs_sapi::embed::Serde;
 pub use php2rs_sapi::embed::{Callback, Error, Exception, FromPhp, ToArguments, ToPhp, capture, closure};
 pub use php2rs_sapi::{command_line, on_php_stack};
+#[cfg(feature = "server")]
+pub use php2rs_server as server;
 
 macro_rules! extensions {
-    ($($package:ident::$extension:ident),* $(,)?) => {
+    ($($package:ident::$extension:ident $(+ $further:ident)*),* $(,)?) => {
         /// The extensions that come with php2rs, in the order in which they start.
-        pub static EXTENSIONS: &[&dyn Extension] = &[$(&$package::$extension),*];
+        pub static EXTENSIONS: &[&dyn Extension] = &[$(&$package::$extension $(, &$package::$further)*),*];
 
         /// Every builtin function, as a [`Builtin`] to call directly.
         #[doc(hidden)]
@@ -50,6 +52,8 @@ extensions! {
     php2rs_ext_pcntl::Pcntl,
     php2rs_ext_posix::Posix,
     php2rs_ext_zlib::Zlib,
+    php2rs_ext_session::Session,
+    php2rs_ext_pdo::Pdo + PdoSqlite,
 }
 
 #[cfg(doctest)]

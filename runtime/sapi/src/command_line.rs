@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::{env, fs};
+use std::env;
 
 use php2rs::lifecycle::{self, Memory};
-use php2rs::{Array, Extension, Result, Str, Symbols, Value, ini, literal, symbols};
+use php2rs::{Array, Extension, Result, Str, Symbols, Value, literal, symbols};
 
 /// One of an executable's programs.
 pub struct Program {
@@ -50,11 +50,8 @@ pub fn run(
     arguments: &[OsString],
     script: impl FnOnce() -> Result<()>,
 ) -> ExitCode {
-    if let Some(path) = env::var_os("PHP2RS_INI") {
-        match fs::read(&path) {
-            Ok(text) => configuration.extend(ini::parse_lines(&String::from_utf8_lossy(&text))),
-            Err(error) => return refuse(&format!("cannot read {}, which PHP2RS_INI names: {error}", path.display())),
-        }
+    if let Err(error) = crate::add_ini_file(&mut configuration) {
+        return refuse(&error.to_string());
     }
     let outcome = crate::on_php_stack(|| {
         lifecycle::module_startup(extensions, configuration);

@@ -18,6 +18,7 @@ use php2rs::{Result, request_local};
 request_local! {
     static INCOMING: Option<Rc<Incoming>>;
     static IS_ABORTED: bool;
+    static ON_BEGIN: Option<fn() -> Result<()>>;
 }
 
 /// Makes the open request a web request. Its head goes to `send`, once.
@@ -25,7 +26,13 @@ pub fn begin(incoming: Incoming, send: fn(&Head<'_>)) -> Result<()> {
     let incoming = Rc::new(incoming);
     INCOMING.with(|current| *current = Some(incoming.clone()));
     headers::begin(send);
-    superglobals::provide(&incoming)
+    superglobals::provide(&incoming)?;
+    ON_BEGIN.peek(|action| *action).flatten().map_or(Ok(()), |action| action())
+}
+
+/// Has `action` run once this request's input is parsed, if it has any.
+pub fn on_begin(action: fn() -> Result<()>) {
+    ON_BEGIN.with(|current| *current = Some(action));
 }
 
 /// What the client sent, unless the request has no client.

@@ -169,7 +169,7 @@ fn readfile(
 }
 
 #[php_function]
-fn copy(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
+pub(crate) fn copy(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     status::forget_status();
     if let Some(source) = status::look_up(&from, false, false)? {
         let target = status::look_up(&to, false, true)?;

@@ -95,7 +95,7 @@ fn link(target: PathArg<'_>, link: PathArg<'_>) -> Result<bool> {
     make_link("link", &target, &link, |target, link| fs::link(target, link))
 }
 
-fn temporary_directory() -> Str {
+pub fn temporary_directory() -> Str {
     let from_environment = || Some(Str::new(std::env::var_os("TMPDIR")?.as_bytes()));
     let trim = |path: Str| Some(Str::new(path.strip_suffix(b"/").unwrap_or(&path))).filter(|path| !path.is_empty());
     ini::get("sys_temp_dir")

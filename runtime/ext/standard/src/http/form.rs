@@ -10,6 +10,7 @@ use crate::url::query;
 
 php2rs::export! {
     functions: [request_parse_body],
+    classes: [RequestParseBodyException],
     settings: [
         Setting::new("variables_order", "EGPCS").system(),
         Setting::unset("request_order").system(),
@@ -22,6 +23,8 @@ php2rs::export! {
         Setting::unset("upload_tmp_dir").system(),
     ],
 }
+
+php2rs::exceptions!(RequestParseBodyException: "Exception");
 
 #[derive(Default)]
 pub(super) struct Form {

@@ -112,13 +112,13 @@ impl Transport for Input {
         true
     }
 
-    fn seek(&self, to: SeekFrom) -> Result<Option<u64>> {
+    fn seek(&self, to: SeekFrom) -> Result<Option<i64>> {
         let size = self.incoming.body.size;
         let target = match to {
             SeekFrom::Start(offset) => Some(offset),
             SeekFrom::Current(offset) => self.position.get().checked_add_signed(offset),
             SeekFrom::End(offset) => size.checked_add_signed(offset),
         };
-        Ok(target.filter(|&target| target <= size).inspect(|&target| self.position.set(target)))
+        Ok(target.filter(|&target| target <= size).inspect(|&target| self.position.set(target)).map(|target| target as i64))
     }
 }

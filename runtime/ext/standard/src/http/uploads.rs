@@ -8,7 +8,7 @@ use php2rs::{Result, Str, complain, ini, php_function, request_local};
 use rustix::fs::Mode;
 use tempfile::{NamedTempFile, TempPath};
 
-use crate::file::{PathArg, manage, os, path};
+use crate::file::{PathArg, contents, os, path};
 
 php2rs::export! {
     functions: [is_uploaded_file, move_uploaded_file],
@@ -19,7 +19,7 @@ request_local! {
 }
 
 pub(super) fn create() -> Option<NamedTempFile> {
-    let folder = ini::get("upload_tmp_dir").filter(|folder| !folder.is_empty()).unwrap_or_else(path::sys_get_temp_dir);
+    let folder = ini::get("upload_tmp_dir").filter(|folder| !folder.is_empty()).unwrap_or_else(path::temporary_directory);
     tempfile::Builder::new().prefix("php").rand_bytes(19).tempfile_in(os(&folder)).ok()
 }
 
@@ -45,7 +45,7 @@ fn move_uploaded_file(from: &Str, to: PathArg<'_>) -> Result<bool> {
         let mask = rustix::process::umask(Mode::RWXG | Mode::RWXO);
         rustix::process::umask(mask);
         crate::file::or_warn(fs::set_permissions(os(&to), Permissions::from_mode(0o666 & !u32::from(mask.bits()))))?;
-    } else if !manage::copy_plainly(from, to.0)? {
+    } else if !contents::copy(PathArg(from), PathArg(to.0), ContextArg::take(&Value::NULL))? {
         return complain!(WARNING, "Unable to move \"{from}\" to \"{}\"", to.0).map(|()| false);
     }
     UPLOADS.with(|uploads| uploads.retain(|upload| upload.as_os_str().as_bytes() != &from[..]));
