@@ -22,7 +22,8 @@ pub use listener::Address;
 pub use options::{Options, Protocol};
 use php2rs::lifecycle::{self, Interface};
 use php2rs::{Extension, ini};
-pub use route::{Scripts, Site, is_private};
+use php2rs_sapi::command_line::Program;
+pub use route::{Interpreter, Scripts, Site, is_private};
 
 /// What differs from the command line's defaults.
 const SETTINGS: [(&str, &str); 3] = [("display_errors", "0"), ("log_errors", "1"), ("max_execution_time", "30")];
@@ -36,11 +37,12 @@ struct Server {
     body_limit: u64,
 }
 
-/// The `main` of a `--web` executable. `root` is a path of the installed snapshot.
-pub fn main(extensions: &[&'static dyn Extension], root: &[u8], ini: &[(&str, &str)]) -> ExitCode {
+/// The `main` of a `--web` executable. `root` is a path of the program's snapshot.
+pub fn main(extensions: &[&'static dyn Extension], program: &Program, root: &[u8]) -> ExitCode {
+    php2rs::embedded::install(program.files);
     match Options::from_arguments() {
         Ok(options) => {
-            let ini = ini.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+            let ini = program.ini.iter().map(|&(name, value)| (name.into(), value.into())).collect();
             run(extensions, Site::new(php2rs::embedded::absolute(root), Scripts::Compiled), ini, &options)
         }
         Err(error) => {

@@ -1,6 +1,7 @@
 //! The command line. The doc comments here are the text of `--help`.
 
 use std::ffi::OsString;
+use std::num::{NonZeroU16, NonZeroU32};
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum, value_parser};
@@ -13,6 +14,8 @@ Examples:
   php2rs build app.php -o app         Write an executable that needs no PHP
   php2rs build                        The same for the \"bin\" of composer.json
   php2rs build a.php b.php -o tools   Write one executable; `./tools a` runs a.php
+  php2rs build --web public -o site   Write a web server for the folder
+  php2rs serve public                 Serve the folder as it is, with no build
   php2rs compare app.php              Check output and speed against PHP
 
 Environment:
@@ -50,6 +53,13 @@ pub(crate) enum Command {
         /// The executable [default: the script's name without its extension]
         #[arg(short, long, value_name = "FILE")]
         output: Option<PathBuf>,
+    },
+    /// Serve a folder for development, interpreting its files as they are on disk
+    Serve {
+        /// The web root
+        folder: PathBuf,
+        #[command(flatten)]
+        flags: ServeFlags,
     },
     /// Print the Rust that a script compiles to
     Emit {
@@ -117,6 +127,9 @@ pub(crate) struct SourceFlags {
     /// Build a script that PHP would refuse; it then fails when run, as under PHP
     #[arg(long)]
     pub(crate) defer_errors: bool,
+    /// Make a web server, whose scripts and static files are those below this folder
+    #[arg(long, value_name = "DIR")]
+    pub(crate) web: Option<PathBuf>,
     /// Compile this file too, or the PHP files below this folder
     #[arg(long, value_name = "PATH")]
     pub(crate) include: Vec<PathBuf>,
@@ -149,6 +162,11 @@ impl SourceFlags {
         }
     }
 
+    /// The features of the `php2rs` library that the program needs.
+    pub(crate) fn features(&self) -> &'static [&'static str] {
+        if self.web.is_some() { &["server"] } else { &[] }
+    }
+
     /// The flags in force that ask for what PHP does not do.
     pub(crate) fn departures(&self) -> Vec<&'static str> {
         let ticks = matches!(self.ticks, Ticks::Php5).then_some("--ticks=php5");
@@ -175,6 +193,25 @@ impl BuildFlags {
     pub(crate) fn effort(&self) -> Effort {
         if self.dev { Effort::Quick } else { Effort::Full }
     }
+}
+
+#[derive(Args)]
+pub(crate) struct ServeFlags {
+    /// HOST:PORT, a port on loopback, or unix:PATH [default: 127.0.0.1:8080]
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) listen: Option<php2rs::server::Address>,
+    /// Speak FastCGI in place of HTTP
+    #[arg(long)]
+    pub(crate) fastcgi: bool,
+    /// How many scripts run at once [default: twice the processors]
+    #[arg(long, value_name = "N")]
+    pub(crate) workers: Option<NonZeroU16>,
+    /// How long a client may stall [default: 30]
+    #[arg(long, value_name = "SECONDS")]
+    pub(crate) timeout: Option<NonZeroU32>,
+    /// Set an ini setting
+    #[arg(short = 'd', value_name = "NAME=VALUE", value_parser = ini_setting)]
+    pub(crate) ini: Vec<(String, String)>,
 }
 
 #[derive(Args)]

@@ -20,12 +20,15 @@ use crate::plan::Plan;
 use crate::report::{print, print_json};
 use crate::script::{ARGV0_VARIABLE, Package, Script};
 use crate::summary::Summary;
-use crate::{bench, cache, check, compare, discover, measure, project, report, translate};
+use crate::{bench, cache, check, compare, discover, measure, project, report, translate, web};
 
 pub(crate) fn execute(command: Command) -> Result<ExitCode> {
     // The interpreter stays on the main thread, alone, for programs that fork or wait for signals.
     if let Command::Run { flags, interpret: true, invocation } = &command {
         return interpret(&flags.source, invocation);
+    }
+    if let Command::Serve { folder, flags } = &command {
+        return web::serve(folder, flags);
     }
     let pool = rayon::ThreadPoolBuilder::new().stack_size(translate::STACK_SIZE).build();
     pool.context("cannot start the compiler's threads")?.install(|| compile(command))
@@ -35,10 +38,11 @@ fn compile(command: Command) -> Result<ExitCode> {
     match command {
         Command::Run { flags, interpret: _, invocation } => run(&flags, &invocation),
         Command::Build { flags, scripts, output } => build(&flags, &scripts, output),
-        Command::Check { flags, scripts } => check::check(&flags, &Script::read_all(&scripts)?),
+        Command::Check { flags, scripts } => check::check(&flags, &Script::read_all(&flags, &scripts)?),
+        Command::Serve { .. } => unreachable!("the server starts before the threads do"),
         Command::Clean => cache::clean().map(|()| ExitCode::SUCCESS),
-        Command::Emit { flags, scripts, ir: true, project: _ } => emit_ir(&flags, &Script::read_all(&scripts)?),
-        Command::Emit { flags, scripts, ir: false, project } => emit(&flags, &Script::read_all(&scripts)?, project),
+        Command::Emit { flags, scripts, ir: true, project: _ } => emit_ir(&flags, &Script::read_all(&flags, &scripts)?),
+        Command::Emit { flags, scripts, ir: false, project } => emit(&flags, &Script::read_all(&flags, &scripts)?, project),
         Command::Compare { flags, script, args } => {
             let comparison = compare::compare(&flags, &script, &args, Input::of_this_process(), None)?;
             if flags.json { print_json(&comparison) } else { print(&report::comparison(&comparison)) }?;
@@ -64,8 +68,8 @@ fn interpret(flags: &SourceFlags, invocation: &[OsString]) -> Result<ExitCode> {
 }
 
 fn build(flags: &BuildFlags, paths: &[PathBuf], output: Option<PathBuf>) -> Result<ExitCode> {
-    let scripts = &Script::read_all(paths)?[..];
-    let package = if paths.is_empty() { Package::read()?.name } else { None };
+    let scripts = &Script::read_all(&flags.source, paths)?[..];
+    let package = if paths.is_empty() && flags.source.web.is_none() { Package::read()?.name } else { None };
     let output = match (output, scripts) {
         (Some(output), _) => output,
         (None, [script]) => PathBuf::from(&script.name),
@@ -101,8 +105,8 @@ fn emit(flags: &SourceFlags, scripts: &[Script], project: Option<PathBuf>) -> Re
     eprint!("{}", Summary::of(&plan).warnings);
     let translation = translate::to_main(&plan, &plan.groups, Effort::Full)?;
     match (project, scripts) {
-        (Some(folder), [script]) => project::write(&folder, &script.name, &translation)?,
-        (Some(folder), _) => project::write(&folder, "tools", &translation)?,
+        (Some(folder), [script]) => project::write(&folder, &script.name, flags, &translation)?,
+        (Some(folder), _) => project::write(&folder, "tools", flags, &translation)?,
         (None, _) => print(&translation.text)?,
     }
     Ok(ExitCode::SUCCESS)

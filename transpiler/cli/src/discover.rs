@@ -3,6 +3,7 @@
 mod disk;
 mod loaders;
 mod resources;
+mod web;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -89,7 +90,8 @@ pub(crate) fn discover_all(flags: &SourceFlags, scripts: &[Script]) -> Result<Ve
                 .render(&script.path.to_string_lossy(), &script.source),
         )
     };
-    let errors: String = scripts.iter().zip(&applications).filter_map(render).collect();
+    let site = applications.iter().filter(|_| flags.web.is_some()).map(web::errors);
+    let errors: String = scripts.iter().zip(&applications).filter_map(render).chain(site).collect();
     if errors.is_empty() || flags.defer_errors { Ok(applications) } else { Err(Refusal(errors).into()) }
 }
 
@@ -122,6 +124,7 @@ fn discover(flags: &SourceFlags, script: &Script) -> Result<Application> {
         let files = search.application.disk.given(path, is_php).context("--include")?;
         files.into_iter().for_each(|file| search.want(file));
     }
+    flags.web.as_ref().map_or(Ok(()), |root| search.add_web_root(root))?;
     search.run()?;
     search.find_root();
     search.choose_resources()?;

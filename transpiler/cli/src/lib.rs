@@ -21,6 +21,7 @@ mod sources;
 mod summary;
 mod toolchain;
 mod translate;
+mod web;
 
 use std::process::ExitCode;
 

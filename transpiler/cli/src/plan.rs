@@ -102,7 +102,7 @@ impl<'a> Plan<'a> {
     }
 
     /// A real path as the running program has it.
-    fn label(&self, path: &Path) -> Vec<u8> {
+    pub(crate) fn label(&self, path: &Path) -> Vec<u8> {
         match (&self.flags.root, path.strip_prefix(&self.applications[0].root)) {
             (Some(root), Ok(rest)) => match root.strip_prefix("@exe") {
                 Ok(below) => [BESIDE_EXECUTABLE, tidy(&below.join(rest)).as_os_str().as_bytes()].concat(),

@@ -122,6 +122,8 @@ fn build(toolchain: &Toolchain, workshop: &Path) -> Result<Vec<Message>> {
     eprintln!("php2rs: building the runtime, which later builds reuse");
     let mut cargo = Command::new("cargo");
     cargo.args(["build", "--release", "--lib", "--package=php2rs", "--no-default-features", "--message-format=json"]);
+    // Only a `--web` program refers to the server, so the linker leaves it out of the others.
+    cargo.arg("--features=server");
     // Naming the target keeps the shared flags from proc macros, which must stay position-independent.
     cargo.args(["--target", &toolchain.target, "--target-dir"]).arg(&target);
     cargo.args(PROFILE.iter().map(|setting| format!("--config=profile.release.{setting}")));

@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
+use crate::arguments::SourceFlags;
+
 /// An executable takes `$argv[0]` from this environment variable when it is set.
 pub const ARGV0_VARIABLE: &str = "PHP2RS_ARGV0";
 
@@ -32,7 +34,10 @@ impl Script {
     }
 
     /// Reads the scripts of one executable, whose names must differ. With none, `composer.json` names them.
-    pub(crate) fn read_all(paths: &[PathBuf]) -> Result<Vec<Self>> {
+    pub(crate) fn read_all(flags: &SourceFlags, paths: &[PathBuf]) -> Result<Vec<Self>> {
+        if let (Some(root), []) = (&flags.web, paths) {
+            return Ok(vec![crate::web::entry(root)?]);
+        }
         let paths = if paths.is_empty() { &Package::read()?.bin } else { paths };
         let scripts: Vec<Self> = paths.iter().map(|path| Self::read(path)).collect::<Result<_>>()?;
         let mut seen = HashMap::new();

@@ -45,6 +45,7 @@ pub(crate) fn to_main<'a>(plan: &'a Plan<'_>, modules: &[Group<'_>], effort: Eff
         files: plan.snapshot(index),
         options: plan.flags.options(),
         ini: plan.flags.ini.clone(),
+        web_root: script.real_path.parent().filter(|_| plan.flags.web.is_some()).map(|root| plan.label(root)),
     };
     let programs: Vec<_> = plan.scripts.iter().enumerate().map(program).collect();
     let modules: Vec<_> = modules.iter().map(|group| (group.name.clone(), lower(plan, group, false))).collect();
@@ -62,7 +63,7 @@ fn print(tokens: TokenStream) -> Result<String> {
 }
 
 fn lower(plan: &Plan<'_>, group: &Group<'_>, has_entry: bool) -> Part {
-    let has_company = !has_entry || !plan.flags.extensions.is_empty() || group.files.len() > 1;
+    let has_company = !has_entry || !plan.flags.extensions.is_empty() || plan.flags.web.is_some() || group.files.len() > 1;
     let unsettled_functions = plan.unsettled_functions.clone();
     let mut part = Part {
         unit: ir::Unit { has_entry, has_company, unsettled_functions, ..ir::Unit::default() },

@@ -18,6 +18,8 @@ pub struct Program {
     pub files: Vec<Carried>,
     pub options: Options,
     pub ini: Vec<(String, String)>,
+    /// With this, the executable is a server for the files below it.
+    pub web_root: Option<Vec<u8>>,
 }
 
 /// One path of a program's snapshot.
@@ -64,6 +66,13 @@ pub fn emit(programs: &[Program], modules: &[(String, Part)], extension_count: u
         _ => quote!(&[php2rs::EXTENSIONS, &[#(&#crates::EXTENSION),*]].concat()),
     };
     let names: Vec<_> = (1..=programs.len()).map(|number| format_ident!("program_{number}")).collect();
+    let main = match programs {
+        [Program { web_root: Some(root), options, .. }] => {
+            let (start, root) = (install_interpreter(options), snapshot_path(root));
+            quote!(#start php2rs::server::main(#extensions, &program_1::PROGRAM, #root))
+        }
+        _ => quote!(php2rs::command_line::main(#extensions, &[#(&#names::PROGRAM),*])),
+    };
     let programs = programs.iter().map(|each| program(each, effort));
     let import = (!modules.is_empty()).then(|| {
         quote!(
@@ -85,15 +94,14 @@ pub fn emit(programs: &[Program], modules: &[(String, Part)], extension_count: u
         static ALLOCATOR: php2rs::Allocator = php2rs::Allocator;
 
         fn main() -> std::process::ExitCode {
-            php2rs::command_line::main(#extensions, &[#(&#names::PROGRAM),*])
+            #main
         }
     }
 }
 
 fn program(program: &Program, effort: Effort) -> TokenStream {
     let (contents, is_open) = module::emit(&program.part, effort);
-    let (ticks, unwraps) = (program.options.ticks == Ticks::Php5, program.options.foreach_ref == ForeachRef::Unwrap);
-    let start = is_open.then(|| quote!(php2rs::eval::install(#ticks, #unwraps);));
+    let start = is_open.then(|| install_interpreter(&program.options));
     let (name, files) = (&program.name, program.files.iter().map(entry));
     let ini = program.ini.iter().map(|(name, value)| quote!((#name, #value)));
     quote! {
@@ -101,6 +109,11 @@ fn program(program: &Program, effort: Effort) -> TokenStream {
         pub static PROGRAM: Program =
             Program { name: #name, ini: &[#(#ini),*], files: &[#(#files),*], run: || { #start SCRIPTS[0].run() } };
     }
+}
+
+fn install_interpreter(options: &Options) -> TokenStream {
+    let (ticks, unwraps) = (options.ticks == Ticks::Php5, options.foreach_ref == ForeachRef::Unwrap);
+    quote!(php2rs::eval::install(#ticks, #unwraps);)
 }
 
 fn snapshot_path(path: &[u8]) -> Literal {

@@ -184,7 +184,7 @@ fn session_regenerate_id(#[default(false)] delete_old_session: bool) -> Result<b
     }
     store::close()?;
     let id = store::open()?.then(store::create_id).transpose()?;
-    let Some(id) = id.map(|id| Ok(store::read(&id)?.map(|_| id))).transpose()?.flatten() else {
+    let Some(id) = id.map(|id| store::read(&id).map(|text| text.and(Some(id)))).transpose()?.flatten() else {
         return end_with(|| Err(throw!(Error, "Failed to create(read) session ID: {}", store::describe())));
     };
     STATE.with(|state| (state.id, state.stored) = (id.clone(), None));

@@ -9,6 +9,7 @@ use rustix::fs::Mode;
 use tempfile::{NamedTempFile, TempPath};
 
 use crate::file::{PathArg, contents, os, path};
+use crate::stream::context::{self, ContextArg};
 
 php2rs::export! {
     functions: [is_uploaded_file, move_uploaded_file],
@@ -45,7 +46,7 @@ fn move_uploaded_file(from: &Str, to: PathArg<'_>) -> Result<bool> {
         let mask = rustix::process::umask(Mode::RWXG | Mode::RWXO);
         rustix::process::umask(mask);
         crate::file::or_warn(fs::set_permissions(os(&to), Permissions::from_mode(0o666 & !u32::from(mask.bits()))))?;
-    } else if !contents::copy(PathArg(from), PathArg(to.0), ContextArg::take(&Value::NULL))? {
+    } else if !contents::copy(PathArg(from), PathArg(to.0), ContextArg(context::default()))? {
         return complain!(WARNING, "Unable to move \"{from}\" to \"{}\"", to.0).map(|()| false);
     }
     UPLOADS.with(|uploads| uploads.retain(|upload| upload.as_os_str().as_bytes() != &from[..]));
