@@ -190,8 +190,13 @@ pub(crate) fn function(key: &[u8]) -> Option<&'static FunctionDecl> {
 
 pub(crate) fn constant(name: &[u8]) -> Option<&'static BuiltinConstant> {
     static CONSTANTS: LazyLock<FxHashMap<&[u8], &BuiltinConstant>> = LazyLock::new(|| {
-        let is_defined = |constant: &&BuiltinConstant| !crate::lifecycle::interface().missing_constants.contains(&constant.name);
-        modules().flat_map(|module| module.constants).filter(is_defined).map(|constant| (constant.name.as_bytes(), constant)).collect()
+        let is_defined =
+            |constant: &&BuiltinConstant| !crate::lifecycle::interface().missing_constants.contains(&constant.name);
+        modules()
+            .flat_map(|module| module.constants)
+            .filter(is_defined)
+            .map(|constant| (constant.name.as_bytes(), constant))
+            .collect()
     });
     CONSTANTS.get(name).copied()
 }

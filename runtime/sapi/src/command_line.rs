@@ -1,10 +1,10 @@
 //! Running a script as `php script.php` does.
 
+use std::env;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStrExt;
 use std::process::ExitCode;
 use std::time::{SystemTime, UNIX_EPOCH};
-use std::env;
 
 use php2rs::lifecycle::{self, Memory};
 use php2rs::{Array, Extension, Result, Str, Symbols, Value, literal, symbols};

@@ -95,10 +95,16 @@ async fn receive(wire: &mut Wire, id: u16, timeout: Duration, limit: u64) -> io:
             _ if record.id != id => {}
             (Kind::ABORT, _) => return Err(io::ErrorKind::ConnectionAborted.into()),
             (Kind::STDIN, _) if record.content.is_empty() => return Ok(outcome),
-            (Kind::PARAMS, Ok(incoming)) if record.content.is_empty() => record::decode(&encoded, &mut incoming.variables)?,
-            (Kind::PARAMS, _) if encoded.len() > VARIABLES_SIZE => outcome = Err(Reply::refusal(431, "The request's headers are too large.")),
+            (Kind::PARAMS, Ok(incoming)) if record.content.is_empty() => {
+                record::decode(&encoded, &mut incoming.variables)?
+            }
+            (Kind::PARAMS, _) if encoded.len() > VARIABLES_SIZE => {
+                outcome = Err(Reply::refusal(431, "The request's headers are too large."))
+            }
             (Kind::PARAMS, _) => encoded.extend_from_slice(&record.content),
-            (Kind::STDIN, Ok(incoming)) if incoming.body.size() + record.content.len() as u64 > limit => outcome = Err(Reply::too_large(limit)),
+            (Kind::STDIN, Ok(incoming)) if incoming.body.size() + record.content.len() as u64 > limit => {
+                outcome = Err(Reply::too_large(limit))
+            }
             (Kind::STDIN, Ok(incoming)) => {
                 if let Err(error) = incoming.body.append(&record.content) {
                     outcome = Err(Reply::cannot_store(&error));
@@ -127,10 +133,13 @@ async fn answer(wire: &mut Wire, id: u16, Reply { mut head, mut content }: Reply
 }
 
 fn spell(Head { status, reason, headers }: &Head) -> Vec<u8> {
-    let reason = reason.as_ref().map_or(status.canonical_reason().unwrap_or("Unknown").as_bytes(), |own| own.as_bytes());
+    let reason =
+        reason.as_ref().map_or(status.canonical_reason().unwrap_or("Unknown").as_bytes(), |own| own.as_bytes());
     let mut text = [b"Status: ", status.as_str().as_bytes(), b" ", reason, b"\r\n"].concat();
     for (name, value) in headers {
-        [name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"].iter().for_each(|part| text.extend_from_slice(part));
+        [name.as_str().as_bytes(), b": ", value.as_bytes(), b"\r\n"]
+            .iter()
+            .for_each(|part| text.extend_from_slice(part));
     }
     text.extend_from_slice(b"\r\n");
     text

@@ -33,11 +33,13 @@ pub(crate) fn serve(StaticFile { kind, contents, modified }: StaticFile, variabl
         Some(tags) => tags == "*" || tags.contains(&tag),
         None => given("HTTP_IF_MODIFIED_SINCE") == Some(&date),
     };
-    let range = given("HTTP_RANGE").filter(|_| given("HTTP_IF_RANGE").is_none_or(|known| known == tag || known == date));
+    let range =
+        given("HTTP_RANGE").filter(|_| given("HTTP_IF_RANGE").is_none_or(|known| known == tag || known == date));
     let reply = match range.and_then(|range| parse_range(range, size)) {
         _ if is_unchanged => return Reply::new(304, Content::default()).with(ETAG, tag),
         Some(range) if range.is_empty() => {
-            return Reply::refusal(416, "The range lies outside the file.").with(CONTENT_RANGE, format!("bytes */{size}"));
+            return Reply::refusal(416, "The range lies outside the file.")
+                .with(CONTENT_RANGE, format!("bytes */{size}"));
         }
         Some(range) => {
             let described = format!("bytes {}-{}/{size}", range.start, range.end - 1);

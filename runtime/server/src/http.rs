@@ -32,7 +32,9 @@ const LINGER: Duration = Duration::from_secs(2);
 pub(crate) async fn converse(Accepted { socket, ends }: Accepted, desk: Desk) {
     let names = [("SERVER_ADDR", "SERVER_PORT"), ("REMOTE_ADDR", "REMOTE_PORT")];
     let ends = names.into_iter().zip(ends.into_iter().flatten());
-    let ends: Vec<_> = ends.flat_map(|((host, port), end)| [(host, end.ip().to_canonical().to_string()), (port, end.port().to_string())]).collect();
+    let ends: Vec<_> = ends
+        .flat_map(|((host, port), end)| [(host, end.ip().to_canonical().to_string()), (port, end.port().to_string())])
+        .collect();
     let mut socket = Patient::new(socket, desk.server.timeout);
     let is_refused = std::sync::atomic::AtomicBool::new(false);
     let service = service_fn(|request| async {
@@ -108,12 +110,15 @@ fn variables(parts: &Parts) -> Variables {
         let values = parts.headers.get_all(header).iter().map(HeaderValue::as_bytes);
         match parts.headers.get_all(header).iter().nth(1) {
             None => variables.push(&name, &parts.headers[header]),
-            Some(_) => variables.push(&name, Vec::from_iter(values).join(if header == COOKIE { &b"; "[..] } else { b", " })),
+            Some(_) => {
+                variables.push(&name, Vec::from_iter(values).join(if header == COOKIE { &b"; "[..] } else { b", " }))
+            }
         }
     }
     parts.headers.get(CONTENT_TYPE).into_iter().for_each(|kind| variables.push("CONTENT_TYPE", kind));
     let host = parts.headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or("localhost");
-    variables.push("SERVER_NAME", host.rsplit_once(':').filter(|_| !host.ends_with(']')).map_or(host, |(name, _)| name));
+    variables
+        .push("SERVER_NAME", host.rsplit_once(':').filter(|_| !host.ends_with(']')).map_or(host, |(name, _)| name));
     variables.push("SERVER_SOFTWARE", "php2rs");
     variables.push("GATEWAY_INTERFACE", "CGI/1.1");
     variables.push("SERVER_PROTOCOL", if parts.version == Version::HTTP_10 { "HTTP/1.0" } else { "HTTP/1.1" });

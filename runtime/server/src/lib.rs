@@ -53,7 +53,12 @@ pub fn main(extensions: &[&'static dyn Extension], program: &Program, root: &[u8
 }
 
 /// Serves until a signal ends it. The process must have no other thread, since it forks.
-pub fn run(extensions: &[&'static dyn Extension], site: Site, ini: Vec<(String, String)>, options: &Options) -> ExitCode {
+pub fn run(
+    extensions: &[&'static dyn Extension],
+    site: Site,
+    ini: Vec<(String, String)>,
+    options: &Options,
+) -> ExitCode {
     match start(extensions, site, ini, options) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
@@ -63,7 +68,12 @@ pub fn run(extensions: &[&'static dyn Extension], site: Site, ini: Vec<(String, 
     }
 }
 
-fn start(extensions: &[&'static dyn Extension], site: Site, ini: Vec<(String, String)>, options: &Options) -> io::Result<()> {
+fn start(
+    extensions: &[&'static dyn Extension],
+    site: Site,
+    ini: Vec<(String, String)>,
+    options: &Options,
+) -> io::Result<()> {
     let mut configuration = SETTINGS.iter().map(|&(name, value)| (name.into(), value.into())).chain(ini).collect();
     php2rs_sapi::add_ini_file(&mut configuration)?;
     // Applications know this name as a resident server that has `fastcgi_finish_request`.

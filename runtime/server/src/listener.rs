@@ -48,7 +48,8 @@ impl Bound {
             }
             Address::Unix(path) => {
                 let is_socket = fs::symlink_metadata(path).is_ok_and(|found| found.file_type().is_socket());
-                if is_socket && UnixStream::connect(path).is_err_and(|it| it.kind() == io::ErrorKind::ConnectionRefused) {
+                if is_socket && UnixStream::connect(path).is_err_and(|it| it.kind() == io::ErrorKind::ConnectionRefused)
+                {
                     fs::remove_file(path)?;
                 }
                 let name = format!("unix:{}", path.display());

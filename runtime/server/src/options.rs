@@ -52,7 +52,9 @@ impl Options {
                 Long("listen") => options.address = parser.value()?.parse()?,
                 Long("fastcgi") => options.protocol = Protocol::FastCgi,
                 Long("workers") => options.workers = parser.value()?.parse::<NonZeroU16>()?.get().into(),
-                Long("timeout") => options.timeout = Duration::from_secs(parser.value()?.parse::<NonZeroU32>()?.get().into()),
+                Long("timeout") => {
+                    options.timeout = Duration::from_secs(parser.value()?.parse::<NonZeroU32>()?.get().into())
+                }
                 Short('h') | Long("help") => {
                     println!("{HELP}");
                     std::process::exit(0);

@@ -66,7 +66,8 @@ impl Reply {
 
     /// The server's own answer, which says why.
     pub(crate) fn refusal(status: u16, why: &str) -> Self {
-        Self::new(status, Piece::Memory(format!("{why}\n").into()).into()).with(CONTENT_TYPE, "text/plain; charset=utf-8")
+        Self::new(status, Piece::Memory(format!("{why}\n").into()).into())
+            .with(CONTENT_TYPE, "text/plain; charset=utf-8")
     }
 
     pub(crate) fn too_large(limit: u64) -> Self {

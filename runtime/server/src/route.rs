@@ -66,15 +66,19 @@ pub fn is_private(path: &[u8]) -> bool {
     let mut names = path.split(|&byte| byte == b'/');
     let is_source = |extension: &[u8]| {
         let letters = extension.split(|byte| !byte.is_ascii_alphabetic()).next().unwrap_or_default();
-        ["php", "phps", "phtml", "pht", "phar", "inc"].iter().any(|known| letters.eq_ignore_ascii_case(known.as_bytes()))
+        ["php", "phps", "phtml", "pht", "phar", "inc"]
+            .iter()
+            .any(|known| letters.eq_ignore_ascii_case(known.as_bytes()))
     };
-    names.clone().any(is_hidden) || names.next_back().is_some_and(|name| name.split(|&byte| byte == b'.').skip(1).any(is_source))
+    names.clone().any(is_hidden)
+        || names.next_back().is_some_and(|name| name.split(|&byte| byte == b'.').skip(1).any(is_source))
 }
 
 impl Site {
     pub fn new(mut root: Vec<u8>, scripts: Scripts) -> Self {
         root.pop_if(|last| *last == b'/');
-        let built = env::current_exe().and_then(|path| path.metadata()?.modified()).unwrap_or_else(|_| SystemTime::now());
+        let built =
+            env::current_exe().and_then(|path| path.metadata()?.modified()).unwrap_or_else(|_| SystemTime::now());
         Self { root, scripts, built }
     }
 
@@ -136,7 +140,8 @@ impl Site {
     }
 
     pub(crate) fn entry(&self, full: &[u8]) -> Option<Entry> {
-        let is_entry = |real: &[u8]| self.within(real).is_some_and(|rest| !rest.split(|&byte| byte == b'/').any(is_hidden));
+        let is_entry =
+            |real: &[u8]| self.within(real).is_some_and(|rest| !rest.split(|&byte| byte == b'/').any(is_hidden));
         match self.scripts {
             Scripts::Compiled => match embedded::find(full)? {
                 (real, Node::File(file)) if is_entry(&real) => file.script.map(Entry::Compiled),
@@ -151,7 +156,8 @@ impl Site {
 
     /// Looks in the snapshot, and then on the disk, where the application may have stored a file.
     fn find(&self, full: &[u8]) -> Option<Found> {
-        let is_public = |real: &[u8]| [full, real].iter().all(|path| self.within(path).is_some_and(|rest| !is_private(rest)));
+        let is_public =
+            |real: &[u8]| [full, real].iter().all(|path| self.within(path).is_some_and(|rest| !is_private(rest)));
         let found = |piece, modified| Some(Found::File(StaticFile::new(as_path(full), piece, modified)));
         match embedded::find(full) {
             Some((real, _)) if !is_public(&real) => return None,

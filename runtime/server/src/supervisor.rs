@@ -18,10 +18,14 @@ use crate::{Address, Options, Protocol, Server};
 const GRACE_SECONDS: u32 = 60;
 
 pub(crate) fn supervise(server: &'static Server, options: &Options) -> io::Result<()> {
-    let signals = SigSet::from_iter([Signal::SIGTERM, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGCHLD, Signal::SIGALRM]);
+    let signals =
+        SigSet::from_iter([Signal::SIGTERM, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGCHLD, Signal::SIGALRM]);
     signals.thread_block()?;
     let (public, name) = Bound::new(&options.address)?;
-    let private = tempfile::Builder::new().prefix("php2rs-").permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700)).tempdir()?;
+    let private = tempfile::Builder::new()
+        .prefix("php2rs-")
+        .permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700))
+        .tempdir()?;
     let relay_path = std::path::absolute(private.path().join("relay"))?;
     let (relay, _) = Bound::new(&Address::Unix(relay_path.clone()))?;
     let (held, lifeline) = UnixStream::pair()?;
@@ -41,7 +45,9 @@ pub(crate) fn supervise(server: &'static Server, options: &Options) -> io::Resul
                     // The supervisor's folder must outlast a worker that panics.
                     let _ = private.keep();
                     let outcome = worker::work(server, sockets, signals);
-                    process::exit(outcome.map_err(|error| eprintln!("php2rs: a worker failed: {error}")).is_err().into());
+                    process::exit(
+                        outcome.map_err(|error| eprintln!("php2rs: a worker failed: {error}")).is_err().into(),
+                    );
                 }
             }
         }

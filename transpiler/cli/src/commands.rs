@@ -42,7 +42,9 @@ fn compile(command: Command) -> Result<ExitCode> {
         Command::Serve { .. } => unreachable!("the server starts before the threads do"),
         Command::Clean => cache::clean().map(|()| ExitCode::SUCCESS),
         Command::Emit { flags, scripts, ir: true, project: _ } => emit_ir(&flags, &Script::read_all(&flags, &scripts)?),
-        Command::Emit { flags, scripts, ir: false, project } => emit(&flags, &Script::read_all(&flags, &scripts)?, project),
+        Command::Emit { flags, scripts, ir: false, project } => {
+            emit(&flags, &Script::read_all(&flags, &scripts)?, project)
+        }
         Command::Compare { flags, script, args } => {
             let comparison = compare::compare(&flags, &script, &args, Input::of_this_process(), None)?;
             if flags.json { print_json(&comparison) } else { print(&report::comparison(&comparison)) }?;

@@ -32,7 +32,10 @@ pub(crate) fn build(flags: &BuildFlags, plan: &Plan<'_>) -> Result<PathBuf> {
         fs::remove_dir_all(&target)?;
     }
     fs::copy(source.join("Cargo.lock"), workshop.join("Cargo.lock"))?;
-    update(&workshop.join("Cargo.toml"), &manifest(&crates, &source.join("runtime/php2rs"), flags.source.features())?.to_string())?;
+    update(
+        &workshop.join("Cargo.toml"),
+        &manifest(&crates, &source.join("runtime/php2rs"), flags.source.features())?.to_string(),
+    )?;
     translation.write(&workshop.join("main.rs"))?;
 
     let (profile, folder) = if flags.dev { ("dev", "debug") } else { ("release", "release") };
@@ -122,7 +125,8 @@ fn manifest(crates: &[Crate], own_runtime: &Path, features: &[&str]) -> Result<T
     let runtime = paths.next().unwrap_or(own_runtime);
     ensure!(paths.all(|other| other == runtime), "the extensions take php2rs from different folders");
     let runtime = Value::try_from(runtime)?;
-    let mut dependencies = toml!(php2rs = { path = (runtime.clone()), default-features = false, features = (features.to_vec()) });
+    let mut dependencies =
+        toml!(php2rs = { path = (runtime.clone()), default-features = false, features = (features.to_vec()) });
     let mut patches = Table::new();
     for (extension, number) in crates.iter().zip(1..) {
         let (package, path) = (extension.name.as_str(), Value::try_from(&extension.folder)?);

@@ -66,7 +66,8 @@ fn print(tokens: TokenStream) -> Result<String> {
 }
 
 fn lower(plan: &Plan<'_>, group: &Group<'_>, has_entry: bool) -> Part {
-    let has_company = !has_entry || !plan.flags.extensions.is_empty() || plan.flags.web.is_some() || group.files.len() > 1;
+    let has_company =
+        !has_entry || !plan.flags.extensions.is_empty() || plan.flags.web.is_some() || group.files.len() > 1;
     let unsettled_functions = plan.unsettled_functions.clone();
     let mut part = Part {
         unit: ir::Unit { has_entry, has_company, unsettled_functions, ..ir::Unit::default() },

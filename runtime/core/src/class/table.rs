@@ -1,8 +1,9 @@
 //! The classes that a request has declared, and finding them by name.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
 use std::ptr;
+
+use rustc_hash::FxHashMap;
 
 use super::link::{self, Ancestry};
 use super::variance::Unresolved;
@@ -25,7 +26,7 @@ static WAITING: Vec<&'static ClassDecl>;
 thread_local! {
     static HAS_ALIASES: Cell<bool> = const { Cell::new(false) };
     /// Every way that each declaration was linked on this thread. A request reuses the one with its ancestry.
-    static LINKED: RefCell<HashMap<*const ClassDecl, Vec<(Ancestry, Class)>>> = RefCell::default();
+    static LINKED: RefCell<FxHashMap<*const ClassDecl, Vec<(Ancestry, Class)>>> = RefCell::default();
 }
 
 fn key(name: &Str) -> Str {

@@ -1,5 +1,8 @@
 //! Whether one type or signature may stand in for another.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::Method;
 use crate::{
     BuiltinClass, Class, ClassSite, Flags, Initializer, Literal, Result, Str, StrBuf, TypeDecl, TypeMask, Value,
@@ -24,7 +27,11 @@ pub(super) struct Subtyping {
     pub(super) unresolved: Unresolved,
     /// The first class that could not be found. A "no" then means "unknown".
     pub(super) missing: Option<Literal>,
+    pub(super) consulted: Consulted,
 }
+
+/// The names that the checks of a class have looked up, with what each meant. `None` is no declared class.
+pub(super) type Consulted = Rc<RefCell<Vec<(Literal, Option<Class>)>>>;
 
 fn name_in(site: &ClassSite, scope: Class) -> Literal {
     match &**site.name {
@@ -48,7 +55,11 @@ fn all<T>(items: impl IntoIterator<Item = T>, mut test: impl FnMut(T) -> Result<
 }
 
 impl Subtyping {
-    fn resolve(&mut self, name: Literal) -> Result<Option<Class>> {
+    fn waiting(&self, name: Literal) -> Option<&'static crate::ClassDecl> {
+        super::table::waiting(&name).inspect(|_| self.consulted.borrow_mut().push((name, None)))
+    }
+
+    pub(super) fn resolve(&mut self, name: Literal) -> Result<Option<Class>> {
         let class = match self.unresolved {
             Unresolved::Load => super::load(&name).or_else(|throw| {
                 let exception = Value::from(throw.catch()?).to_str()?;
@@ -59,6 +70,7 @@ impl Subtyping {
             })?,
             Unresolved::GiveUp => super::find(&name),
         };
+        self.consulted.borrow_mut().push((name, class));
         self.missing = self.missing.or(class.is_none().then_some(name));
         Ok(class)
     }
@@ -68,7 +80,7 @@ impl Subtyping {
             return Ok(true);
         }
         // A class that waits for its parent to load is known by its declaration alone.
-        if let Some(decl) = super::table::waiting(&child) {
+        if let Some(decl) = self.waiting(child) {
             if self.following.contains(&decl.site.name) {
                 return Ok(false);
             }
@@ -76,7 +88,7 @@ impl Subtyping {
             let verdict = any(decl.parent.iter().chain(decl.interfaces), |site| self.extends(site.name, parent));
             self.following.pop();
             return verdict;
-        } else if super::table::waiting(&parent).is_some() {
+        } else if self.waiting(parent).is_some() {
             return self.resolve(child).map(|_| false);
         }
         Ok(self.resolve(child)?.zip(self.resolve(parent)?).is_some_and(|(child, parent)| child.is_a(parent)))
@@ -85,7 +97,7 @@ impl Subtyping {
     /// Whether an object that is all of `names` has the type `wide`.
     fn object_fits(&mut self, names: &[Literal], (wide, scope): Scoped) -> Result<bool> {
         if wide.mask.contains(TypeMask::OBJECT)
-            && any(names, |&name| Ok(super::table::waiting(&name).is_some() || self.resolve(name)?.is_some()))?
+            && any(names, |&name| Ok(self.waiting(name).is_some() || self.resolve(name)?.is_some()))?
         {
             return Ok(true);
         }

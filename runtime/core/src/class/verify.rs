@@ -1,11 +1,15 @@
 //! PHP's checks of a class against what it inherits.
 
+use std::cell::RefCell;
 use std::ptr;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::table::refuse;
-use super::variance::{Subtyping, Unresolved, signature};
+use super::variance::{Consulted, Subtyping, Unresolved, signature};
 use super::{Constant, Method, Property};
-use crate::{Class, ClassKind, Flags, Level, Location, Result, Str, Throw, diagnostic, text};
+use crate::{Class, ClassKind, Flags, Level, Literal, Location, Result, Str, Throw, diagnostic, text};
 
 struct Verifier {
     class: Class,
@@ -13,11 +17,33 @@ struct Verifier {
     /// A check needed a class that is not declared yet.
     gave_up: bool,
     deprecations: Vec<(Str, Location)>,
+    consulted: Consulted,
+}
+
+/// A class has passed its checks, and does again in any request in which these names mean these classes.
+struct Proof {
+    consulted: Vec<(Literal, Class)>,
+    /// Each message, with its file and line.
+    deprecations: Vec<(Literal, Literal, u32)>,
+}
+
+thread_local! {
+    static PROOFS: RefCell<FxHashMap<*const crate::ClassData, Rc<Proof>>> = RefCell::default();
 }
 
 /// Checks `class`. It gives `false` if it had to give up.
 pub(super) fn verify(class: Class, unresolved: Unresolved) -> Result<bool> {
-    let mut verifier = Verifier { class, unresolved, gave_up: false, deprecations: Vec::new() };
+    let mut verifier =
+        Verifier { class, unresolved, gave_up: false, deprecations: Vec::new(), consulted: Rc::default() };
+    if let Some(proof) = PROOFS.with_borrow(|proofs| proofs.get(&ptr::from_ref(&*class)).cloned())
+        && verifier.confirms(&proof)?
+    {
+        super::well_formed::warn_of_deprecations(class)?;
+        for &(message, file, line) in &proof.deprecations {
+            diagnostic::raise_at(Level::DEPRECATED, message.to_str(), Location { file: file.to_str(), line })?;
+        }
+        return Ok(true);
+    }
     let inherited = class.parent.map_or(0, |parent| parent.interfaces.len());
     for &base in class.parent.iter().chain(&class.interfaces[inherited..]) {
         verifier.check_against(base)?;
@@ -36,6 +62,9 @@ pub(super) fn verify(class: Class, unresolved: Unresolved) -> Result<bool> {
         return Ok(false);
     }
     super::well_formed::check(class)?;
+    if let Some(proof) = verifier.proof() {
+        PROOFS.with_borrow_mut(|proofs| proofs.insert(ptr::from_ref(&*class), Rc::new(proof)));
+    }
     for (message, location) in verifier.deprecations {
         diagnostic::raise_at(Level::DEPRECATED, message, location)?;
     }
@@ -57,7 +86,30 @@ impl Verifier {
     }
 
     fn subtyping(&self) -> Subtyping {
-        Subtyping { class: self.class, following: Vec::new(), unresolved: self.unresolved, missing: None }
+        Subtyping {
+            class: self.class,
+            following: Vec::new(),
+            unresolved: self.unresolved,
+            missing: None,
+            consulted: self.consulted.clone(),
+        }
+    }
+
+    fn proof(&self) -> Option<Proof> {
+        let consulted =
+            self.consulted.take().into_iter().map(|(name, class)| Some((name, class?))).collect::<Option<_>>()?;
+        let keep = |(message, at): &(Str, Location)| (Literal::intern(message), Literal::intern(&at.file), at.line);
+        Some(Proof { consulted, deprecations: self.deprecations.iter().map(keep).collect() })
+    }
+
+    /// Loads the classes that the checks would, in their order.
+    fn confirms(&self, proof: &Proof) -> Result<bool> {
+        for &(name, class) in &proof.consulted {
+            if super::table::waiting(&name).is_some() || self.subtyping().resolve(name)? != Some(class) {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     /// Whether a failed check is final, and not just short of a class that may come later.

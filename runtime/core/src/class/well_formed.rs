@@ -111,7 +111,7 @@ fn check_overrides(class: Class) -> Result<()> {
     Ok(())
 }
 
-fn warn_of_deprecations(class: Class) -> Result<()> {
+pub(super) fn warn_of_deprecations(class: Class) -> Result<()> {
     for source in &class.traits {
         source
             .decl

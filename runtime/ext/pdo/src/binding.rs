@@ -56,9 +56,9 @@ impl Binding {
         let datum = match (self.kind(), value.view()) {
             (PDO::PARAM_NULL, _) | (_, View::Null) => Datum::Null,
             (PDO::PARAM_INT | PDO::PARAM_BOOL, _) => Datum::Integer(value.to_int()?),
-            (PDO::PARAM_LOB, View::Resource(_)) => {
-                Datum::Blob(Callable::of_value(Here, &"stream_get_contents".into())?.call(Here, &mut [value])?.to_str()?)
-            }
+            (PDO::PARAM_LOB, View::Resource(_)) => Datum::Blob(
+                Callable::of_value(Here, &"stream_get_contents".into())?.call(Here, &mut [value])?.to_str()?,
+            ),
             (PDO::PARAM_LOB, _) => Datum::Blob(value.to_str()?),
             _ => Datum::Text(value.to_str()?),
         };
@@ -71,7 +71,9 @@ impl Binding {
             Target::Position(position) => Some(*position as usize - 1),
             Target::Name(name) => names.iter().position(|own| own == name),
         };
-        let Some((value, variable)): Option<(&Value, &Ref)> = column.and_then(|it| row.get(it)).zip(self.value.as_reference()) else {
+        let Some((value, variable)): Option<(&Value, &Ref)> =
+            column.and_then(|it| row.get(it)).zip(self.value.as_reference())
+        else {
             return Ok(());
         };
         let converted = match self.kind() {

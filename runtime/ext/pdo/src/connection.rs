@@ -4,8 +4,8 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use php2rs::{
-    Array, BuiltinClass, Callable, Class, Here, Native, Object, OrFalse, Rest, Result, Str, Tracer, Value, View, class, php_class,
-    php_function, text, throw, type_error, value_error,
+    Array, BuiltinClass, Callable, Class, Here, Native, Object, OrFalse, Rest, Result, Str, Tracer, Value, View, class,
+    php_class, php_function, text, throw, type_error, value_error,
 };
 
 use crate::driver::Sqlite;
@@ -64,7 +64,11 @@ pub(crate) struct PDO {
 impl Native for PDO {
     fn trace(&self, tracer: &mut Tracer) {
         tracer.visit((&*self.statement_class.borrow()).into());
-        self.callbacks.borrow().iter().flat_map(|callbacks| callbacks.iter()).for_each(|callback| callback.trace(tracer));
+        self.callbacks
+            .borrow()
+            .iter()
+            .flat_map(|callbacks| callbacks.iter())
+            .for_each(|callback| callback.trace(tracer));
     }
 
     fn clear(&self) {
@@ -103,7 +107,8 @@ impl PDO {
 /// The class and the arguments in a value of `ATTR_STATEMENT_CLASS`.
 fn statement_class(attribute: &Array) -> Result<(Class, Array)> {
     let Some(name) = attribute.value(0) else { return Ok((PDOStatement::class(), Array::new())) };
-    let class = class::load(&name.to_str()?)?.ok_or_else(|| type_error!(2, "PDO::ATTR_STATEMENT_CLASS class must be a valid class"))?;
+    let class = class::load(&name.to_str()?)?
+        .ok_or_else(|| type_error!(2, "PDO::ATTR_STATEMENT_CLASS class must be a valid class"))?;
     if !class.is::<PDOStatement>() {
         return Err(type_error!(2, "PDO::ATTR_STATEMENT_CLASS class must be derived from PDOStatement"));
     }
@@ -122,9 +127,9 @@ impl PDO {
     pub(crate) const PARAM_STR: i64 = 2;
     pub(crate) const PARAM_LOB: i64 = 3;
     pub(crate) const PARAM_STMT: i64 = 4;
-    pub(crate) const PARAM_INPUT_OUTPUT: i64 = 1<<31;
-    pub(crate) const PARAM_STR_NATL: i64 = 1<<30;
-    pub(crate) const PARAM_STR_CHAR: i64 = 1<<29;
+    pub(crate) const PARAM_INPUT_OUTPUT: i64 = 1 << 31;
+    pub(crate) const PARAM_STR_NATL: i64 = 1 << 30;
+    pub(crate) const PARAM_STR_CHAR: i64 = 1 << 29;
     pub(crate) const FETCH_DEFAULT: i64 = 0;
     pub(crate) const FETCH_LAZY: i64 = 1;
     pub(crate) const FETCH_ASSOC: i64 = 2;
@@ -201,7 +206,9 @@ impl PDO {
         &self,
         dsn: &Str,
         #[default(null)] _username: Option<&Str>,
-        #[sensitive] #[default(null)] _password: Option<&Str>,
+        #[sensitive]
+        #[default(null)]
+        _password: Option<&Str>,
         #[default(null)] options: Option<&Array>,
     ) -> Result<()> {
         let path = match dsn.strip_prefix(b"sqlite:") {
@@ -210,8 +217,10 @@ impl PDO {
             None => return Err(php2rs::Throw::argument::<PDOException>(1, "must be a valid data source name")),
         };
         let option = |key: i64| options.and_then(|options| options.value(key));
-        let flags = option(Sqlite::ATTR_OPEN_FLAGS).map_or(Ok(Sqlite::OPEN_READWRITE | Sqlite::OPEN_CREATE), |it| it.to_int())?;
-        let persistence = option(Self::ATTR_PERSISTENT).filter(Value::is_truthy).map(|name| name.to_str()).transpose()?;
+        let flags = option(Sqlite::ATTR_OPEN_FLAGS)
+            .map_or(Ok(Sqlite::OPEN_READWRITE | Sqlite::OPEN_CREATE), |it| it.to_int())?;
+        let persistence =
+            option(Self::ATTR_PERSISTENT).filter(Value::is_truthy).map(|name| name.to_str()).transpose()?;
         let opened = match &persistence {
             Some(name) => store::find([&dsn[..], b"\0", name].concat(), || Database::open(path, flags)),
             None => Database::open(path, flags),
@@ -226,7 +235,8 @@ impl PDO {
         database.set_timeout(60);
         self.database.replace(Some(database));
         self.attributes.set(Attributes { is_persistent: persistence.is_some(), ..Attributes::default() });
-        let mut attributes = options.into_iter().flat_map(Array::iter).filter_map(|(key, value)| Some((key.as_int()?, value)));
+        let mut attributes =
+            options.into_iter().flat_map(Array::iter).filter_map(|(key, value)| Some((key.as_int()?, value)));
         attributes.try_for_each(|(attribute, value)| self.set_attribute(attribute, &value).map(drop))
     }
 
@@ -235,7 +245,9 @@ impl PDO {
         class: Class,
         dsn: &Str,
         #[default(null)] username: Option<&Str>,
-        #[sensitive] #[default(null)] password: Option<&Str>,
+        #[sensitive]
+        #[default(null)]
+        password: Option<&Str>,
         #[default(null)] options: Option<&Array>,
     ) -> Result<Object> {
         let object = if class == Self::class() { Sqlite::class() } else { class }.instantiate(Here)?;
@@ -293,9 +305,17 @@ impl PDO {
 
     #[php(returns = "PDOStatement|false")]
     #[expect(non_snake_case, reason = "the names are PHP's")]
-    fn query(&self, this: &Object, query: &Str, #[default(null)] fetchMode: Option<i64>, fetchModeArgs: Rest<'_>) -> Result<OrFalse<Object>> {
+    fn query(
+        &self,
+        this: &Object,
+        query: &Str,
+        #[default(null)] fetchMode: Option<i64>,
+        fetchModeArgs: Rest<'_>,
+    ) -> Result<OrFalse<Object>> {
         let object = self.prepare(this, query, &Array::new())?.0;
-        let Some(statement) = object.as_ref().and_then(Object::native::<PDOStatement>) else { return Ok(OrFalse(None)) };
+        let Some(statement) = object.as_ref().and_then(Object::native::<PDOStatement>) else {
+            return Ok(OrFalse(None));
+        };
         fetchMode.map(|mode| statement.set_fetch_mode(mode, fetchModeArgs)).transpose()?;
         let outcome = statement.run();
         Ok(OrFalse(self.note(outcome)?.and(object)))
@@ -345,13 +365,19 @@ impl PDO {
             _ => Err(value_error!(2, "{complaint}")),
         };
         match (attribute, value.view()) {
-            (Self::ATTR_ERRMODE, _) => own.error_mode = one_of_three("Error mode must be one of the PDO::ERRMODE_* constants")?,
-            (Self::ATTR_CASE, _) => own.case = one_of_three("Case folding mode must be one of the PDO::CASE_* constants")?,
+            (Self::ATTR_ERRMODE, _) => {
+                own.error_mode = one_of_three("Error mode must be one of the PDO::ERRMODE_* constants")?
+            }
+            (Self::ATTR_CASE, _) => {
+                own.case = one_of_three("Case folding mode must be one of the PDO::CASE_* constants")?
+            }
             (Self::ATTR_ORACLE_NULLS, _) => own.nulls = value.to_int()?,
             (Self::ATTR_STRINGIFY_FETCHES, _) => own.stringifies = value.is_truthy(),
             (Self::ATTR_DEFAULT_FETCH_MODE, _) => own.fetch_mode = value.to_int()?,
             (Self::ATTR_TIMEOUT, _) => database.set_timeout(value.to_int()?),
-            (Self::ATTR_STATEMENT_CLASS, View::Array(class)) => _ = statement_class(class).map(|_| self.statement_class.replace(class.clone()))?,
+            (Self::ATTR_STATEMENT_CLASS, View::Array(class)) => {
+                _ = statement_class(class).map(|_| self.statement_class.replace(class.clone()))?
+            }
             (Sqlite::ATTR_EXTENDED_RESULT_CODES, _) => database.set_extended_codes(value.is_truthy()),
             (Sqlite::ATTR_TRANSACTION_MODE, View::Int(mode @ 0..=2)) => own.transaction_mode = mode,
             _ => return Ok(false),
@@ -365,12 +391,24 @@ impl PDO {
     }
 
     #[php(since = "8.5", deprecated = "use Pdo\\Sqlite::createFunction() instead")]
-    fn sqlite_create_function(this: &Object, function_name: &Str, callback: Callable, #[default(-1)] num_args: i64, #[default(0)] flags: i64) -> Result<bool> {
+    fn sqlite_create_function(
+        this: &Object,
+        function_name: &Str,
+        callback: Callable,
+        #[default(-1)] num_args: i64,
+        #[default(0)] flags: i64,
+    ) -> Result<bool> {
         Sqlite::create_function(this, function_name, callback, num_args, flags)
     }
 
     #[php(since = "8.5", deprecated = "use Pdo\\Sqlite::createAggregate() instead")]
-    fn sqlite_create_aggregate(this: &Object, name: &Str, step: Callable, finalize: Callable, #[default(-1)] num_args: i64) -> Result<bool> {
+    fn sqlite_create_aggregate(
+        this: &Object,
+        name: &Str,
+        step: Callable,
+        finalize: Callable,
+        #[default(-1)] num_args: i64,
+    ) -> Result<bool> {
         Sqlite::create_aggregate(this, name, step, finalize, num_args)
     }
 

@@ -29,15 +29,29 @@ impl Sqlite {
     pub(crate) const TRANSACTION_MODE_EXCLUSIVE: i64 = 2;
 
     #[expect(non_snake_case, reason = "the names are PHP's")]
-    pub(crate) fn create_aggregate(this: &Object, name: &Str, step: Callable, finalize: Callable, #[default(-1)] numArgs: i64) -> Result<bool> {
-        connection(this)?.define([step, finalize].into(), |database, own| database.define_function(name, own, numArgs, 0))
+    pub(crate) fn create_aggregate(
+        this: &Object,
+        name: &Str,
+        step: Callable,
+        finalize: Callable,
+        #[default(-1)] numArgs: i64,
+    ) -> Result<bool> {
+        connection(this)?
+            .define([step, finalize].into(), |database, own| database.define_function(name, own, numArgs, 0))
     }
 
     pub(crate) fn create_collation(this: &Object, name: &Str, callback: Callable) -> Result<bool> {
         connection(this)?.define([callback].into(), |database, own| database.define_collation(name, own))
     }
 
-    pub(crate) fn create_function(this: &Object, function_name: &Str, callback: Callable, #[default(-1)] num_args: i64, #[default(0)] flags: i64) -> Result<bool> {
-        connection(this)?.define([callback].into(), |database, own| database.define_function(function_name, own, num_args, flags))
+    pub(crate) fn create_function(
+        this: &Object,
+        function_name: &Str,
+        callback: Callable,
+        #[default(-1)] num_args: i64,
+        #[default(0)] flags: i64,
+    ) -> Result<bool> {
+        connection(this)?
+            .define([callback].into(), |database, own| database.define_function(function_name, own, num_args, flags))
     }
 }

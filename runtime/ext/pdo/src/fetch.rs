@@ -1,7 +1,10 @@
 //! The shapes that a row can be fetched in.
 
 use php2rs::classes::StdClass;
-use php2rs::{Array, BuiltinClass, Callable, Callee, Class, Here, Object, Result, Str, Value, View, class, throw, type_error, value_error};
+use php2rs::{
+    Array, BuiltinClass, Callable, Callee, Class, Here, Object, Result, Str, Value, View, class, throw, type_error,
+    value_error,
+};
 
 use crate::connection::PDO;
 
@@ -42,7 +45,9 @@ impl Mode {
             }
         };
         match (mode.kind(), mode.subject.view()) {
-            (PDO::FETCH_CLASS, View::Str(name)) if class::load(name)?.is_none() => Err(type_error!(2, "must be a valid class")),
+            (PDO::FETCH_CLASS, View::Str(name)) if class::load(name)?.is_none() => {
+                Err(type_error!(2, "must be a valid class"))
+            }
             (PDO::FETCH_COLUMN, View::Int(..0)) => Err(value_error!(2, "must be greater than or equal to 0")),
             _ => Ok(mode),
         }
@@ -59,7 +64,9 @@ impl Mode {
     /// Why this mode cannot shape a row of this width.
     pub(crate) fn objection(&self, width: usize) -> Option<&'static str> {
         match self.kind() {
-            PDO::FETCH_KEY_PAIR if width != 2 => Some("PDO::FETCH_KEY_PAIR fetch mode requires the result set to contain exactly 2 columns."),
+            PDO::FETCH_KEY_PAIR if width != 2 => {
+                Some("PDO::FETCH_KEY_PAIR fetch mode requires the result set to contain exactly 2 columns.")
+            }
             PDO::FETCH_INTO if self.subject.as_object().is_none() => Some("No fetch-into object specified."),
             PDO::FETCH_FUNC if self.subject.is_null() => Some("No fetch function specified"),
             _ => None,
@@ -108,7 +115,11 @@ impl Mode {
     fn object(&self, names: &[Str], row: &[Value]) -> Result<Object> {
         let skipped = usize::from(self.has(PDO::FETCH_CLASSTYPE));
         let fill = |object: &Object, scope: Option<Class>| {
-            names.iter().zip(row).skip(skipped).try_for_each(|(name, value)| object.set(name, value.clone(), scope).map(drop))
+            names
+                .iter()
+                .zip(row)
+                .skip(skipped)
+                .try_for_each(|(name, value)| object.set(name, value.clone(), scope).map(drop))
         };
         if let Some(object) = self.subject.as_object().filter(|_| self.kind() == PDO::FETCH_INTO) {
             return fill(object, None).map(|()| object.clone());

@@ -11,7 +11,10 @@ use libsqlite3_sys as ffi;
 use php2rs::{Str, Throw, Value};
 
 pub(crate) enum Failure {
-    Sqlite { code: i64, message: Str },
+    Sqlite {
+        code: i64,
+        message: Str,
+    },
     /// A callback threw.
     Thrown(Throw),
 }
@@ -84,7 +87,9 @@ impl Database {
         let flags = flags as c_int | ffi::SQLITE_OPEN_URI | ffi::SQLITE_OPEN_NOMUTEX;
         // SAFETY: The path is a C string. A failure leaves a handle or null, both of which `check` and `drop` take.
         let code = unsafe { ffi::sqlite3_open_v2(path.as_ptr(), &mut database.0, flags, ptr::null()) };
-        database.check(code).map(|()| Rc::new(database))
+        database.check(code)?;
+        // The bundled build turns them on, unlike SQLite's default and PHP's.
+        database.execute(b"PRAGMA foreign_keys = OFF").map(|()| Rc::new(database))
     }
 
     fn check(&self, code: c_int) -> Outcome<()> {
@@ -93,7 +98,10 @@ impl Database {
             return Ok(());
         }
         // SAFETY: The handle is open or null, and the message is copied at once.
-        Err(Failure::Sqlite { code: code.into(), message: unsafe { copy(ffi::sqlite3_errmsg(self.0)) }.unwrap_or_default() })
+        Err(Failure::Sqlite {
+            code: code.into(),
+            message: unsafe { copy(ffi::sqlite3_errmsg(self.0)) }.unwrap_or_default(),
+        })
     }
 
     /// Runs every statement in `sql`.
@@ -105,9 +113,12 @@ impl Database {
 
     /// Compiles the first statement in `sql`.
     pub(crate) fn prepare(self: &Rc<Self>, sql: &[u8]) -> Outcome<Statement> {
-        let (mut handle, size) = (ptr::null_mut(), sql.len().try_into().map_err(|_| Failure::misuse("the statement is too long"))?);
+        let (mut handle, size) =
+            (ptr::null_mut(), sql.len().try_into().map_err(|_| Failure::misuse("the statement is too long"))?);
         // SAFETY: The handle is open, and the text has that size.
-        self.check(unsafe { ffi::sqlite3_prepare_v2(self.0, sql.as_ptr().cast(), size, &mut handle, ptr::null_mut()) })?;
+        self.check(unsafe {
+            ffi::sqlite3_prepare_v2(self.0, sql.as_ptr().cast(), size, &mut handle, ptr::null_mut())
+        })?;
         Ok(Statement { handle: NonNull::new(handle), database: self.clone(), is_running: Cell::new(false) })
     }
 
@@ -160,7 +171,11 @@ impl Statement {
     }
 
     fn idle(&self) -> Outcome<*mut ffi::sqlite3_stmt> {
-        if self.is_running.get() { Err(Failure::misuse("the statement is already running")) } else { Ok(self.pointer()) }
+        if self.is_running.get() {
+            Err(Failure::misuse("the statement is already running"))
+        } else {
+            Ok(self.pointer())
+        }
     }
 
     /// Says whether there is another row. The last step, and one that fails, release the statement's locks.
@@ -199,10 +214,17 @@ impl Statement {
             match datum {
                 Datum::Null => ffi::sqlite3_bind_null(handle, position),
                 Datum::Integer(int) => ffi::sqlite3_bind_int64(handle, position, *int),
-                Datum::Text(text) => {
-                    ffi::sqlite3_bind_text64(handle, position, text.as_ptr().cast(), text.len() as u64, copied, ffi::SQLITE_UTF8 as u8)
+                Datum::Text(text) => ffi::sqlite3_bind_text64(
+                    handle,
+                    position,
+                    text.as_ptr().cast(),
+                    text.len() as u64,
+                    copied,
+                    ffi::SQLITE_UTF8 as u8,
+                ),
+                Datum::Blob(blob) => {
+                    ffi::sqlite3_bind_blob64(handle, position, blob.as_ptr().cast(), blob.len() as u64, copied)
                 }
-                Datum::Blob(blob) => ffi::sqlite3_bind_blob64(handle, position, blob.as_ptr().cast(), blob.len() as u64, copied),
             }
         })
     }
@@ -225,7 +247,8 @@ impl Statement {
     /// The declared type and the table of a column that is no expression.
     pub(crate) fn source(&self, column: usize) -> [Option<Str>; 2] {
         // SAFETY: SQLite checks the column, and each name is copied at once.
-        [ffi::sqlite3_column_decltype, ffi::sqlite3_column_table_name].map(|get| unsafe { copy(get(self.pointer(), column as c_int)) })
+        [ffi::sqlite3_column_decltype, ffi::sqlite3_column_table_name]
+            .map(|get| unsafe { copy(get(self.pointer(), column as c_int)) })
     }
 
     /// A value of the current row, or null if there is none.

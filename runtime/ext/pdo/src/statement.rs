@@ -5,7 +5,10 @@ use std::rc::Rc;
 
 use php2rs::classes::InternalIterator;
 use php2rs::iterate::Source;
-use php2rs::{Array, Class, Handle, Here, Native, Object, OrFalse, Ref, Rest, Result, Str, Tracer, Value, View, literal, php_class, throw, value_error};
+use php2rs::{
+    Array, Class, Handle, Here, Native, Object, OrFalse, Ref, Rest, Result, Str, Tracer, Value, View, literal,
+    php_class, throw, value_error,
+};
 
 use crate::binding::{Binding, Target};
 use crate::connection::{Attributes, PDO};
@@ -83,7 +86,13 @@ fn rebind(bindings: &RefCell<Vec<Binding>>, binding: Binding) -> bool {
 }
 
 impl PDOStatement {
-    pub(crate) fn create(class: Class, arguments: &Array, connection: &Object, query: &Str, compiled: Statement) -> Result<Object> {
+    pub(crate) fn create(
+        class: Class,
+        arguments: &Array,
+        connection: &Object,
+        query: &Str,
+        compiled: Statement,
+    ) -> Result<Object> {
         let object = class.instantiate(Here)?;
         object.set(&literal!("queryString"), query.into(), None)?;
         if let Some((own, connection)) = object.native::<Self>().zip(Handle::<PDO>::new(connection.clone())) {
@@ -184,14 +193,24 @@ impl PDOStatement {
         self.bind_value(param, &var.into(), r#type)
     }
 
-    fn bind_value(&self, #[ty("string|int")] param: &Value, value: &Value, #[default(PDO::PARAM_STR)] r#type: i64) -> Result<bool> {
-        Ok(rebind(&self.parameters, Binding { target: Target::given(param)?.with_colon(), value: value.clone(), kind: r#type }))
+    fn bind_value(
+        &self,
+        #[ty("string|int")] param: &Value,
+        value: &Value,
+        #[default(PDO::PARAM_STR)] r#type: i64,
+    ) -> Result<bool> {
+        Ok(rebind(
+            &self.parameters,
+            Binding { target: Target::given(param)?.with_colon(), value: value.clone(), kind: r#type },
+        ))
     }
 
     fn execute(&self, #[default(null)] params: Option<&Array>) -> Result<bool> {
         if let Some(params) = params {
             let bindings = params.iter().map(|(key, value)| {
-                let target = key.as_int().map_or_else(|| Target::Name(key.to_str()), |index| Target::Position(index.saturating_add(1)));
+                let target = key
+                    .as_int()
+                    .map_or_else(|| Target::Name(key.to_str()), |index| Target::Position(index.saturating_add(1)));
                 Binding { target: target.with_colon(), value, kind: PDO::PARAM_STR }
             });
             self.parameters.replace(bindings.collect());
@@ -258,7 +277,11 @@ impl PDOStatement {
         Ok(self.next(&self.mode(PDO::FETCH_COLUMN, &[column.into()])?)?.unwrap_or(Value::FALSE))
     }
 
-    fn fetch_object(&self, #[default("stdClass")] class: Option<&Str>, #[default([])] constructorArgs: &Array) -> Result<OrFalse<Object>> {
+    fn fetch_object(
+        &self,
+        #[default("stdClass")] class: Option<&Str>,
+        #[default([])] constructorArgs: &Array,
+    ) -> Result<OrFalse<Object>> {
         let mode = self.mode(PDO::FETCH_CLASS, &[class.into(), constructorArgs.into()])?;
         Ok(OrFalse(self.next(&mode)?.and_then(Value::into_object)))
     }
@@ -271,7 +294,9 @@ impl PDOStatement {
 
     fn get_column_meta(&self, column: i64) -> Result<OrFalse<Array>> {
         let column = usize::try_from(column).map_err(|_| value_error!(1, "must be greater than or equal to 0"))?;
-        let (statement, Some(name)) = (self.prepared()?.1, self.names.borrow().get(column).cloned()) else { return Ok(OrFalse(None)) };
+        let (statement, Some(name)) = (self.prepared()?.1, self.names.borrow().get(column).cloned()) else {
+            return Ok(OrFalse(None));
+        };
         let (native, kind) = match statement.value(column).view() {
             View::Null => ("null", PDO::PARAM_NULL),
             View::Int(_) => ("integer", PDO::PARAM_INT),
@@ -290,7 +315,10 @@ impl PDOStatement {
             ("precision", 0_i64.into()),
         ];
         let mut meta = Array::new();
-        entries.into_iter().filter(|(_, value)| !value.is_null()).for_each(|(key, value)| meta.insert(&Str::from(key), value));
+        entries
+            .into_iter()
+            .filter(|(_, value)| !value.is_null())
+            .for_each(|(key, value)| meta.insert(&Str::from(key), value));
         Ok(OrFalse(Some(meta)))
     }
 

@@ -47,7 +47,9 @@ pub(crate) fn limit_caching() -> Result<()> {
         Some(text!("Last-Modified: {}", cookie::date(time)))
     };
     let lines = match &get("session.cache_limiter").to_ascii_lowercase()[..] {
-        b"nocache" => [PAST, "Cache-Control: no-store, no-cache, must-revalidate", "Pragma: no-cache"].map(|it| Some(it.into())),
+        b"nocache" => {
+            [PAST, "Cache-Control: no-store, no-cache, must-revalidate", "Pragma: no-cache"].map(|it| Some(it.into()))
+        }
         b"private" => [Some(PAST.into()), Some(control("private")), modified()],
         b"private_no_expire" => [None, Some(control("private")), modified()],
         b"public" => {
@@ -94,7 +96,11 @@ fn session_set_cookie_params(
             let name = php2rs::lowercase(&key.to_str());
             match ini::setting(&text!("session.cookie_{name}")) {
                 Some(_) => changes.push((name, value)),
-                None => complain!(WARNING, "Argument #1 ($lifetime_or_options) contains an unrecognized key \"{}\"", key.to_str())?,
+                None => complain!(
+                    WARNING,
+                    "Argument #1 ($lifetime_or_options) contains an unrecognized key \"{}\"",
+                    key.to_str()
+                )?,
             }
         }
         if changes.is_empty() {
@@ -102,7 +108,8 @@ fn session_set_cookie_params(
         }
     } else {
         changes.push(("lifetime".into(), lifetime_or_options.clone()));
-        changes.extend(listed.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.into(), value)));
+        changes
+            .extend(listed.into_iter().filter(|(_, value)| !value.is_null()).map(|(name, value)| (name.into(), value)));
     }
     for (name, value) in changes {
         let is_flag = matches!(&*name, b"secure" | b"httponly" | b"partitioned");

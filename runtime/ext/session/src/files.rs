@@ -85,7 +85,9 @@ fn with_file<T>(id: &Str, action: impl FnOnce(&mut File) -> io::Result<T>) -> Re
         FOLDER.with(|folder| folder.open = Some((id.clone(), file)));
         outcome
     });
-    outcome.map(Some).or_else(|error| complain!(WARNING, "open({}, O_RDWR) failed: {}", path.display(), describe(&error)).map(|()| None))
+    outcome.map(Some).or_else(|error| {
+        complain!(WARNING, "open({}, O_RDWR) failed: {}", path.display(), describe(&error)).map(|()| None)
+    })
 }
 
 pub(crate) fn read(id: &Str) -> Result<Option<Str>> {
@@ -119,5 +121,6 @@ pub(crate) fn collect(lifetime: i64) -> Option<i64> {
         entry.file_name().as_bytes().starts_with(PREFIX.as_bytes())
             && age().is_some_and(|age| age > Duration::from_secs(lifetime.max(0) as u64))
     };
-    Some(fs::read_dir(folder).ok()?.flatten().filter(is_stale).flat_map(|entry| fs::remove_file(entry.path())).count() as i64)
+    Some(fs::read_dir(folder).ok()?.flatten().filter(is_stale).flat_map(|entry| fs::remove_file(entry.path())).count()
+        as i64)
 }

@@ -63,7 +63,8 @@ pub(crate) fn encode(variables: &Array) -> Result<Option<Str>> {
                 is_whole = false;
                 return complain!(WARNING, "Failed to write session data. Data contains invalid key \"{name}\"");
             }
-            let parts: [&[u8]; 2] = if format == Format::Counted { [&[name.len() as u8], &name] } else { [&name, b"|"] };
+            let parts: [&[u8]; 2] =
+                if format == Format::Counted { [&[name.len() as u8], &name] } else { [&name, b"|"] };
             parts.iter().for_each(|part| writer.out.push(part));
             writer.value(value)?;
         }

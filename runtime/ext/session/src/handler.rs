@@ -1,6 +1,9 @@
 //! The program's own save handlers.
 
-use php2rs::{Array, Callable, Callee, Given, Here, Object, OrFalse, Result, Str, Value, php_class, php_function, throw, type_error};
+use php2rs::{
+    Array, Callable, Callee, Given, Here, Object, OrFalse, Result, Str, Value, php_class, php_function, throw,
+    type_error,
+};
 
 use crate::store::{self, Callbacks};
 use crate::{files, id, session, settings};
@@ -83,7 +86,8 @@ impl SessionHandler {
 
 fn methods_of(handler: &Value) -> Result<Callbacks> {
     let refusal = || type_error!(1, "must be of type SessionHandlerInterface, {} given", handler.given_name());
-    let object = handler.as_object().filter(|object| object.class().is::<SessionHandlerInterface>()).ok_or_else(refusal)?;
+    let object =
+        handler.as_object().filter(|object| object.class().is::<SessionHandlerInterface>()).ok_or_else(refusal)?;
     let method = |name: &str| Some(Callable::from(Callee::bound(object.class().method(&name.into())?, object)));
     let required = |name| method(name).ok_or_else(refusal);
     Ok(Callbacks {

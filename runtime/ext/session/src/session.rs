@@ -1,6 +1,9 @@
 //! Starting and ending a session.
 
-use php2rs::{Array, Location, OrFalse, Result, Str, Symbols, View, complain, finally, ini, literal, php_function, request_local, throw};
+use php2rs::{
+    Array, Location, OrFalse, Result, Str, Symbols, View, complain, finally, ini, literal, php_function, request_local,
+    throw,
+};
 
 use crate::settings::{self, since};
 use crate::{cookie, format, id, store};
@@ -103,7 +106,11 @@ fn load(received: Option<&Str>) -> Result<bool> {
 #[php_function]
 fn session_start(#[default([])] options: &Array) -> Result<bool> {
     if is_active() {
-        complain!(NOTICE, "Ignoring session_start() because a session is already active{}", since("started", origin()))?;
+        complain!(
+            NOTICE,
+            "Ignoring session_start() because a session is already active{}",
+            since("started", origin())
+        )?;
         return Ok(true);
     }
     if ini::flag("session.use_cookies") && !settings::precedes_headers("Session cannot be started")? {
@@ -113,7 +120,10 @@ fn session_start(#[default([])] options: &Array) -> Result<bool> {
     for (name, value) in options.iter().map(|(key, value)| (key.to_str(), value)) {
         if !matches!(value.view(), View::Str(_) | View::Int(_) | View::Bool(_)) {
             let kind = value.given_name();
-            return Err(throw!(TypeError, "session_start(): Option \"{name}\" must be of type string|int|bool, {kind} given"));
+            return Err(throw!(
+                TypeError,
+                "session_start(): Option \"{name}\" must be of type string|int|bool, {kind} given"
+            ));
         } else if name == *"read_and_close" {
             closes = value.to_int()? != 0;
         } else if !settings::set(&name, value.to_str()?)? {
@@ -130,7 +140,9 @@ fn session_status() -> i64 {
 
 /// Variables that cannot be encoded leave the stored ones as they are.
 fn save(unchanged: Option<Str>) -> Result<()> {
-    let Some(text) = variables().map(|variables| format::encode(&variables)).transpose()?.flatten() else { return Ok(()) };
+    let Some(text) = variables().map(|variables| format::encode(&variables)).transpose()?.flatten() else {
+        return Ok(());
+    };
     let save = if unchanged.as_ref() == Some(&text) { store::touch } else { store::write };
     if save(&id(), &text)? { Ok(()) } else { complain!(WARNING, "Failed to write session data: {}", store::describe()) }
 }
@@ -173,14 +185,19 @@ fn session_destroy() -> Result<bool> {
 #[php_function]
 fn session_regenerate_id(#[default(false)] delete_old_session: bool) -> Result<bool> {
     if !is_active() {
-        complain!(WARNING, "Session ID cannot be regenerated when there is no active session{}", since("started", origin()))?;
+        complain!(
+            WARNING,
+            "Session ID cannot be regenerated when there is no active session{}",
+            since("started", origin())
+        )?;
         return Ok(false);
     } else if !settings::precedes_headers("Session ID cannot be regenerated")? {
         return Ok(false);
     } else if !delete_old_session {
         save(None)?;
     } else if !store::destroy(&id())? {
-        return end_with(|| complain!(WARNING, "Session object destruction failed. ID: {}", store::describe())).map(|()| false);
+        return end_with(|| complain!(WARNING, "Session object destruction failed. ID: {}", store::describe()))
+            .map(|()| false);
     }
     store::close()?;
     let id = store::open()?.then(store::create_id).transpose()?;
@@ -194,7 +211,8 @@ fn session_regenerate_id(#[default(false)] delete_old_session: bool) -> Result<b
 #[php_function]
 fn session_gc() -> Result<OrFalse<i64>> {
     if !is_active() {
-        return complain!(WARNING, "Session cannot be garbage collected when there is no active session").map(|()| OrFalse(None));
+        return complain!(WARNING, "Session cannot be garbage collected when there is no active session")
+            .map(|()| OrFalse(None));
     }
     store::collect().map(OrFalse)
 }

@@ -94,7 +94,11 @@ pub(crate) fn precedes_headers(action: impl std::fmt::Display) -> Result<bool> {
 /// Warns if it is too late to change `subject`.
 pub(crate) fn may_change(subject: &str) -> Result<bool> {
     if session::is_active() {
-        complain!(WARNING, "{subject} cannot be changed when a session is active{}", since("started", session::origin()))?;
+        complain!(
+            WARNING,
+            "{subject} cannot be changed when a session is active{}",
+            since("started", session::origin())
+        )?;
         return Ok(false);
     }
     precedes_headers(format_args!("{subject} cannot be changed"))

@@ -39,7 +39,11 @@ fn ask(callback: &Callable, arguments: &mut [Value]) -> Result<bool> {
     let answer = callback.call(Here, arguments)?;
     match answer.view() {
         View::Bool(answer) => Ok(answer),
-        _ => Err(throw!(TypeError, "Session callback must have a return value of type bool, {} returned", answer.given_name())),
+        _ => Err(throw!(
+            TypeError,
+            "Session callback must have a return value of type bool, {} returned",
+            answer.given_name()
+        )),
     }
 }
 
@@ -76,7 +80,10 @@ pub(crate) fn write(id: &Str, text: &Str) -> Result<bool> {
 
 /// Keeps a session that has not changed from expiring.
 pub(crate) fn touch(id: &Str, text: &Str) -> Result<bool> {
-    user().map_or_else(|| files::touch(id), |user| ask(user.touch.as_ref().unwrap_or(&user.write), &mut [id.into(), text.into()]))
+    user().map_or_else(
+        || files::touch(id),
+        |user| ask(user.touch.as_ref().unwrap_or(&user.write), &mut [id.into(), text.into()]),
+    )
 }
 
 pub(crate) fn destroy(id: &Str) -> Result<bool> {

@@ -21,7 +21,10 @@ fn is_script(path: &Path) -> bool {
 impl Search<'_> {
     /// Packages below the root are compiled only as far as the application uses them.
     pub(super) fn add_web_root(&mut self, given: &Path) -> Result<()> {
-        ensure!(!self.application.entry.exists(), "--web takes the place of a script, and goes with build, check and emit");
+        ensure!(
+            !self.application.entry.exists(),
+            "--web takes the place of a script, and goes with build, check and emit"
+        );
         let root = folder_of(&self.application.entry).to_owned();
         for file in self.application.disk.given(&root, |_| true).context("--web")? {
             let Some(rest) = within(&self.application, &file).filter(|_| !self.is_excluded(&file)) else { continue };
@@ -38,6 +41,10 @@ impl Search<'_> {
 
 /// PHP's errors in the site's own scripts.
 pub(super) fn errors(application: &Application) -> String {
-    let own = application.sources.iter().filter(|(path, source)| !source.is_vendor && is_script(path) && within(application, path).is_some());
-    own.filter_map(|(path, source)| Some(source.error.as_ref()?.render(&path.to_string_lossy(), &source.bytes))).collect()
+    let own = application
+        .sources
+        .iter()
+        .filter(|(path, source)| !source.is_vendor && is_script(path) && within(application, path).is_some());
+    own.filter_map(|(path, source)| Some(source.error.as_ref()?.render(&path.to_string_lossy(), &source.bytes)))
+        .collect()
 }

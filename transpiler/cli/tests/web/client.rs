@@ -25,7 +25,9 @@ pub(crate) fn post(target: &str, kind: &str, body: impl Into<Vec<u8>>) -> Reques
 
 /// Each part is what follows `form-data; ` in its head, and its contents.
 pub(crate) fn multipart(target: &str, parts: &[(&str, &str)]) -> Request {
-    let part = |(head, contents): &(&str, &str)| format!("--edge\r\nContent-Disposition: form-data; {head}\r\n\r\n{contents}\r\n");
+    let part = |(head, contents): &(&str, &str)| {
+        format!("--edge\r\nContent-Disposition: form-data; {head}\r\n\r\n{contents}\r\n")
+    };
     post(target, MULTIPART, parts.iter().map(part).collect::<String>() + "--edge--\r\n")
 }
 
@@ -82,8 +84,11 @@ impl Connection {
 
     pub(crate) fn send(&mut self, Request { method, target, headers, body }: &Request) -> &mut Self {
         let length = (!body.is_empty()).then(|| ("Content-Length", body.len().to_string()));
-        let headers: String = headers.iter().chain(&length).map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-        self.write([format!("{method} {target} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n").as_bytes(), body].concat())
+        let headers: String =
+            headers.iter().chain(&length).map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        self.write(
+            [format!("{method} {target} HTTP/1.1\r\nHost: localhost\r\n{headers}\r\n").as_bytes(), body].concat(),
+        )
     }
 
     pub(crate) fn head(&mut self) -> Response {

@@ -17,7 +17,8 @@ fn requests() -> Vec<Request> {
     let mut requests = vec![
         get("/input.php?a[b][]=1&a[b][]=2&a[c]=3&x.y+z=%C3%A9%00&n=12&flag&=v&open[=1&a[b][7]=4&a[b][]=5"),
         get(&format!("/input.php?kept=1&deep{}=1", "[a]".repeat(70))),
-        get("/input.php?a=query").with("Cookie", "a=1+%41; a=2;b[x]=1;b[x]=2; c%41.d; =e;  f = g; ..Host-x=1;__Host-y=2"),
+        get("/input.php?a=query")
+            .with("Cookie", "a=1+%41; a=2;b[x]=1;b[x]=2; c%41.d; =e;  f = g; ..Host-x=1;__Host-y=2"),
         get("/input.php").with("Authorization", "Basic YTpiOmM=").with("X-Note", "a, b"),
         post("/input.php?user[id]=1", FORM, "user[name]=Ada+L&user[tags][]=x&user[tags][]=y&empty=&a;b=c&%zz=%"),
         post("/input.php", &format!("{FORM}; charset=UTF-8"), many.join("&")),
@@ -87,7 +88,11 @@ fn header_variables(request: &Request) -> impl Iterator<Item = (String, String)>
 }
 
 fn parse_cgi(mut rest: &[u8]) -> Response {
-    let response = Response { headers: read_headers(&mut rest), body: String::from_utf8_lossy(rest).into(), ..Response::default() };
+    let response = Response {
+        headers: read_headers(&mut rest),
+        body: String::from_utf8_lossy(rest).into(),
+        ..Response::default()
+    };
     Response { status: response.header("status").unwrap_or("200 OK").into(), ..response }
 }
 
@@ -130,12 +135,20 @@ fn fastcgi_responses_match_php() {
 
 fn ask_fastcgi(connection: &mut Connection, request: &Request) -> Response {
     let (path, query) = request.target.split_once('?').unwrap_or((&request.target, ""));
-    let fixed = [("SCRIPT_NAME", path), ("QUERY_STRING", query), ("REQUEST_URI", &request.target), ("REQUEST_METHOD", request.method)];
-    let variables = fixed.map(|(name, value)| (name.to_owned(), value.to_owned())).into_iter().chain(header_variables(request));
+    let fixed = [
+        ("SCRIPT_NAME", path),
+        ("QUERY_STRING", query),
+        ("REQUEST_URI", &request.target),
+        ("REQUEST_METHOD", request.method),
+    ];
+    let variables =
+        fixed.map(|(name, value)| (name.to_owned(), value.to_owned())).into_iter().chain(header_variables(request));
     let length = |text: &str| (text.len() as u32 | 1 << 31).to_be_bytes();
-    let pairs = variables.flat_map(|(name, value)| [&length(&name)[..], &length(&value), name.as_bytes(), value.as_bytes()].concat());
+    let pairs = variables
+        .flat_map(|(name, value)| [&length(&name)[..], &length(&value), name.as_bytes(), value.as_bytes()].concat());
     let mut record = |kind: u8, content: &[u8]| {
-        _ = connection.write([&[1, kind, 0, 9][..], &(content.len() as u16).to_be_bytes(), &[1, 0], content, &[0]].concat());
+        _ = connection
+            .write([&[1, kind, 0, 9][..], &(content.len() as u16).to_be_bytes(), &[1, 0], content, &[0]].concat());
     };
     record(1, &[0, 1, 1, 0, 0, 0, 0, 0]);
     for (kind, stream) in [(4, &pairs.collect()), (5, &request.body)] {

@@ -16,7 +16,12 @@ fn copy() -> (TempDir, std::path::PathBuf) {
     assert!(Command::new("cp").arg("-R").arg(SITE).arg(&root).status().unwrap().success());
     fs::write(folder.path().join("outside.txt"), "SECRET").unwrap();
     fs::write(folder.path().join("outside.php"), "SECRET").unwrap();
-    for (target, link) in [("../outside.txt", "out.txt"), ("../outside.php", "out.php"), (".env", "env.txt"), ("index.php.bak", "copy.txt")] {
+    for (target, link) in [
+        ("../outside.txt", "out.txt"),
+        ("../outside.php", "out.php"),
+        (".env", "env.txt"),
+        ("index.php.bak", "copy.txt"),
+    ] {
         symlink(target, root.join(link)).unwrap();
     }
     (folder, root)
@@ -38,7 +43,8 @@ fn check(server: &Server) {
     assert_eq!(server.fetch(&get("/style.css").with("Range", "bytes=99-")).code(), 416);
     assert_eq!(server.fetch(&Request { method: "DELETE", ..get("/style.css") }).code(), 405);
 
-    for target in ["/.env", "/%2eenv", "/../outside.txt", "/docs/%2e%2e/%2e%2e/outside.txt", "/out.php", "/missing.php"] {
+    for target in ["/.env", "/%2eenv", "/../outside.txt", "/docs/%2e%2e/%2e%2e/outside.txt", "/out.php", "/missing.php"]
+    {
         assert_eq!(server.fetch(&get(target)).code(), 404, "{target}");
     }
     for target in ["/index.php.bak", "/out.txt", "/env.txt", "/copy.txt"] {

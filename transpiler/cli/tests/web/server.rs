@@ -42,7 +42,8 @@ impl Server {
 
     /// Builds `root` into `executable`.
     pub(crate) fn build(root: impl AsRef<Path>, executable: &Path) -> Command {
-        let built = php2rs().args(["build", "--dev", "--web"]).arg(root.as_ref()).arg("-o").arg(executable).output().unwrap();
+        let built =
+            php2rs().args(["build", "--dev", "--web"]).arg(root.as_ref()).arg("-o").arg(executable).output().unwrap();
         assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
         Command::new(executable)
     }

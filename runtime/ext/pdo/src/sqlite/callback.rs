@@ -124,7 +124,13 @@ unsafe extern "C" fn finish(context: *mut ffi::sqlite3_context) {
     }
 }
 
-unsafe extern "C" fn compare(held: *mut c_void, left_size: c_int, left: *const c_void, right_size: c_int, right: *const c_void) -> c_int {
+unsafe extern "C" fn compare(
+    held: *mut c_void,
+    left_size: c_int,
+    left: *const c_void,
+    right_size: c_int,
+    right: *const c_void,
+) -> c_int {
     // SAFETY: SQLite passes two texts with their sizes, and the data that `hold` made.
     unsafe {
         let mut sides = [bytes(left, left_size).into(), bytes(right, right_size).into()];
@@ -142,7 +148,17 @@ impl Database {
         };
         // SAFETY: The handle is open. SQLite releases the data even if this fails.
         self.check(unsafe {
-            ffi::sqlite3_create_function_v2(self.0, name.as_ptr(), arity as c_int, flags, hold(callbacks), function, step, finish, Some(release))
+            ffi::sqlite3_create_function_v2(
+                self.0,
+                name.as_ptr(),
+                arity as c_int,
+                flags,
+                hold(callbacks),
+                function,
+                step,
+                finish,
+                Some(release),
+            )
         })
     }
 
@@ -150,7 +166,14 @@ impl Database {
         let (name, held) = (c_string(name)?, hold(callbacks));
         // SAFETY: The handle is open. SQLite takes over the data only if this succeeds.
         unsafe {
-            let code = ffi::sqlite3_create_collation_v2(self.0, name.as_ptr(), ffi::SQLITE_UTF8, held, Some(compare), Some(release));
+            let code = ffi::sqlite3_create_collation_v2(
+                self.0,
+                name.as_ptr(),
+                ffi::SQLITE_UTF8,
+                held,
+                Some(compare),
+                Some(release),
+            );
             self.check(code).inspect_err(|_| release(held))
         }
     }

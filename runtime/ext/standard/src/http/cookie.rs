@@ -73,7 +73,11 @@ fn attributes(name: &Str, expires_or_options: &Value, listed: Attributes) -> Res
     let function = || frame::with_top(|frame| Some(php2rs::call::describe(frame))).unwrap_or_default();
     let mut attributes = Attributes { expires: expires_or_options.as_int().unwrap_or(0), ..listed };
     if let Some(options) = expires_or_options.as_array() {
-        if !attributes.path.is_empty() || !attributes.domain.is_empty() || attributes.is_secure || attributes.is_http_only {
+        if !attributes.path.is_empty()
+            || !attributes.domain.is_empty()
+            || attributes.is_secure
+            || attributes.is_http_only
+        {
             return Err(throw!(
                 ArgumentCountError,
                 "{}(): Expects exactly 3 arguments when argument #3 ($expires_or_options) is an array",
@@ -96,7 +100,8 @@ fn attributes(name: &Str, expires_or_options: &Value, listed: Attributes) -> Res
             }
         }
     }
-    let refuse = |option: &str, complaint: &str| throw!(ValueError, "{}(): \"{option}\" option cannot {complaint}", function());
+    let refuse =
+        |option: &str, complaint: &str| throw!(ValueError, "{}(): \"{option}\" option cannot {complaint}", function());
     if name.is_empty() {
         Err(value_error!(1, "must not be empty"))
     } else if name.contains(&b'=') || has_separator(name) {
@@ -122,7 +127,9 @@ fn listed(path: &Str, domain: &Str, is_secure: bool, is_http_only: bool) -> Attr
 fn setcookie(
     name: &Str,
     #[default("")] value: &Str,
-    #[ty("array|int")] #[default(0)] expires_or_options: &Value,
+    #[ty("array|int")]
+    #[default(0)]
+    expires_or_options: &Value,
     #[default("")] path: &Str,
     #[default("")] domain: &Str,
     #[default(false)] secure: bool,
@@ -135,7 +142,9 @@ fn setcookie(
 fn setrawcookie(
     name: &Str,
     #[default("")] value: &Str,
-    #[ty("array|int")] #[default(0)] expires_or_options: &Value,
+    #[ty("array|int")]
+    #[default(0)]
+    expires_or_options: &Value,
     #[default("")] path: &Str,
     #[default("")] domain: &Str,
     #[default(false)] secure: bool,

@@ -75,9 +75,12 @@ pub(super) fn parse(incoming: &Incoming, limits: &Limits, complaints: &mut Vec<S
     let mut form = Form::default();
     match &media_type(content_type)[..] {
         _ if limits.body_size > 0 && size > limits.body_size as u64 => {
-            complaints.push(text!("POST Content-Length of {size} bytes exceeds the limit of {} bytes", limits.body_size));
+            complaints
+                .push(text!("POST Content-Length of {size} bytes exceeds the limit of {} bytes", limits.body_size));
         }
-        b"application/x-www-form-urlencoded" => complaints.extend(parse_encoded(&incoming.body, limits, &mut form.fields)),
+        b"application/x-www-form-urlencoded" => {
+            complaints.extend(parse_encoded(&incoming.body, limits, &mut form.fields))
+        }
         b"multipart/form-data" => match multipart::parameter(content_type, b"boundary") {
             _ if unconsumed().is_none() => {}
             Some(boundary) => {
@@ -127,7 +130,8 @@ fn request_parse_body(#[default(null)] options: Option<&Array>) -> Result<Array>
         };
     }
     let incoming = super::incoming().filter(|it| it.variables.get("CONTENT_TYPE").is_some_and(|kind| !kind.is_empty()));
-    let incoming = incoming.ok_or_else(|| throw!(RequestParseBodyException, "Request does not provide a content type"))?;
+    let incoming =
+        incoming.ok_or_else(|| throw!(RequestParseBodyException, "Request does not provide a content type"))?;
     let mut complaints = Vec::new();
     match (parse(&incoming, &limits, &mut complaints), complaints.first()) {
         (_, Some(complaint)) => Err(throw!(RequestParseBodyException, "{complaint}")),

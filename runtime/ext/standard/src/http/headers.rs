@@ -171,7 +171,8 @@ pub fn add(line: &Str, earlier: Earlier) -> Result<bool> {
         if line.get(..5).is_some_and(|start| start.eq_ignore_ascii_case(b"HTTP/")) {
             let rest = memchr::memchr(b' ', &line).map_or(&b"200"[..], |space| line[space..].trim_ascii_start());
             response.status = convert::str_to_int(rest);
-            response.reason = Some(memchr::memchr(b' ', rest).map(|space| Str::new(&rest[space + 1..])).unwrap_or_default());
+            response.reason =
+                Some(memchr::memchr(b' ', rest).map(|space| Str::new(&rest[space + 1..])).unwrap_or_default());
             return;
         }
         if let Some(name) = name_of(&line) {
@@ -227,7 +228,14 @@ fn headers_list() -> Array {
 }
 
 #[php_function]
-fn headers_sent(#[ty("")] #[default(null)] filename: Option<&Ref>, #[ty("")] #[default(null)] line: Option<&Ref>) -> Result<bool> {
+fn headers_sent(
+    #[ty("")]
+    #[default(null)]
+    filename: Option<&Ref>,
+    #[ty("")]
+    #[default(null)]
+    line: Option<&Ref>,
+) -> Result<bool> {
     let origin = origin().filter(|_| are_sent()).unwrap_or(Location { file: Str::default(), line: 0 });
     filename.map(|filename| filename.set(origin.file.into())).transpose()?;
     line.map(|line| line.set(i64::from(origin.line).into())).transpose()?;

@@ -119,6 +119,9 @@ impl Transport for Input {
             SeekFrom::Current(offset) => self.position.get().checked_add_signed(offset),
             SeekFrom::End(offset) => size.checked_add_signed(offset),
         };
-        Ok(target.filter(|&target| target <= size).inspect(|&target| self.position.set(target)).map(|target| target as i64))
+        Ok(target
+            .filter(|&target| target <= size)
+            .inspect(|&target| self.position.set(target))
+            .map(|target| target as i64))
     }
 }

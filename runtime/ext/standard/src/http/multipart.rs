@@ -103,7 +103,8 @@ pub(super) fn parameter(mut header: &[u8], name: &[u8]) -> Option<Vec<u8>> {
             bytes.next();
             while let Some(&byte) = bytes.next().filter(|&&byte| byte != quote) {
                 // Browsers leave the backslashes of Windows paths as they are.
-                let escapes = byte == b'\\' && bytes.as_slice().first().is_some_and(|next| [quote, b'\\'].contains(next));
+                let escapes =
+                    byte == b'\\' && bytes.as_slice().first().is_some_and(|next| [quote, b'\\'].contains(next));
                 value.push(if escapes { *bytes.next()? } else { byte });
             }
         } else {
@@ -189,7 +190,14 @@ fn store(scanner: &mut Scanner<'_>, delimiter: &[u8], path: &[u8], limits: [i64;
 }
 
 /// Adds an upload's entries. For `f[a]`, they are `f[name][a]` and so on.
-fn describe(files: &mut Array, name: &[u8], path: &[u8], kind: &[u8], stored: Result<(Str, i64), Failure>, depth: usize) {
+fn describe(
+    files: &mut Array,
+    name: &[u8],
+    path: &[u8],
+    kind: &[u8],
+    stored: Result<(Str, i64), Failure>,
+    depth: usize,
+) {
     let (root, keys) = name.split_at(memchr::memchr(b'[', name).unwrap_or(name.len()));
     // Stray brackets would let a client write to another upload's `tmp_name`.
     let is_key = |key: &[u8]| key.starts_with(b"[") && key.ends_with(b"]") && !key[1..].contains(&b'[');

@@ -28,7 +28,8 @@ request_local! {
 /// Parses the input at once, since its warnings come before the script. The other arrays wait for their first use.
 pub(super) fn provide(incoming: &Rc<Incoming>) -> Result<()> {
     let order = ini::get("variables_order").unwrap_or_default().to_ascii_uppercase();
-    let given = |letter: u8, name: &str| incoming.variables.get(name).filter(|it| !it.is_empty() && order.contains(&letter));
+    let given =
+        |letter: u8, name: &str| incoming.variables.get(name).filter(|it| !it.is_empty() && order.contains(&letter));
     let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as f64 / 1e6;
     let (mut parsed, mut complaints) = (Parsed { time, ..Parsed::default() }, Vec::new());
     if let Some(text) = given(b'G', "QUERY_STRING") {

@@ -20,7 +20,8 @@ request_local! {
 }
 
 pub(super) fn create() -> Option<NamedTempFile> {
-    let folder = ini::get("upload_tmp_dir").filter(|folder| !folder.is_empty()).unwrap_or_else(path::temporary_directory);
+    let folder =
+        ini::get("upload_tmp_dir").filter(|folder| !folder.is_empty()).unwrap_or_else(path::temporary_directory);
     tempfile::Builder::new().prefix("php").rand_bytes(19).tempfile_in(os(&folder)).ok()
 }
 
