@@ -47,9 +47,12 @@ impl State {
     }
 }
 
+/// SQLite's code and message, if the failure is its.
+type Cause = Option<(i64, Str)>;
+
 /// How the last operation went.
 #[derive(Default)]
-pub(crate) struct Status(RefCell<Option<(State, Option<(i64, Str)>)>>);
+pub(crate) struct Status(RefCell<Option<(State, Cause)>>);
 
 impl Status {
     pub(crate) fn code(&self) -> Option<Str> {

@@ -98,10 +98,8 @@ impl Database {
             return Ok(());
         }
         // SAFETY: The handle is open or null, and the message is copied at once.
-        Err(Failure::Sqlite {
-            code: code.into(),
-            message: unsafe { copy(ffi::sqlite3_errmsg(self.0)) }.unwrap_or_default(),
-        })
+        let message = unsafe { copy(ffi::sqlite3_errmsg(self.0)) }.unwrap_or_default();
+        Err(Failure::Sqlite { code: code.into(), message })
     }
 
     /// Runs every statement in `sql`.

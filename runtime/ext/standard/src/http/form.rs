@@ -78,9 +78,7 @@ pub(super) fn parse(incoming: &Incoming, limits: &Limits, complaints: &mut Vec<S
             complaints
                 .push(text!("POST Content-Length of {size} bytes exceeds the limit of {} bytes", limits.body_size));
         }
-        b"application/x-www-form-urlencoded" => {
-            complaints.extend(parse_encoded(&incoming.body, limits, &mut form.fields))
-        }
+        b"application/x-www-form-urlencoded" => parse_encoded(&incoming.body, limits, &mut form.fields, complaints),
         b"multipart/form-data" => match multipart::parameter(content_type, b"boundary") {
             _ if unconsumed().is_none() => {}
             Some(boundary) => {
@@ -94,19 +92,18 @@ pub(super) fn parse(incoming: &Incoming, limits: &Limits, complaints: &mut Vec<S
     Some(form)
 }
 
-fn parse_encoded(body: &Body, limits: &Limits, fields: &mut Array) -> Option<Str> {
+fn parse_encoded(body: &Body, limits: &Limits, fields: &mut Array, complaints: &mut Vec<Str>) {
     let mut text = vec![0; body.size() as usize];
     if body.read_at(&mut text, 0).ok() != Some(text.len()) {
-        return Some("POST data could not be read".into());
+        return complaints.push("POST data could not be read".into());
     }
     for (count, pair) in (1..).zip(text.split(|&byte| byte == b'&').filter(|pair| !pair.is_empty())) {
         // Unlike in a query string, the first variable past the limit is kept.
-        query::register_encoded(fields, pair, limits.depth);
+        complaints.extend(query::register_encoded(fields, pair, limits.depth));
         if count > limits.fields {
-            return Some(query::too_many(limits.fields));
+            return complaints.push(query::too_many(limits.fields));
         }
     }
-    None
 }
 
 #[php_function]

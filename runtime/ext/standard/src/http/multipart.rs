@@ -156,7 +156,14 @@ pub(super) fn parse(body: &Body, boundary: &[u8], limits: &Limits, complaints: &
                 }
                 fields += 1;
                 if fields <= limits.fields {
-                    query::register(&mut form.fields, until_nul(&name), value.into(), limits.depth, Repeated::LastWins);
+                    let name = until_nul(&name);
+                    complaints.extend(query::register(
+                        &mut form.fields,
+                        name,
+                        value.into(),
+                        limits.depth,
+                        Repeated::LastWins,
+                    ));
                 } else if fields == limits.fields + 1 {
                     complaints.push(query::too_many(limits.fields));
                 }

@@ -33,13 +33,14 @@ pub(super) fn provide(incoming: &Rc<Incoming>) -> Result<()> {
     let time = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as f64 / 1e6;
     let (mut parsed, mut complaints) = (Parsed { time, ..Parsed::default() }, Vec::new());
     if let Some(text) = given(b'G', "QUERY_STRING") {
-        complaints.extend(query::parse(text, &mut parsed.query));
+        let excess = query::parse(text, &mut parsed.query, &mut complaints);
+        complaints.extend(excess);
     }
     if given(b'P', "REQUEST_METHOD") == Some(b"POST") && ini::flag("enable_post_data_reading") {
         parsed.form = form::parse(incoming, &Limits::configured(), &mut complaints).unwrap_or_default();
     }
     if let Some(text) = given(b'C', "HTTP_COOKIE") {
-        complaints.extend(parse_cookies(text, &mut parsed.cookies));
+        parse_cookies(text, &mut parsed.cookies, &mut complaints);
     }
     PARSED.with(|current| *current = parsed);
     symbols::provide_superglobals(build);
@@ -47,19 +48,24 @@ pub(super) fn provide(incoming: &Rc<Incoming>) -> Result<()> {
     complaints.iter().try_for_each(|complaint| diagnose!(WARNING, "PHP Request Startup: {complaint}"))
 }
 
-fn parse_cookies(text: &[u8], cookies: &mut Array) -> Option<Str> {
+fn parse_cookies(text: &[u8], cookies: &mut Array, complaints: &mut Vec<Str>) {
     let (most, deepest) = (ini::int("max_input_vars"), ini::int("max_input_nesting_level") as usize);
     let pairs = text.split(|&byte| byte == b';').map(<[u8]>::trim_ascii_start).filter(|pair| !pair.is_empty());
     for (count, pair) in (1..).zip(pairs) {
         if count > most {
-            return Some(query::too_many(most));
+            return complaints.push(query::too_many(most));
         }
         let mut sides = pair.splitn(2, |&byte| byte == b'=');
         let (name, value) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
         // Browsers send the cookie with the longest path first.
-        query::register(cookies, name, rawurldecode(&value.into()).into(), deepest, Repeated::FirstStays);
+        complaints.extend(query::register(
+            cookies,
+            name,
+            rawurldecode(&value.into()).into(),
+            deepest,
+            Repeated::FirstStays,
+        ));
     }
-    None
 }
 
 fn build(name: &Str) -> Option<Value> {

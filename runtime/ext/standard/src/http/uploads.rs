@@ -1,8 +1,6 @@
 //! The files that the client uploaded, which last until the request ends.
 
-use std::fs::{self, Permissions};
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::PermissionsExt;
 
 use php2rs::{Result, Str, complain, ini, php_function, request_local};
 use rustix::fs::Mode;
@@ -46,7 +44,7 @@ fn move_uploaded_file(from: &Str, to: PathArg<'_>) -> Result<bool> {
         // The upload was private, and becomes what a new file would be. Only setting the mask reads it.
         let mask = rustix::process::umask(Mode::RWXG | Mode::RWXO);
         rustix::process::umask(mask);
-        crate::file::or_warn(fs::set_permissions(os(&to), Permissions::from_mode(0o666 & !u32::from(mask.bits()))))?;
+        crate::file::or_warn(rustix::fs::chmod(&to[..], Mode::from_raw_mode(0o666) - mask))?;
     } else if !contents::copy(PathArg(from), PathArg(to.0), ContextArg(context::default()))? {
         return complain!(WARNING, "Unable to move \"{from}\" to \"{}\"", to.0).map(|()| false);
     }

@@ -106,17 +106,21 @@ impl Builder<'_> {
 
 #[php_function]
 fn parse_str(string: &Str, result: &Ref) -> Result<()> {
-    let mut variables = Array::new();
-    parse(string, &mut variables).map_or(Ok(()), |complaint| diagnose!(WARNING, "{complaint}"))?;
+    let (mut variables, mut complaints) = (Array::new(), Vec::new());
+    let excess = parse(string, &mut variables, &mut complaints);
+    complaints.iter().try_for_each(|complaint| php2rs::complain!(WARNING, "{complaint}"))?;
+    excess.map_or(Ok(()), |complaint| diagnose!(WARNING, "{complaint}"))?;
     result.set(variables.into()).map(drop)
 }
 
 /// Adds a query string's variables, and gives the complaint if there are too many.
-pub(crate) fn parse(query: &[u8], variables: &mut Array) -> Option<Str> {
+pub(crate) fn parse(query: &[u8], variables: &mut Array, complaints: &mut Vec<Str>) -> Option<Str> {
     let separators = ini::get("arg_separator.input").unwrap_or_default();
     let (most, deepest) = (ini::int("max_input_vars"), ini::int("max_input_nesting_level") as usize);
     let mut pairs = until_nul(query).split(|byte| separators.contains(byte)).filter(|pair| !pair.is_empty());
-    pairs.by_ref().take(most.max(0) as usize).for_each(|pair| register_encoded(variables, pair, deepest));
+    complaints.extend(
+        pairs.by_ref().take(most.max(0) as usize).filter_map(|pair| register_encoded(variables, pair, deepest)),
+    );
     pairs.next().map(|_| too_many(most))
 }
 
@@ -125,10 +129,10 @@ pub(crate) fn too_many(most: i64) -> Str {
 }
 
 /// Stores a pair such as `a%5B%5D=b+c`.
-pub(crate) fn register_encoded(variables: &mut Array, pair: &[u8], deepest: usize) {
+pub(crate) fn register_encoded(variables: &mut Array, pair: &[u8], deepest: usize) -> Option<Str> {
     let mut sides = pair.splitn(2, |&byte| byte == b'=').map(|side| urldecode(&side.into()));
     let (name, value) = (sides.next().unwrap_or_default(), sides.next().unwrap_or_default());
-    register(variables, until_nul(&name), value.into(), deepest, Repeated::LastWins);
+    register(variables, until_nul(&name), value.into(), deepest, Repeated::LastWins)
 }
 
 /// What becomes of a name without brackets that occurs twice.
@@ -138,18 +142,25 @@ pub(crate) enum Repeated {
     FirstStays,
 }
 
-/// Stores `value` under a name such as `a[b][]`. A name that nests past `deepest` removes its variable.
-pub(crate) fn register(variables: &mut Array, name: &[u8], value: Value, deepest: usize, repeated: Repeated) {
+/// Stores `value` under a name such as `a[b][]`. A name that nests past `deepest` removes its variable, and
+/// gives a complaint unless the page would show it.
+pub(crate) fn register(
+    variables: &mut Array,
+    name: &[u8],
+    value: Value,
+    deepest: usize,
+    repeated: Repeated,
+) -> Option<Str> {
     let name = &name[name.iter().take_while(|&&byte| byte == b' ').count()..];
     let open = memchr::memchr(b'[', name).unwrap_or(name.len());
     if open == 0 {
-        return;
+        return None;
     }
     let (root, mut rest) = name.split_at(if name[open..].contains(&b']') { open } else { name.len() });
     let root: Vec<u8> = root.iter().map(|&byte| if b" .[".contains(&byte) { b'_' } else { byte }).collect();
     // Browsers vouch for cookies with these prefixes, so no other name may turn into one.
     if [&b"__Host-"[..], b"__Secure-"].iter().any(|prefix| root.starts_with(prefix) && !name.starts_with(prefix)) {
-        return;
+        return None;
     }
     let (root, mut keys) = (Str::new(&root), Vec::new());
     while let (Some(b'['), Some(close)) = (rest.first(), memchr::memchr(b']', rest)) {
@@ -160,10 +171,15 @@ pub(crate) fn register(variables: &mut Array, name: &[u8], value: Value, deepest
     }
     if keys.len() > deepest {
         variables.remove(&root);
-        return;
+        return (!ini::flag("display_errors")).then(|| {
+            php2rs::text!(
+                "Input variable nesting level exceeded {deepest}. To increase the limit change \
+                 max_input_nesting_level in php.ini."
+            )
+        });
     }
     if repeated == Repeated::FirstStays && keys.is_empty() && variables.get(&root).is_some() {
-        return;
+        return None;
     }
     let slot = keys.iter().try_fold(variables.entry(&root), |slot, key| {
         if slot.as_array().is_none() {
@@ -175,4 +191,5 @@ pub(crate) fn register(variables: &mut Array, name: &[u8], value: Value, deepest
     if let Some(slot) = slot {
         *slot = value;
     }
+    None
 }

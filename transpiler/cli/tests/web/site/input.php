@@ -8,8 +8,8 @@ $server = array_intersect_key($_SERVER, array_flip([
     'REQUEST_METHOD', 'QUERY_STRING', 'REQUEST_URI', 'CONTENT_TYPE', 'PHP_AUTH_USER', 'PHP_AUTH_PW', 'HTTP_X_NOTE',
 ]));
 ksort($server);
-$input = file_get_contents('php://input');
 $parsed = isset($_GET['parse']) ? request_parse_body() : null;
+$input = file_get_contents('php://input');
 $all = compact('server', 'parsed') + [
     'get' => $_GET,
     'post' => count($_POST) > 100 ? count($_POST) : $_POST,

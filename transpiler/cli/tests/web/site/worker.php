@@ -15,7 +15,7 @@ switch ($_SERVER['QUERY_STRING']) {
         echo json_encode([
             $left ?? null, counter(), class_exists('Left'), defined('LEFT'), ini_get('precision'), getenv('LEFT'),
             set_error_handler(null), spl_autoload_functions(), basename(getcwd()), umask() === 0777, ob_get_level(),
-            date_default_timezone_get(), count(get_resources('stream')), defined('STDIN'), error_reporting(),
+            date_default_timezone_get(), (int) tmpfile(), defined('STDIN'), error_reporting(),
         ]);
         $left = fopen(__FILE__, 'r');
         eval('class Left {}');
