@@ -37,6 +37,12 @@ impl Setting {
         Self { on_change: Some(check), ..self }
     }
 
+    /// The value in this request.
+    pub fn current(&self) -> Option<Str> {
+        let find = |changed: &mut Vec<(&str, Str)>| Some(changed.iter().find(|it| it.0 == self.name)?.1.clone());
+        CHANGED.with(find).or_else(|| self.initial())
+    }
+
     /// The value that requests start with.
     pub fn initial(&self) -> Option<Str> {
         configured(self.name).or(self.default).map(Str::from)
@@ -126,18 +132,15 @@ pub fn all() -> impl Iterator<Item = &'static Setting> {
 }
 
 pub fn setting(name: &[u8]) -> Option<&'static Setting> {
-    static INDEX: OnceLock<FxHashMap<&[u8], &Setting>> = OnceLock::new();
-    // The extensions are all there once the process is configured.
-    if CONFIGURED.get().is_none() {
+    static BY_NAME: OnceLock<FxHashMap<&[u8], &Setting>> = OnceLock::new();
+    if extension::loaded().is_empty() {
         return all().find(|setting| setting.name.as_bytes() == name);
     }
-    INDEX.get_or_init(|| all().map(|setting| (setting.name.as_bytes(), setting)).collect()).get(name).copied()
+    BY_NAME.get_or_init(|| all().map(|setting| (setting.name.as_bytes(), setting)).collect()).get(name).copied()
 }
 
 pub fn get(name: &str) -> Option<Str> {
-    let changed =
-        CHANGED.with(|changed| changed.iter().find(|(known, _)| *known == name).map(|(_, value)| value.clone()));
-    changed.or_else(|| setting(name.as_bytes())?.initial())
+    setting(name.as_bytes())?.current()
 }
 
 pub fn int(name: &str) -> i64 {
@@ -173,8 +176,9 @@ pub fn set(setting: &'static Setting, value: Str) -> Result<bool> {
 
 /// Undoes this request's change of a setting.
 pub fn restore(setting: &'static Setting) -> Result<()> {
-    set(setting, setting.initial().unwrap_or_default())?;
-    CHANGED.with(|changed| changed.retain(|(name, _)| *name != setting.name));
+    if set(setting, setting.initial().unwrap_or_default())? {
+        CHANGED.with(|changed| changed.retain(|(name, _)| *name != setting.name));
+    }
     Ok(())
 }
 

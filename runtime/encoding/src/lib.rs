@@ -37,12 +37,33 @@ enum Form {
     Wide(Wide, Order),
     Page(&'static CodePage),
     Utf7(Utf7),
-    /// ISO-2022-JP, and whether it may shift to half-width kana and JIS X 0212.
-    Jis {
-        is_extended: bool,
-    },
+    Jis(Jis),
     Iso2022Kr,
     Hz,
+}
+
+/// The variants of ISO-2022-JP.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Jis {
+    Standard,
+    /// It may shift to half-width kana and JIS X 0212.
+    Extended,
+    /// It has Microsoft's rows.
+    Windows(Kana),
+}
+
+/// How half-width kana are written.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kana {
+    Widened,
+    Escaped,
+    ShiftedOut,
+}
+
+impl Jis {
+    fn page(self) -> &'static CodePage {
+        if matches!(self, Self::Windows(_)) { &list::CP51932 } else { &list::EUC_JP }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -142,6 +163,25 @@ impl Encoding {
             _ => 1,
         };
         length.min(text.len())
+    }
+
+    /// How much of the start of `text` can be decoded before more has come.
+    pub fn settled_length(&self, text: &[u8]) -> usize {
+        // A shift or a byte order mark governs all that follows it.
+        if self.is_stateful() || matches!(self.form, Form::Wide(_, Order::Marked)) {
+            return 0;
+        }
+        let mut end = 0;
+        while end < text.len() {
+            let rest = &text[end..];
+            let mut padded = [0; 4];
+            padded[..rest.len().min(4)].copy_from_slice(&rest[..rest.len().min(4)]);
+            match self.char_length(&padded) {
+                length if length <= rest.len() => end += length,
+                _ => break,
+            }
+        }
+        end
     }
 
     pub fn is_valid(&self, text: &[u8]) -> bool {

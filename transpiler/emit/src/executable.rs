@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use php2rs_analysis::Effort;
+use php2rs_analysis::{Effort, Reach, reach};
 use php2rs_ir::{ForeachRef, Options, Ticks};
 
 use crate::module::{self, Part};
@@ -61,17 +61,13 @@ pub fn emit_part(part: &Part, effort: Effort) -> TokenStream {
 /// `extension_1` to `extension_N`.
 pub fn emit(programs: &[Program], modules: &[(String, Part)], extension_count: usize, effort: Effort) -> TokenStream {
     let crates = (1..=extension_count).map(|number| format_ident!("extension_{number}"));
-    let extensions = match extension_count {
-        0 => quote!(php2rs::EXTENSIONS),
-        _ => quote!(&[php2rs::EXTENSIONS, &[#(&#crates::EXTENSION),*]].concat()),
-    };
     let names: Vec<_> = (1..=programs.len()).map(|number| format_ident!("program_{number}")).collect();
     let main = match programs {
         [Program { web_root: Some(root), options, .. }] => {
             let (start, root) = (install_interpreter(options), snapshot_path(root));
-            quote!(#start php2rs::server::main(#extensions, &program_1::PROGRAM, #root))
+            quote!(#start php2rs::server::main(&[php2rs::EXTENSIONS, &[#(&#crates::EXTENSION),*]].concat(), &program_1::PROGRAM, #root))
         }
-        _ => quote!(php2rs::command_line::main(#extensions, &[#(&#names::PROGRAM),*])),
+        _ => quote!(php2rs::command_line::main(&[#(&#crates::EXTENSION),*], &[#(&#names::PROGRAM),*])),
     };
     let programs = programs.iter().map(|each| program(each, effort));
     let import = (!modules.is_empty()).then(|| {
@@ -104,10 +100,19 @@ fn program(program: &Program, effort: Effort) -> TokenStream {
     let start = is_open.then(|| install_interpreter(&program.options));
     let (name, files) = (&program.name, program.files.iter().map(entry));
     let ini = program.ini.iter().map(|(name, value)| quote!((#name, #value)));
+    let extensions = match reach(&program.part.unit) {
+        Reach::All => quote!(php2rs::EXTENSIONS),
+        Reach::Only(names) => quote!(&php2rs::extensions_reaching(&[#(#names),*])),
+    };
     quote! {
         #contents
-        pub static PROGRAM: Program =
-            Program { name: #name, ini: &[#(#ini),*], files: &[#(#files),*], run: || { #start SCRIPTS[0].run() } };
+        pub static PROGRAM: Program = Program {
+            name: #name,
+            ini: &[#(#ini),*],
+            files: &[#(#files),*],
+            extensions: #extensions,
+            run: || { #start SCRIPTS[0].run() },
+        };
     }
 }
 

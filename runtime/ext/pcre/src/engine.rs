@@ -4,13 +4,14 @@ use std::cell::Cell;
 use std::ffi::CStr;
 use std::ops::Range;
 use std::ptr::{NonNull, null_mut};
+use std::rc::Rc;
 use std::slice;
 
 use pcre2_sys::*;
 use php2rs::{Str, ini, request_local};
 
 /// A compiled pattern.
-pub(crate) struct Code {
+pub struct Code {
     raw: NonNull<pcre2_code_8>,
     is_jitted: bool,
     is_utf: bool,
@@ -21,14 +22,14 @@ pub(crate) struct Code {
 }
 
 /// Why a pattern did not compile, and where.
-pub(crate) struct Rejection {
-    pub(crate) code: i32,
-    pub(crate) message: Str,
-    pub(crate) offset: usize,
+pub struct Rejection {
+    pub code: i32,
+    pub message: Str,
+    pub offset: usize,
 }
 
 impl Code {
-    pub(crate) fn compile(pattern: &[u8], options: u32, extra_options: u32, jit: bool) -> Result<Self, Rejection> {
+    pub fn compile(pattern: &[u8], options: u32, extra_options: u32, jit: bool) -> Result<Self, Rejection> {
         // `\C` could leave a search in the middle of a character, which the unchecked searches must never see.
         let options = if options & PCRE2_UTF == 0 { options } else { options | PCRE2_NEVER_BACKSLASH_C };
         let (mut code, mut offset, mut message) = (0, 0, [0; 256]);
@@ -52,12 +53,12 @@ impl Code {
         }
     }
 
-    pub(crate) fn groups(&self) -> usize {
+    pub fn groups(&self) -> usize {
         self.groups
     }
 
     /// The named groups, with their numbers.
-    pub(crate) fn names(&self) -> impl Iterator<Item = (usize, &[u8])> {
+    pub fn names(&self) -> impl Iterator<Item = (usize, &[u8])> {
         // SAFETY: The types are the documented ones, and the table lives as long as the code.
         let (table, size) = unsafe {
             let [count, size] =
@@ -72,14 +73,27 @@ impl Code {
 
     /// Prepares to find the matches in `subject` from `start`.
     #[inline]
-    pub(crate) fn search<'a>(&'a self, subject: &'a Str, start: usize) -> Search<'a> {
+    pub fn search<'a>(&'a self, subject: &'a Str, start: usize) -> Search<'a> {
         let data = self.spare.take().unwrap_or_else(|| {
             // SAFETY: The code is alive.
             NonNull::new(unsafe { pcre2_match_data_create_from_pattern_8(self.raw.as_ptr(), null_mut()) })
                 .expect("out of memory")
         });
         let is_checked = !self.is_utf || is_utf8(subject);
-        Search { code: self, subject, data, offsets: &[], position: start, is_after_empty: false, is_checked }
+        let context = CONTEXT.with(|context| context.get_or_insert_with(|| Context::new().into()).clone());
+        // SAFETY: The block is alive.
+        let pairs = unsafe { pcre2_get_ovector_pointer_8(data.as_ptr()) }.cast();
+        Search {
+            code: self,
+            subject,
+            context,
+            data,
+            pairs,
+            offsets: &[],
+            position: start,
+            is_after_empty: false,
+            is_checked,
+        }
     }
 }
 
@@ -106,7 +120,7 @@ impl Drop for Code {
 struct Context(*mut pcre2_match_context_8, *mut pcre2_jit_stack_8);
 
 request_local! {
-    static CONTEXT: Option<Context>;
+    static CONTEXT: Option<Rc<Context>>;
     /// The last long subject that was valid UTF-8. A lexer searches one subject from many offsets.
     static VALID: Str;
 }
@@ -151,10 +165,13 @@ fn is_utf8(subject: &Str) -> bool {
 }
 
 /// The successive matches in one subject.
-pub(crate) struct Search<'a> {
+pub struct Search<'a> {
     code: &'a Code,
     subject: &'a Str,
+    context: Rc<Context>,
     data: NonNull<pcre2_match_data_8>,
+    /// Where `data` keeps its offsets.
+    pairs: *const [usize; 2],
     /// The current match's groups, up to the last one that took part. They lie in `data`.
     offsets: &'a [[usize; 2]],
     position: usize,
@@ -164,23 +181,29 @@ pub(crate) struct Search<'a> {
 }
 
 /// PCRE2's error code.
-pub(crate) type Failure = i32;
+pub type Failure = i32;
 
 impl Search<'_> {
     /// Moves to the next match, and says whether there is one.
-    #[inline]
-    pub(crate) fn advance(&mut self) -> Result<bool, Failure> {
+    #[inline(always)]
+    pub fn advance(&mut self) -> Result<bool, Failure> {
         if self.is_after_empty {
-            // Only a longer match may start in the same place.
-            if self.run(PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED)? {
-                return self.accept();
-            } else if self.position == self.subject.len() {
-                return Ok(false);
-            }
+            return self.advance_after_empty();
+        }
+        if self.run(0)? { self.accept() } else { Ok(false) }
+    }
+
+    #[inline(never)]
+    fn advance_after_empty(&mut self) -> Result<bool, Failure> {
+        // Only a longer match may start in the same place.
+        if self.run(PCRE2_NOTEMPTY_ATSTART | PCRE2_ANCHORED)? {
+            return self.accept();
+        } else if self.position == self.subject.len() {
+            return Ok(false);
+        }
+        self.position += 1;
+        while self.is_inside_character() {
             self.position += 1;
-            while self.is_inside_character() {
-                self.position += 1;
-            }
         }
         if self.run(0)? { self.accept() } else { Ok(false) }
     }
@@ -200,9 +223,9 @@ impl Search<'_> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn run(&mut self, options: u32) -> Result<bool, Failure> {
-        let context = CONTEXT.with(|context| context.get_or_insert_with(Context::new).0);
+        let context = self.context.0;
         let is_safe = self.is_checked && self.position <= self.subject.len() && !self.is_inside_character();
         let (code, subject, data) = (self.code.raw.as_ptr(), self.subject.as_bytes(), self.data.as_ptr());
         // The JIT cannot anchor a single search.
@@ -215,7 +238,7 @@ impl Search<'_> {
             match search(code, subject.as_ptr(), subject.len(), self.position, options, data, context) {
                 PCRE2_ERROR_NOMATCH => return Ok(false),
                 failure @ ..=0 => return Err(failure),
-                count => self.offsets = slice::from_raw_parts(pcre2_get_ovector_pointer_8(data).cast(), count as usize),
+                count => self.offsets = slice::from_raw_parts(self.pairs, count as usize),
             }
         }
         // PCRE2 has checked all that later searches can reach.
@@ -233,12 +256,12 @@ impl Search<'_> {
     }
 
     #[inline]
-    pub(crate) fn whole(&self) -> Range<usize> {
+    pub fn whole(&self) -> Range<usize> {
         self.offsets[0][0]..self.offsets[0][1]
     }
 
     #[inline]
-    pub(crate) fn group(&self, number: usize) -> Option<Range<usize>> {
+    pub fn group(&self, number: usize) -> Option<Range<usize>> {
         self.offsets.get(number).filter(|[start, _]| *start != usize::MAX).map(|&[start, end]| start..end)
     }
 

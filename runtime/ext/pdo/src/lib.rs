@@ -12,7 +12,7 @@ mod store;
 
 use php2rs::{Extension, Module};
 
-php2rs::modules!(connection, error, statement);
+php2rs::modules!(connection, driver, error, statement);
 
 pub struct Pdo;
 
@@ -34,14 +34,11 @@ impl Extension for Pdo {
     }
 }
 
+/// The name by which programs ask for the driver.
 pub struct PdoSqlite;
 
 impl Extension for PdoSqlite {
     fn name(&self) -> &'static str {
         "pdo_sqlite"
-    }
-
-    fn modules(&self) -> &'static [Module] {
-        &[driver::MODULE]
     }
 }

@@ -14,6 +14,7 @@ mod string;
 mod url;
 mod variable;
 
+pub use general::output::install_output_handler;
 use php2rs::{Extension, Module};
 
 php2rs::modules! {
@@ -31,6 +32,7 @@ php2rs::modules! {
     array::slice,
     array::sort,
     array::walk,
+    file::basedir,
     file::contents,
     file::csv,
     file::directory,

@@ -25,12 +25,20 @@ pub(super) fn is_match(needle: &Value, element: &Value, strict: bool) -> Result<
 fn find<'a>(needle: &Value, haystack: &'a Array, strict: bool) -> Result<Option<Key<'a>>> {
     // An element of the needle's own type is told apart with one comparison.
     match needle.view() {
-        View::Int(int) => scan(haystack, |element| {
-            element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int))
-        }),
-        View::Str(text) if strict || text.first() > Some(&b'9') => scan(haystack, |element| {
-            element.as_str().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == text))
-        }),
+        View::Int(int) => scan(
+            haystack,
+            #[inline(always)]
+            |element| element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int)),
+        ),
+        View::Str(text) if strict || text.first() > Some(&b'9') => scan(
+            haystack,
+            #[inline(always)]
+            |element| {
+                element
+                    .as_str()
+                    .map_or_else(|| is_match(needle, element, strict), |other| Ok(other.equals_inline(text)))
+            },
+        ),
         _ => scan(haystack, |element| is_match(needle, element, strict)),
     }
 }

@@ -10,7 +10,6 @@ use crate::url::query;
 
 php2rs::export! {
     functions: [request_parse_body],
-    classes: [RequestParseBodyException],
     settings: [
         Setting::new("variables_order", "EGPCS").system(),
         Setting::unset("request_order").system(),
@@ -23,8 +22,6 @@ php2rs::export! {
         Setting::unset("upload_tmp_dir").system(),
     ],
 }
-
-php2rs::exceptions!(RequestParseBodyException: "Exception");
 
 #[derive(Default)]
 pub(super) struct Form {
