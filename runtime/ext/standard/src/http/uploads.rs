@@ -37,7 +37,7 @@ fn is_uploaded_file(filename: PathArg<'_>) -> bool {
 
 #[php_function]
 fn move_uploaded_file(from: &Str, to: PathArg<'_>) -> Result<bool> {
-    if !is_uploaded_file(PathArg(from)) {
+    if !is_uploaded_file(PathArg(from)) || !crate::file::basedir::check(&to)? {
         return Ok(false);
     }
     if crate::file::embedded::replace(&to, || rustix::fs::rename(&from[..], &to[..])).is_ok() {
