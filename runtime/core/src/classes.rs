@@ -19,7 +19,8 @@ pub use closure::Closure;
 pub use enumeration::{BackedEnum, UnitEnum};
 pub use exception::{
     ArgumentCountError, ArithmeticError, ClosedGeneratorException, CompileError, DivisionByZeroError, Error,
-    ErrorException, Exception, ParseError, Throwable, TypeError, UnhandledMatchError, ValueError,
+    ErrorException, Exception, ParseError, RequestParseBodyException, Throwable, TypeError, UnhandledMatchError,
+    ValueError,
 };
 pub use fiber::{Fiber, FiberError};
 pub use generator::Generator;
@@ -35,7 +36,7 @@ impl StdClass {}
 crate::export! {
     classes: [
         StdClass, Traversable, IteratorAggregate, Iterator, Serializable, ArrayAccess, Countable, Stringable, Throwable,
-        UnitEnum, BackedEnum, Exception, ErrorException, Error, CompileError, ParseError, TypeError, ValueError,
+        UnitEnum, BackedEnum, Exception, ErrorException, Error, CompileError, ParseError, RequestParseBodyException, TypeError, ValueError,
         ArgumentCountError, ArithmeticError, DivisionByZeroError, UnhandledMatchError, Closure, Generator,
         ClosedGeneratorException,
         InternalIterator, WeakReference, WeakMap, Attribute, ReturnTypeWillChange, AllowDynamicProperties,

@@ -18,18 +18,20 @@ pub use php2rs_sapi::embed::Binding;
 pub use php2rs_sapi::embed::Serde;
 pub use php2rs_sapi::embed::{Callback, Error, Exception, FromPhp, ToArguments, ToPhp, capture, closure};
 pub use php2rs_sapi::{command_line, on_php_stack};
+#[cfg(feature = "server")]
+pub use php2rs_server as server;
 
 macro_rules! extensions {
-    ($($package:ident::$extension:ident),* $(,)?) => {
+    ($($package:ident::$extension:ident $(+ $further:ident)*),* $(,)?) => {
         /// The extensions that come with php2rs, in the order in which they start.
-        pub static EXTENSIONS: &[&dyn Extension] = &[$(&$package::$extension),*];
+        pub static EXTENSIONS: &[&dyn Extension] = &[$(&$package::$extension $(, &$package::$further)*),*];
 
         /// Each one's name in Rust, itself, and its dormant form.
         const FORMS: &[(&str, &dyn Extension, &dyn Extension)] = &[$((
             stringify!($extension),
             &$package::$extension,
             &linking::Dormant { extension: $package::$extension, modules: $package::DORMANT_MODULES },
-        )),*];
+        ) $(, (stringify!($further), &$package::$further, &$package::$further))*),*];
 
         /// Every builtin function, as a [`Builtin`] to call directly.
         #[doc(hidden)]
@@ -60,6 +62,8 @@ extensions! {
     php2rs_ext_pcntl::Pcntl,
     php2rs_ext_posix::Posix,
     php2rs_ext_zlib::Zlib,
+    php2rs_ext_session::Session,
+    php2rs_ext_pdo::Pdo + PdoSqlite,
 }
 
 #[cfg(doctest)]

@@ -4,6 +4,7 @@ mod disk;
 mod likely;
 mod loaders;
 mod resources;
+mod web;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsStr;
@@ -97,7 +98,8 @@ pub(crate) fn discover_all(flags: &SourceFlags, scripts: &[Script]) -> Result<Ve
                 .render(&script.path.to_string_lossy(), &script.source),
         )
     };
-    let errors: String = scripts.iter().zip(&applications).filter_map(render).collect();
+    let site = applications.iter().filter(|_| flags.web.is_some()).map(web::errors);
+    let errors: String = scripts.iter().zip(&applications).filter_map(render).chain(site).collect();
     if errors.is_empty() || flags.defer_errors { Ok(applications) } else { Err(Refusal(errors).into()) }
 }
 
@@ -130,6 +132,7 @@ fn discover(flags: &SourceFlags, script: &Script) -> Result<Application> {
         let files = search.application.disk.given(path, is_php).context("--include")?;
         files.into_iter().for_each(|file| search.want(file));
     }
+    flags.web.as_ref().map_or(Ok(()), |root| search.add_web_root(root))?;
     search.run()?;
     search.find_root();
     search.choose_resources()?;

@@ -122,6 +122,7 @@ macro_rules! exceptions {
 
 exceptions! {
     CompileError: "Error",
+    RequestParseBodyException: "Exception",
     ParseError: "CompileError",
     TypeError: "Error",
     ArgumentCountError: "TypeError",

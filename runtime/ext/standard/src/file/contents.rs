@@ -169,7 +169,7 @@ fn readfile(
 }
 
 #[php_function]
-fn copy(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
+pub(crate) fn copy(from: PathArg<'_>, to: PathArg<'_>, #[default(null)] context: ContextArg) -> Result<bool> {
     status::forget_status();
     let is_refused = |path: &Str| wrapper::scheme(path).is_none() && !super::basedir::allows(path);
     if is_refused(&from) {
