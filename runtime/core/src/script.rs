@@ -58,6 +58,14 @@ impl Declarations {
 impl Script {
     /// Reports the notices and makes the early declarations.
     pub fn load(&self) -> Result<()> {
+        // PHP calls an error handler only once the file is compiled, so that it may use what the file declares.
+        match diagnostic::ERROR_HANDLERS.with(|handlers| handlers.current.is_some()) {
+            true => self.hoist().and_then(|()| self.report()),
+            false => self.report().and_then(|()| self.hoist()),
+        }
+    }
+
+    fn report(&self) -> Result<()> {
         for notice in self.notices {
             let name = notice.closure.map(FunctionDecl::display_name).unwrap_or_default();
             diagnostic::raise_at(
@@ -66,6 +74,10 @@ impl Script {
                 Location::of(Some(self.file), notice.line),
             )?;
         }
+        Ok(())
+    }
+
+    fn hoist(&self) -> Result<()> {
         self.hoisted.iter().try_for_each(|hoisted| match hoisted {
             Hoisted::Function(decl) => functions::declare(decl),
             Hoisted::Class(decl) => class::declare_early(decl),

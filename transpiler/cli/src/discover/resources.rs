@@ -58,6 +58,8 @@ impl Search<'_> {
     /// A package's file, unless it is compiled.
     fn embed(&mut self, file: &Path) {
         let real = self.application.disk.file(file).filter(|real| !self.is_excluded(real) && !is_private(real));
+        // A package's link to the system's certificates, or to the application's files, carries nothing along.
+        let real = real.filter(|real| !file.is_symlink() || self.is_vendor(real));
         self.application.resources.extend(real.filter(|real| !self.application.sources.contains_key(real)));
     }
 
