@@ -7,6 +7,10 @@ array_walk_recursive($_FILES, function (&$value) {
 $server = array_intersect_key($_SERVER, array_flip([
     'REQUEST_METHOD', 'QUERY_STRING', 'REQUEST_URI', 'CONTENT_TYPE', 'PHP_AUTH_USER', 'PHP_AUTH_PW', 'HTTP_X_NOTE',
 ]));
+// nginx passes an empty type for a request that has none.
+if (($server['CONTENT_TYPE'] ?? null) === '') {
+    unset($server['CONTENT_TYPE']);
+}
 ksort($server);
 $parsed = isset($_GET['parse']) ? request_parse_body() : null;
 $input = file_get_contents('php://input');
