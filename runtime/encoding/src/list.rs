@@ -40,6 +40,8 @@ pub(crate) static EUC_JP: CodePage = CodePage::double(
 .corrected(include_str!("../corrections/EUC-JP.txt"));
 static CP932: CodePage = CodePage::double(&SHIFT_JIS_INIT, &[0x81..=0x9f, 0xe0..=0xfc], |code| code != 0x80, &[])
     .corrected(include_str!("../corrections/CP932.txt"));
+static SJIS_WIN: CodePage = CodePage::double(&SHIFT_JIS_INIT, &[0x81..=0x9f, 0xe0..=0xfc], |code| code != 0x80, &[])
+    .corrected(include_str!("../corrections/SJIS-win.txt"));
 static EUC_JP_WIN: CodePage = CodePage::double(&EUC_JP_INIT, &[0x8e..=0x8f, 0xa1..=0xfe], |_| true, &[])
     .corrected(include_str!("../corrections/eucJP-win.txt"));
 pub(crate) static CP51932: CodePage =
@@ -55,16 +57,26 @@ pub(crate) static EUC_CN: CodePage = CodePage::double(
     &[(0xa1a4, "・"), (0xa1aa, "―")],
 )
 .corrected(include_str!("../corrections/EUC-CN.txt"));
-static BIG5: CodePage =
-    CodePage::double(&BIG5_INIT, &[0xa1..=0xf9], |_| true, &[]).corrected(include_str!("../corrections/BIG-5.txt"));
+static BIG5: CodePage = CodePage::double(&BIG5_INIT, &[0xa1..=0xc7, 0xc9..=0xf9], |_| true, &[])
+    .corrected(include_str!("../corrections/BIG-5.txt"));
 static CP950: CodePage = CodePage::double(&BIG5_INIT, &[0x81..=0xfe], |code| matches!(code >> 8, 0xa1..=0xf9), &[])
     .corrected(include_str!("../corrections/CP950.txt"));
-pub(crate) static EUC_KR: CodePage = CodePage::double(&EUC_KR_INIT, &[0xa1..=0xfe], |code| code & 0xff > 0xa0, &[])
-    .corrected(include_str!("../corrections/EUC-KR.txt"));
-static UHC: CodePage =
-    CodePage::double(&EUC_KR_INIT, &[0x81..=0xfe], |_| true, &[]).corrected(include_str!("../corrections/UHC.txt"));
+pub(crate) static EUC_KR: CodePage =
+    CodePage::double(&EUC_KR_INIT, &[0xa1..=0xac, 0xb0..=0xc8, 0xca..=0xfd], |code| code & 0xff > 0xa0, &[]);
+static UHC: CodePage = CodePage::double(&EUC_KR_INIT, &[0x81..=0xfd], |_| true, &[]);
 static ARMSCII_8: CodePage =
     CodePage::new(&WINDOWS_1254_INIT, &[]).with_controls().corrected(include_str!("../corrections/ArmSCII-8.txt"));
+static EUC_TW: CodePage = CodePage::double(
+    &encoding_rs::X_USER_DEFINED_INIT,
+    &[0x8e..=0x8e, 0xa1..=0xa6, 0xc2..=0xc2, 0xc4..=0xfd],
+    |_| false,
+    &[],
+)
+.corrected(include_str!("../corrections/EUC-TW.txt"));
+static WINDOWS_1251: CodePage =
+    CodePage::new(&encoding_rs::WINDOWS_1251_INIT, &[]).corrected(include_str!("../corrections/Windows-1251.txt"));
+static WINDOWS_1254: CodePage =
+    CodePage::new(&WINDOWS_1254_INIT, &[]).corrected(include_str!("../corrections/Windows-1254.txt"));
 
 const CP850: &str = "ÇüéâäàåçêëèïîìÄÅÉæÆôöòûùÿÖÜø£Ø×ƒáíóúñÑªº¿®¬½¼¡«»░▒▓│┤ÁÂÀ©╣║╗╝¢¥┐\
     └┴┬├─┼ãÃ╚╔╩╦╠═╬¤ðÐÊËÈıÍÎÏ┘┌█▄¦Ì▀ÓßÔÒõÕµþÞÚÛÙýÝ¯´\u{ad}±‗¾¶§÷¸°¨·¹³²■\u{a0}";
@@ -76,7 +88,7 @@ pub static ASCII: &Encoding = &ENCODINGS[21];
 
 /// In the order of `mb_list_encodings`.
 #[rustfmt::skip]
-pub static ENCODINGS: [Encoding; 76] = [
+pub static ENCODINGS: [Encoding; 77] = [
     listed("BASE64", Some("BASE64"), &[], Form::Latin1),
     listed("UUENCODE", Some("x-uuencode"), &[], Form::Latin1),
     listed("HTML-ENTITIES", Some("HTML-ENTITIES"), &["HTML", "html"], Form::Latin1),
@@ -103,7 +115,7 @@ pub static ENCODINGS: [Encoding; 76] = [
     listed("SJIS", Some("Shift_JIS"), &["x-sjis", "SHIFT-JIS"], Form::Page(&SJIS)),
     listed("eucJP-win", Some("EUC-JP"), &["eucJP-open", "eucJP-ms"], Form::Page(&EUC_JP_WIN)),
     listed("CP932", Some("Shift_JIS"), &["MS932", "Windows-31J", "MS_Kanji"], Form::Page(&CP932)),
-    listed("SJIS-win", Some("Shift_JIS"), &["SJIS-ms", "SJIS-open"], Form::Page(&CP932)),
+    listed("SJIS-win", Some("Shift_JIS"), &["SJIS-ms", "SJIS-open"], Form::Page(&SJIS_WIN)),
     listed("CP51932", Some("CP51932"), &["cp51932"], Form::Page(&CP51932)),
     listed("JIS", Some("ISO-2022-JP"), &[], Form::Jis(Jis::Extended)),
     listed("ISO-2022-JP", Some("ISO-2022-JP"), &[], Form::Jis(Jis::Standard)),
@@ -111,7 +123,7 @@ pub static ENCODINGS: [Encoding; 76] = [
     listed("GB18030", Some("GB18030"), &["gb-18030", "gb-18030-2000"], Form::Page(&GB18030)),
     listed("GB18030-2022", Some("GB18030-2022"), &[], Form::Page(&GB18030)),
     listed("Windows-1252", Some("Windows-1252"), &["cp1252"], page!(WINDOWS_1252_INIT)),
-    listed("Windows-1254", Some("Windows-1254"), &["CP1254", "CP-1254", "WINDOWS-1254"], page!(WINDOWS_1254_INIT)),
+    listed("Windows-1254", Some("Windows-1254"), &["CP1254", "CP-1254", "WINDOWS-1254"], Form::Page(&WINDOWS_1254)),
     listed("ISO-8859-1", Some("ISO-8859-1"), &["ISO8859-1", "latin1"], Form::Latin1),
     listed("ISO-8859-2", Some("ISO-8859-2"), &["ISO8859-2", "latin2"], page!(ISO_8859_2_INIT)),
     listed("ISO-8859-3", Some("ISO-8859-3"), &["ISO8859-3", "latin3"], page!(ISO_8859_3_INIT)),
@@ -129,12 +141,13 @@ pub static ENCODINGS: [Encoding; 76] = [
     listed("EUC-CN", Some("CN-GB"), &["CN-GB", "EUC_CN", "eucCN", "x-euc-cn", "gb2312"], Form::Page(&EUC_CN)),
     listed("CP936", Some("CP936"), &["CP-936", "GBK"], Form::Page(&CP936)),
     listed("HZ", Some("HZ-GB-2312"), &[], Form::Hz),
+    listed("EUC-TW", Some("EUC-TW"), &["EUC_TW", "eucTW", "x-euc-tw"], Form::Page(&EUC_TW)),
     listed("BIG-5", Some("BIG5"), &["CN-BIG5", "BIG-FIVE", "BIGFIVE"], Form::Page(&BIG5)),
     listed("CP950", Some("BIG5"), &[], Form::Page(&CP950)),
     listed("EUC-KR", Some("EUC-KR"), &["EUC_KR", "eucKR", "x-euc-kr"], Form::Page(&EUC_KR)),
     listed("UHC", Some("UHC"), &["CP949"], Form::Page(&UHC)),
     listed("ISO-2022-KR", Some("ISO-2022-KR"), &[], Form::Iso2022Kr),
-    listed("Windows-1251", Some("Windows-1251"), &["CP1251", "CP-1251", "WINDOWS-1251"], page!(WINDOWS_1251_INIT)),
+    listed("Windows-1251", Some("Windows-1251"), &["CP1251", "CP-1251", "WINDOWS-1251"], Form::Page(&WINDOWS_1251)),
     listed("CP866", Some("CP866"), &["CP-866", "IBM866", "IBM-866"], page!(IBM866_INIT)),
     listed("KOI8-R", Some("KOI8-R"), &["KOI8R"], page!(KOI8_R_INIT)),
     listed("KOI8-U", Some("KOI8-U"), &["KOI8U"], page!(KOI8_U_INIT, (0xae, "╝"), (0xbe, "╬"))),

@@ -25,12 +25,13 @@ pub(crate) struct CodePage {
 
 pub(crate) struct Table {
     singles: [u32; 256],
-    /// By code. EUC-JP's three-byte codes are here without their prefix and their top bit.
+    /// By [`pair_index`].
     pairs: Vec<u16>,
     /// By character.
     codes: Vec<u32>,
     is_euc_jp: bool,
     is_gb18030: bool,
+    is_euc_tw: bool,
 }
 
 impl CodePage {
@@ -69,7 +70,9 @@ impl CodePage {
         let is_euc_jp = self.base == encoding_rs::EUC_JP;
         let pairs = vec![0; if self.is_single_byte() { 0 } else { 1 << 16 }];
         let is_gb18030 = self.base == encoding_rs::GB18030;
-        let mut table = Table { singles: [INVALID; 256], pairs, codes: vec![0; 1 << 16], is_euc_jp, is_gb18030 };
+        let is_euc_tw = self.base == encoding_rs::X_USER_DEFINED && !self.is_single_byte();
+        let mut table =
+            Table { singles: [INVALID; 256], pairs, codes: vec![0; 1 << 16], is_euc_jp, is_gb18030, is_euc_tw };
         let leads = self.leads.iter().cloned().flatten().map(u32::from);
         let doubles = leads.clone().flat_map(|lead| (0x40..0xff).map(move |trail| lead << 8 | trail));
         let triples = (0x8f_a1a1..0x8f_feff).filter(|_| is_euc_jp);
@@ -95,7 +98,8 @@ impl CodePage {
                 *code = 0;
             }
         }
-        self.corrections.lines().for_each(|line| table.correct(line).expect("a correction has three numbers"));
+        let corrections = self.corrections.lines().filter(|line| !line.is_empty());
+        corrections.for_each(|line| table.correct(line).expect("a correction is well formed"));
         leads.for_each(|lead| table.singles[lead as usize] = LEAD);
         table
     }
@@ -104,6 +108,15 @@ impl CodePage {
 /// A code's bytes, without leading zeros.
 pub(crate) fn significant(code: &[u8; 4]) -> &[u8] {
     &code[code.iter().position(|&byte| byte != 0).unwrap_or(3)..]
+}
+
+/// Longer codes lose their prefix, and top bits that tell their planes apart.
+fn pair_index(code: u32) -> usize {
+    (match code >> 16 {
+        0 | 0x8ea1 => code & 0xffff,
+        0x8eae => code & 0x7f7f,
+        _ => code & 0x7fff,
+    }) as usize
 }
 
 fn decode_with(base: &'static encoding_rs::Encoding, code: &[u8]) -> Option<u32> {
@@ -122,14 +135,22 @@ impl Table {
     fn assign(&mut self, code: u32, point: u32) {
         match code {
             ..0x100 => self.singles[code as usize] = if point == 0 && code != 0 { INVALID } else { point },
-            0x100..0x1_0000 => self.pairs[code as usize] = point as u16,
-            _ => self.pairs[code as usize & 0x7fff] = point as u16,
+            _ => self.pairs[pair_index(code)] = point as u16,
         }
     }
 
     /// Applies `decode|encode FIRST COUNT TARGET`, in hexadecimal. A target of 0 removes the run.
+    /// `both FIRST CHARACTERS` gives the characters of successive codes.
     fn correct(&mut self, line: &str) -> Option<()> {
         let (direction, numbers) = line.split_once(' ')?;
+        if direction == "both" {
+            let (first, text) = numbers.split_once(' ')?;
+            for (code, char) in (u32::from_str_radix(first, 16).ok()?..).zip(text.chars()) {
+                self.assign(code, char.into());
+                self.codes[char as usize] = code;
+            }
+            return Some(());
+        }
         let mut numbers = numbers.split(' ').filter_map(|number| u32::from_str_radix(number, 16).ok());
         let (first, count, target) = (numbers.next()?, numbers.next()?, numbers.next()?);
         for (from, to) in (0..count).map(|step| (first + step, if target == 0 { 0 } else { target + step })) {
@@ -142,6 +163,7 @@ impl Table {
         match *text {
             [first, ..] if self.singles[usize::from(first)] != LEAD => 1,
             [0x8f, ..] if self.is_euc_jp => 3,
+            [0x8e, 0xa1 | 0xa2 | 0xae, ..] if self.is_euc_tw => 4,
             [_, b'0'..=b'9', ..] if self.is_gb18030 => 4,
             _ => 2,
         }
@@ -159,6 +181,9 @@ impl Table {
             None => return (TRUNCATED, text.len()),
             Some(&[lead, trail]) => self.pairs[usize::from(lead) << 8 | usize::from(trail)].into(),
             Some(&[_, row @ 0x80..=0xff, cell]) => self.pairs[usize::from(row & 0x7f) << 8 | usize::from(cell)].into(),
+            Some(&[0x8e, plane, row @ 0xa1..=0xfe, cell @ 0xa1..=0xfe]) if self.is_euc_tw => {
+                self.pairs[pair_index(u32::from_be_bytes([0x8e, plane, row, cell]))].into()
+            }
             Some(code) if self.is_gb18030 => decode_with(encoding_rs::GB18030, code).unwrap_or(0),
             Some(_) => 0,
         };

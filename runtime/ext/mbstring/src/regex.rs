@@ -41,6 +41,7 @@ const ENCODINGS: &[(&str, &str, &[&str])] = &[
     ("UCS-4LE", "UTF-32LE", &["UTF-32LE"]),
     ("BIG5", "BIG-5", &["BIG-5", "BIGFIVE", "CN-BIG5", "BIG-FIVE"]),
     ("EUC-CN", "EUC-CN", &["EUC_CN", "eucCN", "GB-2312", "GB_2312", "GB2312"]),
+    ("EUC-TW", "EUC-TW", &["EUC_TW", "eucTW"]),
     ("EUC-KR", "EUC-KR", &["EUC_KR", "eucKR"]),
     ("KOI8R", "KOI8-R", &["KOI8-R", "KOI-8R"]),
 ];
