@@ -51,7 +51,7 @@ fn extend_renumbered<'a>(target: &mut Array, entries: impl Iterator<Item = (Key<
 }
 
 /// The entries that `keeps` accepts, with their keys.
-#[inline]
+#[inline(always)]
 fn filtered(entries: Entries<'_>, mut keeps: impl FnMut(Key<'_>, &Value) -> Result<bool>) -> Result<Array> {
     let mut kept = Array::new();
     for (key, value) in entries {

@@ -36,7 +36,7 @@ fn find<'a>(needle: &Value, haystack: &'a Array, strict: bool) -> Result<Option<
             |element| {
                 element
                     .as_str()
-                    .map_or_else(|| is_match(needle, element, strict), |other| Ok(other.equals_inline(text)))
+                    .map_or_else(|| is_match(needle, element, strict), |other| Ok(is_same_text(other, text)))
             },
         ),
         _ => scan(haystack, |element| is_match(needle, element, strict)),
@@ -189,4 +189,11 @@ fn array_count_values(array: &Array) -> Result<Array> {
         }
     }
     Ok(counts)
+}
+
+/// Lengths alone agree often and at random. One test of the length and the first byte together is seldom mispredicted.
+#[inline(always)]
+fn is_same_text(left: &php2rs::Str, right: &php2rs::Str) -> bool {
+    let outline = |text: &[u8]| text.len() << 8 | usize::from(text.first().copied().unwrap_or(0));
+    outline(left) == outline(right) && left == right
 }

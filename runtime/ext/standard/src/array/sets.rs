@@ -16,7 +16,7 @@ php2rs::export! {
 }
 
 /// Lends a key that two values share exactly when they are equal as strings.
-#[inline]
+#[inline(always)]
 fn with_text_key<R>(value: &Value, action: impl FnOnce(Key<'_>) -> R) -> Result<R> {
     Ok(match Key::plain(value).filter(|&key| key != Key::Int(i64::MIN)) {
         Some(key) => action(key),
@@ -65,7 +65,17 @@ fn array_diff(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Array> {
         return Ok(array.clone());
     }
     let excluded = text_set(&others)?;
-    let kept = filtered(array.entries(), |_, value| with_text_key(value, |key| excluded.get(key).is_none()))?;
+    let kept = filtered(
+        array.entries(),
+        #[inline(always)]
+        |_, value| {
+            with_text_key(
+                value,
+                #[inline(always)]
+                |key| excluded.get(key).is_none(),
+            )
+        },
+    )?;
     // PHP gives back an array of one element as it is, which shows in its next index.
     Ok(if array.len() == 1 && kept.len() == 1 { array.clone() } else { kept })
 }
