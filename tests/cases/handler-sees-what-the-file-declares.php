@@ -1,6 +1,10 @@
 <?php
-// A compile-time deprecation reaches the handler after the early declarations.
-set_error_handler(function ($level, $message) {
-    var_dump(class_exists('Late', false), function_exists('late'));
+// A compile-time deprecation reaches the handler after an included file's early declarations, but before eval's.
+set_error_handler(function () {
+    var_dump(class_exists('Included', false), class_exists('Evaluated', false));
 });
-eval('class Late { function f(int $n = null) {} } function late() {}');
+$file = tempnam(sys_get_temp_dir(), 'case');
+file_put_contents($file, '<?php class Included { function f(int $n = null) {} }');
+include $file;
+unlink($file);
+eval('class Evaluated { function f(int $n = null) {} }');

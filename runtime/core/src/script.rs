@@ -58,11 +58,13 @@ impl Declarations {
 impl Script {
     /// Reports the notices and makes the early declarations.
     pub fn load(&self) -> Result<()> {
-        // PHP calls an error handler only once the file is compiled, so that it may use what the file declares.
-        match diagnostic::ERROR_HANDLERS.with(|handlers| handlers.current.is_some()) {
-            true => self.hoist().and_then(|()| self.report()),
-            false => self.report().and_then(|()| self.hoist()),
-        }
+        self.report().and_then(|()| self.hoist())
+    }
+
+    /// PHP calls an error handler only once an included file is compiled, so that it may use what the file declares.
+    fn load_included(&self) -> Result<()> {
+        let has_handler = diagnostic::ERROR_HANDLERS.with(|handlers| handlers.current.is_some());
+        if has_handler { self.hoist().and_then(|()| self.report()) } else { self.load() }
     }
 
     fn report(&self) -> Result<()> {

@@ -209,7 +209,7 @@ fn run(construct: &'static FunctionDecl, script: &Script, arguments: &[Value], s
         exception::relocate(&error, Location::of(Some(script.file), notice.line));
         return Err(error.into());
     }
-    script.load()?;
+    if ptr::eq(construct, &CONSTRUCTS[4]) { script.load() } else { script.load_included() }?;
     let Some(main) = script.main else { return Ok(Value::NULL) };
     let (this, scope, called) =
         frame::with_user(|frame| Some((frame.this(), frame.scope(), frame.called()))).unwrap_or_default();

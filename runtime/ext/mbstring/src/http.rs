@@ -42,8 +42,26 @@ fn mb_http_output(#[default(null)] encoding: Option<&Str>) -> Result<Value> {
 
 #[php_function]
 fn mb_output_handler(string: &Str, status: i64) -> Result<Str> {
-    _ = status;
-    output().map_or_else(|| Ok(string.clone()), |to| convert(string, internal(), to))
+    let Some(to) = output() else { return Ok(string.clone()) };
+    let headers = standard("headers_list", &mut [])?.into_array().unwrap_or_default();
+    let declared = headers.values().filter_map(Value::into_str).find_map(|line| {
+        let (name, value) = line.split_at_checked("content-type:".len())?;
+        let media = value.split(|&byte| byte == b';').next()?.trim_ascii();
+        name.eq_ignore_ascii_case(b"content-type:").then(|| Str::new(media))
+    });
+    let media = declared.or_else(|| php2rs::ini::get("default_mimetype")).unwrap_or_else(|| "text/html".into());
+    let pattern =
+        php2rs::text!("\x01{}\x01i", php2rs::ini::get("mbstring.http_output_conv_mimetypes").unwrap_or_default());
+    if !standard("preg_match", &mut [pattern.into(), (&media).into()])?.is_truthy() {
+        return Ok(string.clone());
+    }
+    let is_first = status & 1 == 1;
+    if let Some(charset) = to.mime_name.filter(|_| is_first)
+        && !standard("headers_sent", &mut [])?.is_truthy()
+    {
+        standard("header", &mut [php2rs::text!("Content-Type: {media}; charset={charset}").into()])?;
+    }
+    convert(string, internal(), to)
 }
 
 /// Calls a function of ext/standard.
