@@ -30,7 +30,7 @@ const UNDERSTOOD: &[(&str, &[&str])] = &[
     ("iconv", &["standard"]),
     ("intl", &[]),
     ("json", &[]),
-    ("mbstring", &["standard"]),
+    ("mbstring", &["pcre", "standard"]),
     ("pcntl", &["standard"]),
     ("pcre", &[]),
     ("posix", &["standard"]),
