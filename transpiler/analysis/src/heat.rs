@@ -35,8 +35,15 @@ struct Shape {
     sizes: [usize; 2],
     /// How often those within loops run for each call, in all.
     looped_runs: f64,
-    /// How often each call of this function calls another.
-    calls: Vec<(FunctionId, f64)>,
+    calls: Vec<Call>,
+}
+
+struct Call {
+    target: FunctionId,
+    /// How often it is made for each call of the function that holds it.
+    times: f64,
+    /// How many functions it may reach.
+    rivals: f64,
 }
 
 pub(crate) fn estimate(world: &World<'_>, effort: Effort) -> Vec<Heat> {
@@ -46,18 +53,20 @@ pub(crate) fn estimate(world: &World<'_>, effort: Effort) -> Vec<Heat> {
         return heat;
     }
     let shapes: Vec<_> = (0..).map(FunctionId).take(functions.len()).map(|id| shape(world, id)).collect();
-    let frequencies = frequencies(world, &shapes);
+    let (likely, most) =
+        (frequencies(world, &shapes, |call| call.times / call.rivals), frequencies(world, &shapes, |call| call.times));
     let mut offers = Vec::new();
-    for (index, (shape, &frequency)) in shapes.iter().zip(&frequencies).enumerate() {
-        offers.push((frequency, index, Heat::Hot));
+    for (index, (shape, &frequency)) in shapes.iter().zip(&likely).enumerate() {
+        offers.extend((most[index] >= ROUNDS).then_some((frequency, index, Heat::Hot)));
         offers.extend(
-            (shape.sizes[1] > 0).then(|| (frequency * shape.looped_runs / shape.sizes[1] as f64, index, Heat::Loops)),
+            (shape.sizes[1] > 0 && most[index] > 0.0)
+                .then(|| (frequency * shape.looped_runs / shape.sizes[1] as f64, index, Heat::Loops)),
         );
     }
     offers.sort_by(|left, right| right.0.total_cmp(&left.0));
     let total: usize = shapes.iter().flat_map(|shape| shape.sizes).sum();
     let mut budget = total / SHARE + if world.unit.has_entry { BASE_BUDGET } else { 0 };
-    for (_, index, wanted) in offers.into_iter().take_while(|offer| offer.0 >= ROUNDS) {
+    for (_, index, wanted) in offers {
         let [outside, within] = shapes[index].sizes;
         let cost = |heat| [0, within, within + outside][heat as usize];
         if let Some(rest) = cost(wanted).checked_sub(cost(heat[index])).and_then(|more| budget.checked_sub(more)) {
@@ -68,9 +77,9 @@ pub(crate) fn estimate(world: &World<'_>, effort: Effort) -> Vec<Heat> {
 }
 
 /// How often each function runs.
-fn frequencies(world: &World<'_>, shapes: &[Shape]) -> Vec<f64> {
+fn frequencies(world: &World<'_>, shapes: &[Shape], weight: fn(&Call) -> f64) -> Vec<f64> {
     let mut is_called = vec![false; shapes.len()];
-    shapes.iter().flat_map(|shape| &shape.calls).for_each(|(callee, _)| is_called[callee.index()] = true);
+    shapes.iter().flat_map(|shape| &shape.calls).for_each(|call| is_called[call.target.index()] = true);
     // What nothing calls by name is a callback, a magic method or a library's interface.
     let repeats = world.is_open || shapes.iter().any(|shape| shape.sizes[1] > 0);
     let own = |(function, is_called): (&php2rs_ir::Function, bool)| match function.kind {
@@ -84,7 +93,7 @@ fn frequencies(world: &World<'_>, shapes: &[Shape]) -> Vec<f64> {
     (0..8).fold(own.clone(), |before, _| {
         let mut after = own.clone();
         for (shape, frequency) in shapes.iter().zip(before) {
-            shape.calls.iter().for_each(|(callee, times)| after[callee.index()] += frequency * times);
+            shape.calls.iter().for_each(|call| after[call.target.index()] += frequency * weight(call));
         }
         after
     })
@@ -116,10 +125,12 @@ fn shape(world: &World<'_>, id: FunctionId) -> Shape {
         }
         let targets = targets(world, id, expr);
         let is_closure = matches!(expr.kind, ExprKind::Closure(_));
-        let share = |target| {
-            times / targets.len() as f64 * if is_closure || target == id && targets.len() == 1 { ROUNDS } else { 1.0 }
-        };
-        shape.calls.extend(targets.iter().map(|&target| (target, share(target))));
+        let times = |target| times * if is_closure || target == id && targets.len() == 1 { ROUNDS } else { 1.0 };
+        shape.calls.extend(targets.iter().map(|&target| Call {
+            target,
+            times: times(target),
+            rivals: targets.len() as f64,
+        }));
     });
     shape
 }

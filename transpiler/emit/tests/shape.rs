@@ -100,3 +100,9 @@ fn a_name_that_is_not_in_the_text_links_every_extension() {
     ];
     sources.iter().for_each(|source| check(source, &["php2rs::EXTENSIONS"], &[]));
 }
+
+#[test]
+fn a_method_that_a_loop_may_reach_is_inlined_among_its_namesakes() {
+    let classes = ["A", "B", "C"].map(|name| format!("class {name} {{ function f($list) {{ return $list[0]; }} }}"));
+    check(&format!("{} while ($object = next($argv)) $object->f($argv);", classes.concat()), &[], &["compact::read("]);
+}

@@ -26,11 +26,11 @@ impl Extension for Pdo {
     }
 
     fn post_deactivate(&self) {
-        store::roll_back();
+        store::release(store::Ended::Request);
     }
 
     fn module_shutdown(&self) {
-        store::close();
+        store::release(store::Ended::Module);
     }
 }
 
