@@ -29,6 +29,8 @@ pub(super) struct Body {
     pub(super) is_after_tick: bool,
     /// Within a constant expression, where PHP checks `self` and `parent` only on evaluation.
     pub(super) is_constant: bool,
+    /// The body has given `$http_response_header` a value of its own.
+    pub(super) owns_response_header: bool,
 }
 
 impl Body {

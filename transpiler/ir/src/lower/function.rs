@@ -222,7 +222,11 @@ impl Lowerer {
             this.at = parameter.at;
             let name = show(&parameter.name);
             refuse_if!(this, is_superglobal(&parameter.name), "Cannot re-assign auto-global variable {name}");
-            refuse_if!(this, this.body.variable(&parameter.name).index() != index, "Redefinition of parameter ${name}");
+            refuse_if!(
+                this,
+                this.variable(&parameter.name, super::place::Use::Write).index() != index,
+                "Redefinition of parameter ${name}"
+            );
             refuse_if!(this, name == "this", "Cannot use $this as parameter");
             refuse_if!(this, index > 0 && list[index - 1].is_variadic, "Only the last parameter can be variadic");
             refuse_if!(

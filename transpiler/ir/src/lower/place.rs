@@ -4,7 +4,7 @@ use php2rs_syntax::ast::{self, ExprKind as Ast, UnaryOp};
 
 use super::body::Bindings;
 use super::{Lowerer, Result};
-use crate::{ClassName, Expr, ExprKind, Place, Reference, Root, Step};
+use crate::{ClassName, Expr, ExprKind, NoticeLevel, Place, Reference, Root, Step, VarId};
 
 const SUPERGLOBALS: [&[u8]; 9] =
     [b"GLOBALS", b"_GET", b"_POST", b"_COOKIE", b"_FILES", b"_SERVER", b"_ENV", b"_REQUEST", b"_SESSION"];
@@ -75,6 +75,20 @@ pub(super) fn is_writable(expr: &ast::Expr) -> bool {
 }
 
 impl Lowerer {
+    pub(super) fn variable(&mut self, name: &[u8], usage: Use) -> VarId {
+        match usage {
+            _ if name != b"http_response_header" || self.body.owns_response_header => {}
+            Use::Write => self.body.owns_response_header = true,
+            Use::Read | Use::Argument => self.notice(
+                NoticeLevel::Deprecated,
+                "The predefined locally scoped $http_response_header variable is deprecated, \
+                 call http_get_last_response_headers() instead",
+            ),
+            Use::Quiet | Use::Unset => {}
+        }
+        self.body.variable(name)
+    }
+
     /// Reads a place with `access`, as a whole chain.
     pub(super) fn fetch(&mut self, expr: &ast::Expr, usage: Use, access: fn(Place) -> ExprKind) -> Result<Expr> {
         let place = self.place(expr, usage)?;
@@ -129,7 +143,7 @@ impl Lowerer {
             (_, Some(b"this")) => Root::This,
             (_, Some(b"GLOBALS")) => Root::Value(Box::new(self.make(ExprKind::Globals))),
             (_, Some(name)) if is_superglobal(name) => Root::Global(Box::new(self.string(name))),
-            (_, Some(name)) => Root::Variable(self.body.variable(name)),
+            (_, Some(name)) => Root::Variable(self.variable(name, usage)),
             (Ast::VariableVariable(name), _) => {
                 self.body.names_variables = true;
                 Root::Named(Box::new(self.expr(name)?))
