@@ -5,7 +5,9 @@ mod attributes;
 mod bind;
 mod builtin;
 mod callable;
+mod enter;
 mod method_site;
+mod pass;
 mod resolve;
 mod returns;
 mod statics;
@@ -15,8 +17,10 @@ use std::rc::Rc;
 pub use arguments::{Arguments, Gathered};
 pub use builtin::{Builtin, Given, Instance, NamedRest, Never, OrFalse, Param, Rest, Return, fits};
 pub use callable::Callable;
+pub use enter::Buffer;
 pub(crate) use method_site::KnownMethod;
 pub use method_site::MethodSite;
+pub use pass::{Lent, Pass};
 pub use resolve::{method_named, not_an_object, parent_hook, static_method, static_method_named};
 pub use returns::{check_return, check_returned, check_returned_reference, missing_return};
 pub use statics::{bind_static, static_variables};
@@ -41,8 +45,12 @@ pub struct Callee {
 }
 
 /// The constructor of a class that has none.
-pub(crate) static NOTHING: FunctionDecl =
-    FunctionDecl { name: literal!("__construct"), entry: |_, _| Ok(Value::NULL), ..FunctionDecl::DEFAULT };
+pub(crate) static NOTHING: FunctionDecl = FunctionDecl {
+    name: literal!("__construct"),
+    flags: Flags::SIMPLE,
+    entry: |_, _| Ok(Value::NULL),
+    ..FunctionDecl::DEFAULT
+};
 
 /// The entry of a method that has no body.
 pub fn abstract_entry(callee: &Callee, _: &mut [Value]) -> Result<Value> {
@@ -113,14 +121,15 @@ impl Callee {
     }
 
     /// Whether a variable that is argument `index` is passed by reference.
-    #[inline]
+    #[inline(always)]
     pub fn takes_reference(&self, index: usize) -> bool {
-        self.flags_for(index).contains(Flags::BY_REFERENCE)
+        !self.decl.flags.contains(Flags::SIMPLE) && self.flags_for(index).contains(Flags::BY_REFERENCE)
     }
 
     #[inline]
     fn needs_reference(&self, index: usize) -> bool {
-        self.flags_for(index) & (Flags::BY_REFERENCE | Flags::PREFERS_REFERENCE) == Flags::BY_REFERENCE
+        !self.decl.flags.contains(Flags::SIMPLE)
+            && self.flags_for(index) & (Flags::BY_REFERENCE | Flags::PREFERS_REFERENCE) == Flags::BY_REFERENCE
     }
 
     /// Passes what is neither a variable nor a call's result as argument `index`.
@@ -154,14 +163,14 @@ impl Callee {
     /// Like [`Callee::call`], but a function that returns by reference gives its reference.
     #[inline(always)]
     pub fn call_for_reference(&self, at: impl At, arguments: &mut [Value]) -> Result<Value> {
-        at!(at, bind::call(self, arguments))
+        at!(at, enter::call(self, arguments))
     }
 
     /// Like [`Callee::call_for_reference`], for arguments that are not variables and have not been through
     /// [`Callee::pass_value`] or, if their bit of `results` is set, [`Callee::pass_result`].
     #[inline(always)]
     pub fn call_as_written(&self, at: impl At, arguments: &mut [Value], results: u32) -> Result<Value> {
-        at!(at, bind::call_as_written(self, arguments, results))
+        at!(at, enter::call_as_written(self, arguments, results))
     }
 
     /// Calls with the elements of `arguments`, whose string keys are names, as `call_user_func_array` does.

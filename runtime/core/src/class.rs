@@ -63,6 +63,7 @@ pub struct ClassData {
     pub(crate) known_methods: Recall<crate::call::KnownMethod>,
     pub(crate) known_properties: Recall<crate::place::Whereabouts>,
     known_names: Recall<bool>,
+    known_by_name: Recall<&'static Property>,
     known_statics: Recall<&'static Property>,
     known_constants: Recall<&'static Constant>,
 }
@@ -145,11 +146,24 @@ impl Class {
     }
 
     /// Whether `site` names this class, an ancestor or an interface. That loads nothing.
-    #[inline(always)]
+    #[inline]
     pub fn answers_to(self, site: &'static ClassSite) -> bool {
         match self.known_names.glance(Asker::new(site, None)) {
             Some(is_named) if is_named || !table::has_aliases() => is_named,
             _ => self.learn_name(site),
+        }
+    }
+
+    /// Whether a class's name or a type has been found to cover this class, as far as one look tells.
+    #[inline(always)]
+    pub(crate) fn is_known_as<T>(self, name_or_type: &'static T, scope: Option<Self>) -> bool {
+        self.known_names.glance(Asker::new(name_or_type, scope)) == Some(true)
+    }
+
+    /// Notes that a parameter's type covers this class. What an alias names may differ in the next request.
+    pub(crate) fn learn_type(self, ty: &'static crate::TypeDecl, scope: Option<Self>) {
+        if !table::has_aliases() {
+            self.known_names.search(Asker::new(ty, scope), || Some(true));
         }
     }
 
@@ -169,6 +183,14 @@ impl Class {
     /// This class and its ancestors, nearest first.
     pub fn lineage(self) -> impl Iterator<Item = Self> {
         std::iter::successors(Some(self), |class| class.parent)
+    }
+
+    /// The entry of [`ClassData::properties`] for a name that is made at run time.
+    #[inline(always)]
+    pub(crate) fn property_named(self, name: &Str) -> Option<&'static Property> {
+        let find = || self.properties.get(name).copied();
+        let known = self.known_by_name.search(Asker::named(name, None), find)?;
+        if known.name.equals_inline(name) { Some(known) } else { find() }
     }
 
     /// The method with this name in any case, whatever its visibility.
@@ -255,6 +277,7 @@ pub struct Property {
     /// An ancestor has a private property of this name, which its own code still uses.
     pub(crate) hides_private: bool,
     owner: Owner,
+    pub(crate) mangled_name: OnceCell<Literal>,
     /// A static property's value. A typed one is always a reference, which enforces the type.
     value: Slot,
 }

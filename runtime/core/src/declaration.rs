@@ -46,6 +46,9 @@ bitflags::bitflags! {
         /// A generator that has a `finally` block, which must run if it is destroyed while it waits.
         const HAS_FINALLY = 1 << 29;
 
+        /// A function in PHP that has no attribute, and no by-reference or variadic parameter.
+        const SIMPLE = 1 << 30;
+
         /// A builtin's parameter whose type the builtin checks itself.
         const UNCHECKED = 1 << 31;
 
@@ -129,16 +132,19 @@ pub enum FunctionKind {
     Builtin,
 }
 
+/// What each call reads comes first, so that it shares a cache line.
+#[repr(C)]
 pub struct FunctionDecl {
-    pub name: Literal,
-    pub kind: FunctionKind,
+    pub entry: Entry,
     pub flags: Flags,
+    pub kind: FunctionKind,
+    pub parameters: &'static [ParameterDecl],
+    pub return_type: TypeDecl,
+    pub name: Literal,
     /// The class that declares the method.
     pub class: Option<&'static ClassSite>,
     /// The body that holds a closure, which its name is made from.
     pub enclosing: Option<&'static FunctionDecl>,
-    pub parameters: &'static [ParameterDecl],
-    pub return_type: TypeDecl,
     /// The names of a closure's captured variables, and then of the `static` variables.
     pub variables: &'static [Literal],
     /// How many of `variables` are captured.
@@ -147,7 +153,6 @@ pub struct FunctionDecl {
     pub static_defaults: &'static [Initializer],
     /// The property of `$this` that a method with no parameter does nothing but return.
     pub returned_property: Option<Literal>,
-    pub entry: Entry,
     pub builtin_entry: BuiltinEntry,
     /// What an entry that serves many functions needs to tell them apart.
     pub code: Option<&'static (dyn Any + Sync)>,

@@ -8,7 +8,9 @@ use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
 use std::ptr;
 
-use crate::{Arg, Callee, Class, ClassData, Flags, FunctionDecl, FunctionKind, Object, Slot, Tag, Typing, Value};
+use crate::{
+    Arg, Callee, Class, ClassData, Flags, FunctionDecl, FunctionKind, Object, Slot, Tag, Typing, Value, local,
+};
 
 thread_local! {
     static TOP: Cell<*const Frame<'static>> = const { Cell::new(ptr::null()) };
@@ -139,7 +141,7 @@ impl<'a> Frame<'a> {
     #[doc(hidden)]
     #[inline(always)]
     pub fn push(&self) -> Pushed<'_> {
-        let parent = TOP.replace(ptr::from_ref(self).cast());
+        let parent = local::with(&TOP, |top| top.replace(ptr::from_ref(self).cast()));
         self.parent.set(parent);
         Pushed(parent, PhantomData)
     }
@@ -208,6 +210,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The class that `static` names.
+    #[inline]
     pub fn called(&self) -> Option<Class> {
         if self.context.0.addr() & 3 == Context::CLASS {
             // SAFETY: The low bits say what the context points at.
@@ -305,13 +308,14 @@ pub struct Pushed<'a>(*const Frame<'static>, PhantomData<&'a ()>);
 impl Drop for Pushed<'_> {
     #[inline(always)]
     fn drop(&mut self) {
-        TOP.set(self.0);
+        local::with(&TOP, |top| top.set(self.0));
     }
 }
 
 /// The top frame as it is, for a fiber to come back to.
+#[inline(always)]
 pub(crate) fn top() -> *const Frame<'static> {
-    TOP.get()
+    local::with(&TOP, Cell::get)
 }
 
 /// # Safety
@@ -324,13 +328,13 @@ pub(crate) unsafe fn set_top(frame: *const Frame<'static>) {
 #[inline]
 pub fn with_top<R>(action: impl FnOnce(&Frame<'_>) -> Option<R>) -> Option<R> {
     // SAFETY: The top frame belongs to a caller, so it outlives this call.
-    action(unsafe { TOP.get().as_ref() }?.ancestry().next()?)
+    action(unsafe { top().as_ref() }?.ancestry().next()?)
 }
 
 /// How many parameters the call that is being made leaves to their defaults, and the arguments beyond them.
 pub(crate) fn pending_binding() -> (usize, Box<[Value]>) {
     // SAFETY: The top frame belongs to a caller.
-    let Some(top) = (unsafe { TOP.get().as_ref() }) else { return Default::default() };
+    let Some(top) = (unsafe { top().as_ref() }) else { return Default::default() };
     let extra = if ptr::eq(top.decl, &BINDING) { top.stored().collect() } else { Box::default() };
     ((top.position.get().0 >> Position::LINE_BITS) as usize, extra)
 }
@@ -449,7 +453,7 @@ impl Enter for Line {
     #[inline(always)]
     fn enter(&self) -> Option<Pushed<'_>> {
         // SAFETY: The top frame belongs to a caller.
-        unsafe { TOP.get().as_ref() }?.position.set(self.0);
+        unsafe { top().as_ref() }?.position.set(self.0);
         None
     }
 }

@@ -8,7 +8,7 @@ use std::ptr::NonNull;
 
 use libmimalloc_sys::{mi_free, mi_malloc, mi_realloc};
 
-use crate::{Result, Throw, interrupt};
+use crate::{Result, Throw, interrupt, local};
 
 /// The peak moves in steps of this size, so that an allocation tests one counter for both the peak and the limit.
 const STEP: usize = 64 * 1024;
@@ -33,12 +33,12 @@ thread_local! {
 
 /// Bytes that PHP values hold now.
 pub fn used() -> usize {
-    ACCOUNT.with(|account| account.peak.get().wrapping_sub(account.headroom.get() as usize))
+    local::with(&ACCOUNT, |account| account.peak.get().wrapping_sub(account.headroom.get() as usize))
 }
 
 /// The most bytes that PHP values have held, rounded up to 64 KiB.
 pub fn peak() -> usize {
-    ACCOUNT.with(|account| account.peak.get())
+    local::with(&ACCOUNT, |account| account.peak.get())
 }
 
 pub fn reset_peak() {
@@ -46,7 +46,7 @@ pub fn reset_peak() {
 }
 
 pub(crate) fn set_limit(limit: usize) {
-    ACCOUNT.with(|account| {
+    local::with(&ACCOUNT, |account| {
         account.limit.set(limit);
         account.refused.set(None);
         if account.peak.get() > limit {
@@ -58,7 +58,8 @@ pub(crate) fn set_limit(limit: usize) {
 /// Call this before allocating a size that the program chose: it ends the request if `bytes` do not fit.
 #[inline]
 pub fn reserve(bytes: usize) -> Result<()> {
-    if bytes < STEP || (bytes < UNREASONABLE && used() + bytes <= ACCOUNT.with(|account| account.limit.get())) {
+    if bytes < STEP || (bytes < UNREASONABLE && used() + bytes <= local::with(&ACCOUNT, |account| account.limit.get()))
+    {
         return Ok(());
     }
     Err(exhausted(bytes))
@@ -67,7 +68,7 @@ pub fn reserve(bytes: usize) -> Result<()> {
 #[cold]
 pub(crate) fn exhausted(bytes: usize) -> Throw {
     // Shutdown functions must be able to run, and to allocate.
-    let limit = ACCOUNT.with(|account| account.limit.get());
+    let limit = local::with(&ACCOUNT, |account| account.limit.get());
     set_limit(limit.saturating_add(used()));
     if limit == usize::MAX {
         return crate::fatal!("Out of memory (allocated {} bytes) (tried to allocate {bytes} bytes)", used());
@@ -77,16 +78,16 @@ pub(crate) fn exhausted(bytes: usize) -> Throw {
 
 /// The size of an allocation that passed the limit since the last call.
 pub(crate) fn take_refusal() -> Option<usize> {
-    ACCOUNT.with(|account| account.refused.take())
+    local::with(&ACCOUNT, |account| account.refused.take())
 }
 
 pub(crate) fn is_over_limit() -> bool {
-    used() > ACCOUNT.with(|account| account.limit.get())
+    used() > local::with(&ACCOUNT, |account| account.limit.get())
 }
 
 fn move_peak(peak: usize) {
     let used = used();
-    ACCOUNT.with(|account| {
+    local::with(&ACCOUNT, |account| {
         account.peak.set(peak);
         account.headroom.set(peak.wrapping_sub(used) as isize);
     });
@@ -94,7 +95,7 @@ fn move_peak(peak: usize) {
 
 #[inline(always)]
 fn charge(bytes: isize, size: usize) {
-    let headroom = ACCOUNT.with(|account| {
+    let headroom = local::with(&ACCOUNT, |account| {
         account.headroom.set(account.headroom.get() - bytes);
         account.headroom.get()
     });
@@ -108,7 +109,7 @@ fn charge(bytes: isize, size: usize) {
 fn pass_peak(size: usize) {
     move_peak(used().next_multiple_of(STEP));
     if is_over_limit() {
-        ACCOUNT.with(|account| account.refused.set(account.refused.get().or(Some(size))));
+        local::with(&ACCOUNT, |account| account.refused.set(account.refused.get().or(Some(size))));
         interrupt::request();
     }
 }
@@ -142,7 +143,7 @@ pub(crate) unsafe fn resize(block: NonNull<u8>, old: usize, new: usize) -> NonNu
 /// `block` came from this module with this `size`, and is not used afterwards.
 #[inline]
 pub(crate) unsafe fn free(block: NonNull<u8>, size: usize) {
-    ACCOUNT.with(|account| account.headroom.set(account.headroom.get() + size as isize));
+    local::with(&ACCOUNT, |account| account.headroom.set(account.headroom.get() + size as isize));
     // SAFETY: The caller owns `block`.
     unsafe {
         if !spare::keep(block, size) {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::{At, Result, at, collector, heap, release};
+use crate::{At, Result, at, collector, heap, local, release};
 
 const POISON: usize = usize::MAX;
 
@@ -15,7 +15,7 @@ thread_local! {
 
 /// Makes the next [`poll`] look for work.
 pub(crate) fn request() {
-    WORD.with(|word| word.store(POISON, Relaxed));
+    local::with(&WORD, |word| word.store(POISON, Relaxed));
 }
 
 /// [`request`] for this thread, to call from another.
@@ -25,7 +25,7 @@ pub(crate) fn request() {
 #[expect(unsafe_code, reason = "it lends a thread-local word to another thread")]
 pub(crate) unsafe fn remote() -> impl Fn() + Send {
     // SAFETY: The word is atomic and has no destructor, so it lasts as long as the thread.
-    let word: &'static AtomicUsize = WORD.with(|word| unsafe { &*std::ptr::from_ref(word) });
+    let word: &'static AtomicUsize = local::with(&WORD, |word| unsafe { &*std::ptr::from_ref(word) });
     || word.store(POISON, Relaxed)
 }
 
@@ -38,7 +38,7 @@ pub fn swap_stack_limit(limit: usize) -> usize {
 /// Runs waiting destructors and the cycle collector, and enforces the memory limit.
 #[inline(always)]
 pub fn poll(at: impl At) -> Result<()> {
-    if WORD.with(|word| word.load(Relaxed)) == POISON { at!(at, attend()) } else { Ok(()) }
+    if local::with(&WORD, |word| word.load(Relaxed)) == POISON { at!(at, attend()) } else { Ok(()) }
 }
 
 /// A [`poll`] that also stops runaway recursion. Every function that may recurse starts with it.
@@ -50,7 +50,7 @@ pub fn check_stack(at: impl At) -> Result<()> {
 /// Whether [`check_stack`] has work to do.
 #[inline(always)]
 pub(crate) fn is_due() -> bool {
-    stack_address() < WORD.with(|word| word.load(Relaxed))
+    stack_address() < local::with(&WORD, |word| word.load(Relaxed))
 }
 
 #[inline(always)]
@@ -68,7 +68,7 @@ extern "C" fn attend() -> Result<()> {
 }
 
 fn do_waiting_work() -> Result<()> {
-    WORD.with(|word| word.store(STACK_LIMIT.get(), Relaxed));
+    local::with(&WORD, |word| word.store(STACK_LIMIT.get(), Relaxed));
     if stack_address() < STACK_LIMIT.get() {
         // PHP keeps its frames on the heap, in pages of this size, so this is how its recursion ends.
         return Err(heap::exhausted(256 * 1024));

@@ -23,6 +23,8 @@ pub mod ini;
 mod interrupt;
 pub mod iterate;
 pub mod lifecycle;
+#[expect(unsafe_code, reason = "it lends a thread-local by its address")]
+mod local;
 mod name_table;
 pub mod ops;
 pub mod output;

@@ -11,7 +11,7 @@ pub use compare::{
     compare, compare_strings, equal, greater, greater_or_equal, identical, less, less_or_equal, spaceship,
 };
 pub(crate) use increment::stepped;
-pub use operand::Operand;
+pub use operand::{Guess, Operand};
 
 use crate::{Throw, Value, backtrace, ini, throw};
 

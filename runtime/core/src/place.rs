@@ -8,10 +8,12 @@ mod general_write;
 mod path;
 mod property_site;
 mod string_offset;
+mod test;
 
 pub use path::{Append, Field, Named, Path, Step, named};
 pub(crate) use property_site::Whereabouts;
 pub use property_site::{PropertySite, Sited};
+pub use test::{Is, Test, Truthy, test};
 
 use std::hint::cold_path;
 
@@ -23,6 +25,10 @@ use path::{Found, Goal};
 
 /// What a place starts from.
 pub trait Root: Sized {
+    /// Whether it is often a reference. Only then does the inline walk look through one.
+    #[doc(hidden)]
+    const IS_SHARED: bool = false;
+
     /// The root's contents, which stay valid until PHP code runs.
     #[doc(hidden)]
     fn contents(&self) -> Arg<'_>;
@@ -44,8 +50,10 @@ pub trait Root: Sized {
 }
 
 macro_rules! borrowed_roots {
-    ($($ty:ty),*) => {$(
+    ($($ty:ty: $is_shared:literal),*) => {$(
         impl Root for $ty {
+            const IS_SHARED: bool = $is_shared;
+
             #[inline(always)]
             fn contents(&self) -> Arg<'_> {
                 (*self).into()
@@ -54,7 +62,7 @@ macro_rules! borrowed_roots {
     )*};
 }
 
-borrowed_roots!(&Value, &Object, &Ref, Arg<'_>);
+borrowed_roots!(&Value: false, &Object: false, &Ref: true, Arg<'_>: false);
 
 impl Root for &mut Value {
     #[inline(always)]
@@ -78,6 +86,8 @@ impl Root for &mut Value {
 }
 
 impl Root for &Slot {
+    const IS_SHARED: bool = true;
+
     #[inline(always)]
     fn contents(&self) -> Arg<'_> {
         // SAFETY: Callers use the contents only until PHP code runs.
@@ -93,6 +103,16 @@ impl Root for &Slot {
     fn as_slot<R>(self, action: impl FnOnce(&Slot) -> R) -> R {
         action(self)
     }
+}
+
+/// Where an inline walk starts.
+///
+/// # Safety
+/// The result is used only until PHP code runs.
+#[inline(always)]
+unsafe fn start<'v, R: Root>(root: &R) -> Arg<'v> {
+    // SAFETY: The caller's promise is the same.
+    unsafe { if R::IS_SHARED { path::plain(&root.contents()) } else { Arg::unbound(&root.contents()) } }
 }
 
 /// Warns if the variable `name` is undefined.
@@ -115,7 +135,7 @@ pub fn defined(at: impl At, variable: &Value, name: crate::Literal) -> Result<Ar
 #[inline(always)]
 fn fetch(at: impl At, root: impl Root, path: impl Path, fetch: Fetch) -> Result<Value> {
     // SAFETY: What is found is copied before any PHP code runs.
-    match unsafe { path.find(path::plain(&root.contents())) } {
+    match unsafe { path.find(start(&root)) } {
         Found::Value(value) => Ok(value.into()),
         Found::Missing if fetch == Fetch::Quiet => Ok(Value::NULL),
         _ => {
@@ -129,7 +149,14 @@ fn fetch(at: impl At, root: impl Root, path: impl Path, fetch: Fetch) -> Result<
 #[inline(always)]
 pub fn peek(root: &impl Root, path: impl Path) -> Option<Value> {
     // SAFETY: What is found is copied at once.
-    unsafe { path.peek(root.contents()) }.map(Value::from)
+    unsafe { path.peek(start(root)) }.map(Value::from)
+}
+
+/// The number at a place, if there is one that takes no call to find. Nothing is counted, and nothing can warn.
+#[inline(always)]
+pub fn number<N: crate::ops::Guess>(root: impl Root, path: impl Path) -> Option<N> {
+    // SAFETY: What is found is copied at once.
+    N::of(&*unsafe { path.glimpse(start(&root)) }?)
 }
 
 /// The value at a place.
@@ -147,7 +174,7 @@ pub fn read_quietly(at: impl At, root: impl Root, path: impl Path) -> Result<Val
 #[inline(always)]
 fn probe(at: impl At, root: impl Root, path: impl Path, probe: Probe) -> Result<bool> {
     // SAFETY: What is found is tested before any PHP code runs.
-    match unsafe { path.find(path::plain(&root.contents())) } {
+    match unsafe { path.find(start(&root)) } {
         Found::Value(value) => Ok(probe.passes(&value)),
         Found::Missing => Ok(false),
         Found::Unknown => at!(at, general_read::probe(root.contents(), path.steps().as_ref(), probe)),
@@ -178,8 +205,8 @@ pub fn list_element<'k>(at: impl At, source: impl Root, key: impl Into<Arg<'k>>)
 
 /// Runs `change` on the plain value at a place, if that can be reached for `goal` with no diagnostic.
 #[inline(always)]
-fn in_place<R>(
-    root: &mut impl Root,
+fn in_place<T: Root, R>(
+    root: &mut T,
     path: impl Path,
     goal: Goal,
     change: impl FnOnce(&mut Value) -> Option<R>,
@@ -188,14 +215,17 @@ fn in_place<R>(
         Some(_) => Arg::NULL,
         // SAFETY: A borrowed root stays alive, and is only ever written through.
         None => Some(unsafe { Arg::unbound(&root.contents()) })
-            .filter(|root| matches!(root.tag(), Tag::Object | Tag::Ref))?,
+            .filter(|root| root.tag() == if T::IS_SHARED { Tag::Ref } else { Tag::Object })?,
     };
-    if root.cell().is_none() && path.is_empty() && shared.tag() != Tag::Ref {
+    if root.cell().is_none() && path.is_empty() && !T::IS_SHARED {
         return None;
     }
     let cell = root.cell().unwrap_or((&raw mut shared).cast());
     // SAFETY: Neither the walk nor `change` runs PHP code, so nothing else reaches what they point at.
-    change(unsafe { &mut *path.reach(if path.is_empty() { cell } else { path::settle(cell, Goal::Update)? }, goal)? })
+    change(unsafe {
+        &mut *path
+            .reach(if path.is_empty() || !T::IS_SHARED { cell } else { path::settle(cell, Goal::Update)? }, goal)?
+    })
 }
 
 #[inline(always)]

@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use crate::{Object, Result, Value, error, interrupt, request_local};
+use crate::{Object, Result, Value, error, interrupt, local, request_local};
 
 /// Values nested deeper than this are freed from a list, so that a long chain cannot overflow the stack.
 const MAX_DEPTH: u32 = 256;
@@ -36,9 +36,9 @@ pub(crate) fn nested(free: impl FnOnce(), revive: impl FnOnce() -> Value) {
     if depth == MAX_DEPTH {
         return postpone(revive());
     }
-    DEPTH.set(depth + 1);
+    local::with(&DEPTH, |cell| cell.set(depth + 1));
     free();
-    DEPTH.set(depth);
+    local::with(&DEPTH, |cell| cell.set(depth));
     if depth == 0 && HAS_POSTPONED.get() {
         free_postponed();
     }

@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use std::ptr;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::{Arg, At, Class, ClassData, FunctionDecl, Literal, Object, Result, Value, at, class, functions};
+use crate::{Arg, At, Class, ClassData, FunctionDecl, Literal, Object, Result, Value, at, class, functions, local};
 
 thread_local! {
     /// Entry 0 stays empty, for sites that have no number yet.
@@ -33,7 +33,7 @@ impl Drop for Kept {
 #[inline(always)]
 fn with_pointers<R>(action: impl FnOnce(&mut Vec<*const ()>) -> R) -> R {
     // SAFETY: No action here reaches the table again.
-    POINTERS.with(|pointers| action(unsafe { &mut *pointers.get() }))
+    local::with(&POINTERS, |pointers| action(unsafe { &mut *pointers.get() }))
 }
 
 /// A place in each thread's table, numbered on first use.
@@ -85,8 +85,9 @@ impl ClassSite {
         Self { name, site: Site::new() }
     }
 
+    /// The class, if this request has looked it up here.
     #[inline(always)]
-    fn cached(&self) -> Option<Class> {
+    pub fn cached(&self) -> Option<Class> {
         // SAFETY: `remember` is the only writer.
         unsafe { self.site.get::<ClassData>() }.map(Class::from)
     }
@@ -147,10 +148,16 @@ impl FunctionSite {
         Self { name, fallback, site: Site::new() }
     }
 
+    /// The function, if this request has looked it up here.
+    #[inline(always)]
+    pub fn known(&self) -> Option<&'static FunctionDecl> {
+        // SAFETY: `load` is the only writer.
+        unsafe { self.site.get() }
+    }
+
     #[inline(always)]
     pub fn get(&self, at: impl At) -> Result<&'static FunctionDecl> {
-        // SAFETY: `load` is the only writer.
-        match unsafe { self.site.get() } {
+        match self.known() {
             Some(function) => Ok(function),
             None => at!(at, self.load()),
         }
@@ -271,8 +278,8 @@ impl Family {
 
     #[inline(always)]
     fn holds(self, layout: Option<&Layout>) -> bool {
-        layout.map_or(0, |layout| ptr::from_ref(layout).addr()).wrapping_sub(self.0.as_ptr().addr())
-            < size_of_val(self.0)
+        let (address, first) = (layout.map_or(0, |layout| ptr::from_ref(layout).addr()), self.0.as_ptr().addr());
+        if self.0.len() == 1 { address == first } else { address.wrapping_sub(first) < size_of_val(self.0) }
     }
 
     /// Whether objects of `class` have the slots of one of these layouts, with the same rules.
@@ -310,8 +317,12 @@ impl Value {
     /// `instanceof`, for a class whose predicted descendants are `family`.
     #[inline(always)]
     pub fn is_in(&self, family: Family, site: &'static ClassSite) -> bool {
-        self.as_object().is_some_and(|object| {
-            family.includes(object.class()) || object.class().layout.is_none() && self.is_instance(site)
-        })
+        #[cold]
+        #[inline(never)]
+        fn is_unforeseen(class: Class, site: &'static ClassSite) -> bool {
+            class.answers_to(site)
+        }
+        let class = self.as_object().map(Object::class);
+        class.is_some_and(|class| family.includes(class) || class.layout.is_none() && is_unforeseen(class, site))
     }
 }

@@ -99,6 +99,15 @@ impl TypeDecl {
         Ok(self.mask.has(value.tag()) || self.accepts_by_class(value, scope) || self.accepts_callable(value)?)
     }
 
+    /// Whether `value` is an object that the type's one class is known to cover. It makes no call.
+    #[inline(always)]
+    pub(crate) fn has_admitted(&self, value: &Value) -> bool {
+        match (value.as_object(), self.classes) {
+            (Some(object), [[site]]) => object.class().is_known_as(*site, None),
+            _ => false,
+        }
+    }
+
     #[inline]
     pub(crate) fn accepts_by_class(&self, value: &Value, scope: TypeScope) -> bool {
         let Some(class) = value.as_object().map(|object| object.class()) else {

@@ -220,7 +220,7 @@ impl Value {
 
     /// Whether both are the same scalar bits or the same allocation.
     #[inline(always)]
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
+    pub fn is_same(&self, other: &Self) -> bool {
         self.tag == other.tag && self.payload == other.payload
     }
 

@@ -245,6 +245,7 @@ fn function_flags(function: &ir::Function) -> Flags {
     let mut flags = modifiers(function.modifiers)
         | when(function.returns == ir::Passing::ByReference, Flags::BY_REFERENCE)
         | when(function.parameters.last().is_some_and(|last| last.is_variadic), Flags::VARIADIC)
+        | when(function.is_simple(), Flags::SIMPLE)
         | when(function.is_generator, Flags::GENERATOR);
     let is_closure = matches!(function.kind, ir::FunctionKind::Closure { .. });
     if is_closure || function.is_generator {

@@ -10,18 +10,18 @@ pub use php2rs_core::classes::generator::Body;
 pub use php2rs_core::classes::{Closure, Generator};
 pub use php2rs_core::convert::piece;
 pub use php2rs_core::diagnostic::Silence;
-pub use php2rs_core::ops::{arithmetic, binary};
+pub use php2rs_core::ops::{Operator, arithmetic, binary};
 pub use php2rs_core::output::echo;
 pub use php2rs_core::place::{
-    Append, Field, PropertySite, Step, append, append_value, assign, check_defined, defined, increment, isset, named,
-    read, update,
+    Append, Field, Is, PropertySite, Step, Truthy, append, append_value, assign, check_defined, defined, increment,
+    isset, named, read, update,
 };
 pub use php2rs_core::script::{Hoisted, Notice, Script};
 pub use php2rs_core::symbols::TopLevel;
 pub use php2rs_core::*;
 
 pub use crate::command_line::Program;
-pub use crate::{attempt, builtin};
+pub use crate::{attempt, builtin, guess};
 
 pub const NO_ARGUMENTS: &[Value] = &[];
 
@@ -33,6 +33,21 @@ macro_rules! attempt {
         match $result {
             Ok(value) => value,
             Err(throw) => break $label Err(throw),
+        }
+    };
+}
+
+/// What an `Option` holds, or else the jump out of the block with this label, to code that guesses nothing.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! guess {
+    ($label:lifetime, $option:expr) => {
+        match $option {
+            Some(value) => value,
+            None => {
+                ::std::hint::cold_path();
+                break $label;
+            }
         }
     };
 }
@@ -71,6 +86,12 @@ impl Waiting {
 #[inline(always)]
 pub fn bound<const N: usize>(arguments: &mut [Value]) -> &mut [Value; N] {
     arguments.first_chunk_mut().expect("the arguments are bound")
+}
+
+/// [`bound`] for a function that changes its parameters.
+#[inline(always)]
+pub fn bound_slots<const N: usize>(arguments: &mut [Value]) -> &[Slot; N] {
+    Slot::from_values(arguments).first_chunk().expect("the arguments are bound")
 }
 
 /// A generator's `count` variables, which start with its arguments.
@@ -227,7 +248,7 @@ impl Unfinished {
     }
 
     #[inline(always)]
-    pub fn finish(mut self) -> Value {
+    pub fn finish(&mut self) -> Value {
         self.0.take().into()
     }
 }

@@ -1,7 +1,7 @@
 //! What the analysis hands on.
 
 use php2rs_ir::{ClassId, Expr, ExprId, FunctionId, Place, Unit};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Effort, Field, Span, Ty, Usage, World, builtins};
 
@@ -12,6 +12,7 @@ pub struct Analysis<'u> {
     pub(crate) usages: Vec<Usage>,
     /// By function: a call goes straight to it.
     pub(crate) is_target: Vec<bool>,
+    pub(crate) silent: FxHashSet<(FunctionId, Variant)>,
     pub(crate) versions: FxHashMap<(FunctionId, Variant), Version>,
 }
 
@@ -22,6 +23,11 @@ impl Analysis<'_> {
 
     pub fn has_direct_callers(&self, function: FunctionId) -> bool {
         self.is_target[function.index()]
+    }
+
+    /// Whether it can neither warn nor throw, and calls only what is silent too.
+    pub fn is_silent(&self, function: FunctionId, variant: Variant) -> bool {
+        self.silent.contains(&(function, variant))
     }
 
     /// Every function has a general version.

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 use php2rs_ir::{FunctionId, FunctionKind, Passing, Unit};
 use rustc_hash::FxHashMap;
 
-use crate::{Analysis, CallPlan, Effort, Heat, Kinds, Ty, Usage, Variant, Version, World, heat};
+use crate::{Analysis, CallPlan, Effort, Heat, Kinds, Ty, Usage, Variant, Version, World, heat, silence};
 use flow::Flow;
 
 type Key = (FunctionId, Variant);
@@ -61,7 +61,8 @@ pub fn analyse(unit: &Unit, effort: Effort) -> Analysis<'_> {
             CallPlan::Dynamic | CallPlan::Builtin(_) | CallPlan::Fallback(_) => {}
         }
     }
-    Analysis { unit, world, effort, usages, is_target, versions }
+    let silent = silence::silent_versions(&world, &versions);
+    Analysis { unit, world, effort, usages, is_target, silent, versions }
 }
 
 fn settle(world: &World<'_>, usages: &[Usage], summaries: &mut Summaries) -> FxHashMap<Key, Version> {

@@ -9,6 +9,7 @@ mod heat;
 mod infer;
 mod range;
 mod reach;
+mod silence;
 mod ty;
 mod usage;
 mod world;

@@ -16,9 +16,9 @@ use crate::cache::Key;
 use crate::discover::{Application, Source};
 use crate::script::Script;
 
-/// The weight that one crate has at most, which is about 8,000 lines of a library. More crates keep the cores busy and
+/// The weight that one crate has at most, which is about 3,000 lines of a library. More crates keep the cores busy and
 /// make a rebuild quicker, but calls between two are never direct.
-const GROUP_WEIGHT: usize = 16_000;
+const GROUP_WEIGHT: usize = 6_000;
 
 /// Up to this weight, a program's files are compiled together with its entry.
 const SMALL_WEIGHT: usize = 8_000;

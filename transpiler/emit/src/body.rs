@@ -8,12 +8,14 @@ mod class;
 mod compact;
 mod direct;
 mod expression;
+mod guess;
 mod operand;
 mod operator;
 mod place;
 mod release;
 mod signature;
 mod statement;
+mod test;
 mod text;
 mod variable;
 
@@ -43,6 +45,8 @@ struct Body<'m, 'a> {
     context: Context,
     /// The frame is pushed only around calls and slow paths.
     is_lazy: bool,
+    /// Nothing that it calls can take a backtrace.
+    is_silent: bool,
     /// The operations that are being written are called, not inlined.
     is_compact: bool,
     /// The function is its own entry for dynamic calls, and has no other.
@@ -91,6 +95,7 @@ pub(crate) fn emit<'a>(module: &mut Module<'a>, id: FunctionId, variant: Variant
         version,
         context,
         is_lazy,
+        is_silent: analysis.is_silent(id, variant),
         is_compact: usage.heat != Heat::Hot,
         is_entry: signature::is_entry(analysis, id),
         calls_directly: false,

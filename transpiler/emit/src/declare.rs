@@ -123,6 +123,7 @@ impl Module<'_> {
             flags(modifiers(function.modifiers).chain([
                 (function.returns == Passing::ByReference, "BY_REFERENCE"),
                 (function.parameters.last().is_some_and(|last| last.is_variadic), "VARIADIC"),
+                (function.is_simple(), "SIMPLE"),
                 (function.is_generator, "GENERATOR"),
                 (function.is_generator && usage.has_finally, "HAS_FINALLY"),
                 (enclosing.is_some() && usage.uses_this, "USES_THIS"),
@@ -220,7 +221,7 @@ impl Module<'_> {
         text.map(|text| self.pool.literal(text)).map_or(quote!(None), |literal| quote!(Some(#literal)))
     }
 
-    fn site_reference(&mut self, name: &[u8]) -> TokenStream {
+    pub(crate) fn site_reference(&mut self, name: &[u8]) -> TokenStream {
         let site = self.pool.class_site(name);
         quote!(&#site)
     }

@@ -11,7 +11,7 @@ const RESERVED: &str = "_ abstract as async await become box break const continu
     try type typeof unsafe unsized use virtual where while yield \
     append arg arguments arithmetic assign binary callee check_defined check_return check_stack class co concat defined drop \
     echo frame increment isset line named piece poll raise read rebind receiver slot symbols this update \
-    add subtract multiply divide modulo append_value bind_static bound call_method catch_exception frame_slots new_closure this_of \
+    add subtract multiply divide modulo append_value bind_static bound bound_slots call_method catch_exception frame_slots new_closure this_of \
     fallback parameters BLOCK FILES LAYOUTS NO_ARGUMENTS PROGRAM SCRIPTS";
 
 const MAX_LENGTH: usize = 32;

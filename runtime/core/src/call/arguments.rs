@@ -130,6 +130,9 @@ impl<'a> Arguments<'a> {
 
     /// Makes the call. The result may be a reference.
     pub fn call(mut self, at: impl At) -> Result<Value> {
+        if !self.has_names {
+            return self.callee.call_for_reference(at, &mut self.values);
+        }
         at!(at, bind::call_with_names(self.callee, &mut self.values, std::mem::take(&mut self.named)))
     }
 }

@@ -49,7 +49,11 @@ impl Callee {
     /// Reports that a call ignores the result, if the function has `#[\NoDiscard]`.
     #[inline]
     pub fn warn_if_discarded(&self, at: impl At) -> Result<()> {
-        if self.decl.annotations.attributes.is_empty() { Ok(()) } else { at!(at, self.warn_of_discard()) }
+        if self.decl.flags.contains(crate::Flags::SIMPLE) || self.decl.annotations.attributes.is_empty() {
+            Ok(())
+        } else {
+            at!(at, self.warn_of_discard())
+        }
     }
 
     #[cold]

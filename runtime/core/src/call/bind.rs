@@ -2,126 +2,15 @@
 
 use smallvec::SmallVec;
 
+use super::enter::enter_builtin;
 use super::{Callee, describe_argument};
 use crate::{
     Array, Flags, Frame, FunctionDecl, Here, Initializer, ParameterDecl, Result, Str, Tag, Throw, TypeMask, TypeScope,
     Typing, Value, check_stack, diagnose, diagnostic, frame, text, throw,
 };
 
-pub(super) fn call(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
-    // This path ends in a jump, so it saves no registers.
-    if is_ready(callee, arguments) { enter(callee, arguments) } else { call_with_classes(callee, arguments) }
-}
-
 #[inline(always)]
-pub(super) fn call_as_written(callee: &Callee, arguments: &mut [Value], results: u32) -> Result<Value> {
-    #[inline(never)]
-    fn pass(callee: &Callee, arguments: &mut [Value], results: u32) -> Result<Value> {
-        for (index, argument) in arguments.iter_mut().enumerate() {
-            if callee.needs_reference(index) && argument.tag() != Tag::Ref {
-                *argument = match results.checked_shr(index as u32).is_some_and(|bits| bits & 1 == 1) {
-                    true => callee.pass_result(Here, index, argument.take())?,
-                    false => callee.pass_value(Here, index, argument.take())?,
-                };
-            }
-        }
-        call_with_classes(callee, arguments)
-    }
-    match callee.decl.parameters.iter().any(ParameterDecl::is_by_reference) {
-        true => pass(callee, arguments, results),
-        false if is_ready(callee, arguments) => enter(callee, arguments),
-        false => call_with_classes(callee, arguments),
-    }
-}
-
-#[inline(always)]
-fn enter(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
-    if callee.decl.is_builtin() { enter_builtin(callee, arguments) } else { (callee.decl.entry)(callee, arguments) }
-}
-
-/// Whether the arguments need no binding, and their types no more than a test of their tags.
-#[inline(always)]
-fn is_ready(callee: &Callee, arguments: &[Value]) -> bool {
-    let fits = |(parameter, argument): (&ParameterDecl, &Value)| {
-        !parameter.is_by_reference() && parameter.ty.mask.has(argument.tag())
-    };
-    arguments.len() == callee.decl.parameters.len()
-        && is_plain(callee)
-        && !crate::interrupt::is_due()
-        && callee.decl.parameters.iter().zip(arguments).all(fits)
-}
-
-#[inline(always)]
-fn is_plain(callee: &Callee) -> bool {
-    !callee.decl.flags.contains(Flags::VARIADIC)
-        && callee.magic_name.is_none()
-        && callee.decl.annotations.attributes.is_empty()
-}
-
-/// A function with more parameters than this takes its defaults on the general path.
-const MAX_FILLED: usize = 6;
-
-/// Takes the calls whose arguments need no conversion, and whose defaults are literals.
-#[inline(never)]
-fn call_with_classes(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
-    check_stack(Here)?;
-    let decl = callee.decl;
-    let fits = |(parameter, argument): (&ParameterDecl, &Value)| match argument.as_reference() {
-        Some(reference) => parameter.is_by_reference() && parameter.ty.mask.has(reference.slot().tag()),
-        None => {
-            !parameter.is_by_reference()
-                && (parameter.ty.mask.has(argument.tag()) || has_class(callee, parameter, argument))
-        }
-    };
-    if decl.flags.contains(Flags::VARIADIC)
-        && let [fixed @ .., rest] = decl.parameters
-        && (fixed.len()..).contains(&arguments.len())
-        && fixed.len() < MAX_FILLED
-        && callee.magic_name.is_none()
-        && !(decl.flags.contains(Flags::TAKES_NAMED) || rest.is_by_reference())
-        && decl.annotations.attributes.is_empty()
-        && fixed.iter().chain(std::iter::repeat(rest)).zip(&*arguments).all(fits)
-    {
-        return if decl.is_builtin() { enter_builtin(callee, arguments) } else { enter_variadic(callee, arguments) };
-    }
-    let is_fit = is_plain(callee) && decl.parameters.iter().zip(&*arguments).all(fits);
-    match decl.parameters.get(arguments.len()..).filter(|_| is_fit) {
-        Some([]) => return enter(callee, arguments),
-        Some(omitted) if decl.is_builtin() && omitted.iter().all(|parameter| parameter.default.is_some()) => {
-            return enter_builtin(callee, arguments);
-        }
-        Some(omitted) if !decl.is_builtin() && decl.parameters.len() <= MAX_FILLED => {
-            let mut bound = [const { Value::NULL }; MAX_FILLED];
-            let (given, rest) = bound[..decl.parameters.len()].split_at_mut(arguments.len());
-            let fill = |(value, parameter): (&mut Value, &ParameterDecl)| {
-                *value = parameter.default.and_then(Initializer::literal).unwrap_or(Value::UNDEF);
-                let fits = parameter.ty.mask.has(value.tag());
-                if fits && parameter.is_by_reference() {
-                    value.make_reference();
-                }
-                fits
-            };
-            if rest.iter_mut().zip(omitted).all(fill) {
-                given.swap_with_slice(arguments);
-                frame!(Frame::binding(omitted.len(), &[]));
-                return (decl.entry)(callee, &mut bound[..decl.parameters.len()]);
-            }
-        }
-        _ => {}
-    }
-    call_with_names(callee, arguments, Array::new())
-}
-
-fn enter_variadic(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
-    let mut bound = [const { Value::NULL }; MAX_FILLED];
-    let (fixed, rest) = arguments.split_at_mut(callee.decl.parameters.len() - 1);
-    bound[..fixed.len()].swap_with_slice(fixed);
-    bound[fixed.len()] = rest.iter_mut().map(Value::take).collect::<Array>().into();
-    (callee.decl.entry)(callee, &mut bound[..=fixed.len()])
-}
-
-#[inline(always)]
-fn has_class(callee: &Callee, parameter: &ParameterDecl, argument: &Value) -> bool {
+pub(super) fn has_class(callee: &Callee, parameter: &ParameterDecl, argument: &Value) -> bool {
     parameter.ty.accepts_by_class(argument, type_scope(callee))
 }
 
@@ -130,16 +19,12 @@ fn type_scope(callee: &Callee) -> TypeScope {
 }
 
 /// Runs `action` as if within the callee, which has these arguments as they were passed.
-fn within<R>(callee: &Callee, arguments: &[Value], line: u32, action: impl FnOnce() -> R) -> R {
+#[inline]
+pub(super) fn within<R>(callee: &Callee, arguments: &[Value], line: u32, action: impl FnOnce() -> R) -> R {
     let frame = Frame::new(callee.decl, callee, arguments).as_passed();
     frame.set_line(line);
     frame!(frame);
     action()
-}
-
-#[inline(never)]
-fn enter_builtin(callee: &Callee, arguments: &[Value]) -> Result<Value> {
-    within(callee, arguments, 0, || (callee.decl.builtin_entry)(callee, arguments))
 }
 
 /// An undefined argument is one that names skipped. `named` holds those that match no parameter.
@@ -185,20 +70,10 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
     let fixed = decl.fixed_parameters();
     let mut bound: SmallVec<[Value; 8]> = SmallVec::new();
     for (index, parameter) in fixed.iter().enumerate() {
-        let mut value = match (arguments.get(index).filter(|argument| !argument.is_undef()), parameter.default) {
-            (Some(argument), _) => argument.clone(),
-            (None, Some(default)) => match default.literal() {
-                Some(value) => value,
-                None => within(callee, arguments, parameter.line, || default.evaluate(callee.scope))?,
-            },
-            (None, None) => {
-                return Err(within(callee, arguments, parameter.line, || missing(callee, index, arguments.len())));
-            }
+        let value = match arguments.get(index).filter(|argument| !argument.is_undef()) {
+            Some(argument) => check(callee, arguments, index, passed_to(parameter, argument.clone()), typing)?,
+            None => bind_default(callee, arguments, index)?,
         };
-        if parameter.is_by_reference() {
-            value.make_reference();
-        }
-        let value = check(callee, arguments, index, value, typing)?;
         // The backtrace of a later argument's error shows this one converted.
         if let Some(argument) = arguments.get_mut(index).filter(|argument| argument.tag() != value.tag()) {
             *argument = value.clone();
@@ -221,6 +96,24 @@ fn bind_user(callee: &Callee, arguments: &mut [Value], mut named: Array) -> Resu
     arguments[..taken].fill(Value::NULL);
     frame!(Frame::binding(omitted, &arguments[taken..]));
     (decl.entry)(callee, &mut bound)
+}
+
+/// The value of a parameter that has no argument.
+#[inline(never)]
+pub(super) fn bind_default(callee: &Callee, arguments: &[Value], index: usize) -> Result<Value> {
+    let parameter = &callee.decl.parameters[index];
+    let value = within(callee, arguments, parameter.line, || match parameter.default {
+        Some(default) => default.evaluate(callee.scope),
+        None => Err(missing(callee, index, arguments.len())),
+    })?;
+    check(callee, arguments, index, passed_to(parameter, value), frame::typing())
+}
+
+fn passed_to(parameter: &ParameterDecl, mut value: Value) -> Value {
+    if parameter.is_by_reference() {
+        value.make_reference();
+    }
+    value
 }
 
 /// Where the callee, which is the top frame, was called from, unless that was a builtin.

@@ -1,10 +1,10 @@
 //! `->name(` and `::name(` in code. Each class recalls which method that is.
 
-use super::Callee;
 use super::resolve::{find_method, on_object, static_method};
+use super::{Callee, Lent};
 use crate::class::Asker;
 use crate::{
-    At, Class, ClassKind, Flags, Literal, Lookup, Method, Object, Result, TypeMask, Value, at, frame, lowercase,
+    At, Class, ClassKind, Flags, Literal, Lookup, Method, Object, Result, Str, TypeMask, Value, at, frame, lowercase,
 };
 
 /// One site serves one scope. Code whose scope may vary, such as a closure's, passes that along.
@@ -48,6 +48,20 @@ impl MethodSite {
         class.known_methods.glance(Asker::new(self, scope))
     }
 
+    /// [`MethodSite::get`], if that takes no search and the method is not static.
+    #[inline(always)]
+    pub fn known(&'static self, scope: Option<Class>, object: &Value) -> Option<Lent> {
+        let this = object.as_object()?;
+        let method = self.glance(scope, this.class())?.method;
+        (!method.flags.contains(Flags::STATIC)).then(|| Lent::new(method, Some(this.clone()), this.class()))
+    }
+
+    /// [`MethodSite::get_static`], if that takes no search. The caller's frame is on top.
+    #[inline(always)]
+    pub fn known_static(&'static self, scope: Option<Class>, class: Class, forwards: bool) -> Option<Lent> {
+        bind_static(self.glance(scope, class)?.method, class, forwards)
+    }
+
     /// `$object->name`, where `object` may be a reference.
     #[inline(always)]
     pub fn get(&'static self, at: impl At, scope: Option<Class>, object: &Value) -> Result<Callee> {
@@ -86,21 +100,19 @@ impl MethodSite {
     /// `Class::name`, for a site that is never used with `->`. `self` and `parent` forward what `static` names.
     #[inline]
     pub fn get_static(&'static self, scope: Option<Class>, class: Class, forwards: bool) -> Result<Callee> {
-        let asker = Asker::new(self, scope);
-        let known = class
-            .known_methods
-            .glance(asker)
-            .or_else(|| class.known_methods.search(asker, || self.learn_static(class)));
-        let callee = known.and_then(|KnownMethod { method, .. }| {
-            if method.flags.contains(Flags::STATIC) {
-                let called = forwards.then(|| frame::with_user(|frame| frame.called())).flatten();
-                return Some(Callee::unbound(method, called.unwrap_or(class)));
-            }
-            let this = frame::with_user(|frame| frame.this()).filter(|this| this.class().is_a(class))?;
-            let callee = Callee::unbound(method, this.class());
-            Some(Callee { this: Some(this), ..callee })
-        });
-        callee.map_or_else(|| static_method(class, &self.name, &lowercase(&self.name), forwards), Ok)
+        match self.known_static(scope, class, forwards) {
+            Some(known) => Ok(known.into()),
+            None => self.search_static(scope, class, forwards),
+        }
+    }
+
+    #[inline(never)]
+    fn search_static(&'static self, scope: Option<Class>, class: Class, forwards: bool) -> Result<Callee> {
+        let known = class.known_methods.search(Asker::new(self, scope), || self.learn_static(class));
+        match known.and_then(|known| bind_static(known.method, class, forwards)) {
+            Some(known) => Ok(known.into()),
+            None => static_method(class, &self.name, &lowercase(&self.name), forwards),
+        }
     }
 
     #[cold]
@@ -111,4 +123,31 @@ impl MethodSite {
             !method.flags.contains(Flags::ABSTRACT) && !is_private_constructor && class.kind() != ClassKind::Trait;
         is_plain.then_some(KnownMethod { method, getter: (u32::MAX, TypeMask::empty()) })
     }
+}
+
+/// `class::method` as the running code calls it, unless that needs an object which it does not have.
+#[inline(always)]
+fn bind_static(method: &'static Method, class: Class, forwards: bool) -> Option<Lent> {
+    if method.flags.contains(Flags::STATIC) {
+        let called = forwards.then(|| frame::with_top(|frame| frame.called())).flatten();
+        return Some(Lent::new(method, None, called.unwrap_or(class)));
+    }
+    let this = frame::with_top(|frame| frame.this()).filter(|this| this.class().is_a(class))?;
+    let called = this.class();
+    Some(Lent::new(method, Some(this), called))
+}
+
+/// `$object->$name`, if the name is spelled as that of a method which the running code may call.
+#[inline(always)]
+pub(super) fn spelled(this: &Object, name: &Str) -> Option<Callee> {
+    let learn = || {
+        let callee = on_object(this, name, &lowercase(name)).ok().filter(|callee| callee.magic_name.is_none())?;
+        callee.method.filter(|method| *method.name == *name).map(|method| KnownMethod::new(this.class(), method))
+    };
+    // A builtin class may hand the call to another object.
+    if this.class().native.is_some() {
+        return None;
+    }
+    let known = this.class().known_methods.search(Asker::named(name, frame::scope()), learn)?;
+    known.method.name.equals_inline(name).then(|| Callee::bound(known.method, this))
 }

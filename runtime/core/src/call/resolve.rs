@@ -1,6 +1,7 @@
 //! Finds the method that a call names.
 
 use super::Callee;
+use super::method_site::spelled;
 use crate::class::describe_scope;
 use crate::{
     Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, classes, diagnose, frame, lowercase,
@@ -107,6 +108,9 @@ fn method_name(name: &Value) -> Result<&Str> {
 
 /// `$object->$name`.
 pub fn method_named(object: &Value, name: &Value) -> Result<Callee> {
+    if let Some(callee) = object.as_object().zip(name.as_str()).and_then(|(this, name)| spelled(this, name)) {
+        return Ok(callee);
+    }
     let name = method_name(name)?;
     find_method(object, name, &lowercase(name))
 }

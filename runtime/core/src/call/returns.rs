@@ -13,11 +13,9 @@ pub fn check_return(at: impl At, mask: TypeMask, value: Value) -> Result<Value> 
 pub fn check_returned(value: Value) -> Result<Value> {
     let fits = |frame: &crate::Frame<'_>| {
         let ty = &frame.decl().return_type;
-        let class = value.as_object().map(crate::Object::class);
-        let is_named = |class| ty.admits(class, TypeScope { scope: frame.scope(), called: frame.called() });
-        (ty.mask.has(value.tag()) || class.is_some_and(is_named)).then_some(())
+        Some(ty.mask.has(value.tag()) || ty.has_admitted(&value))
     };
-    if frame::with_top(fits).is_some() { Ok(value) } else { coerce(value) }
+    if frame::with_top(fits) == Some(true) { Ok(value) } else { coerce(value) }
 }
 
 /// Like [`check_return`], converting the referenced value in place.
@@ -26,6 +24,7 @@ pub fn check_returned_reference(reference: Ref) -> Result<Value> {
     Ok(reference.into())
 }
 
+#[inline(always)]
 fn running() -> (TypeDecl, TypeScope, Typing) {
     let running = frame::with_top(|frame| {
         Some((frame.decl().return_type, TypeScope { scope: frame.scope(), called: frame.called() }, frame.typing()))
@@ -36,6 +35,9 @@ fn running() -> (TypeDecl, TypeScope, Typing) {
 #[inline(never)]
 fn coerce(value: Value) -> Result<Value> {
     let (ty, scope, typing) = running();
+    if ty.accepts_by_class(&value, scope) {
+        return Ok(value);
+    }
     ty.coerce(&value, typing, scope)?.ok_or_else(|| refuse(value.given_name()))
 }
 

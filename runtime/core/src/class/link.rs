@@ -104,6 +104,7 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
         known_methods: Default::default(),
         known_properties: Default::default(),
         known_names: Default::default(),
+        known_by_name: Default::default(),
         known_statics: Default::default(),
         known_constants: Default::default(),
     }));
@@ -202,6 +203,7 @@ fn link_properties(
             prototype: redeclared.map(|old| old.prototype.unwrap_or(old)),
             hides_private: hidden.is_some_and(|old| old.flags.contains(Flags::PRIVATE) || old.hides_private),
             owner: Owner::default(),
+            mangled_name: Default::default(),
             value: Slot::undefined(),
         });
         table.insert(name, property);

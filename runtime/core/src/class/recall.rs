@@ -22,6 +22,12 @@ impl Asker {
         Self { site: ptr::from_ref(site).addr(), scope }
     }
 
+    /// A name that is made at run time. Another may have the same hash, so the answer must be checked.
+    #[inline(always)]
+    pub(crate) fn named(name: &crate::Str, scope: Option<Class>) -> Self {
+        Self { site: !(name.table_hash() as usize), ..Self::new(&(), scope) }
+    }
+
     #[inline(always)]
     fn home(self, mask: usize) -> usize {
         ((self.site as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 40) as usize & mask

@@ -3,10 +3,12 @@
 use std::cell::Cell;
 use std::ptr::NonNull;
 
+use crate::local;
+
 const WORD: usize = 8;
 const SIZES: usize = 48;
-/// No more of one size are kept, so that a thread holds under half a megabyte.
-const MAX_KEPT: usize = 48;
+/// No more of one size are kept, so that a thread holds under 5 MB.
+const MAX_KEPT: usize = 512;
 
 /// A block that waits: the next one of its size, and how many wait with this one.
 struct Waiting {
@@ -21,7 +23,7 @@ thread_local! {
 
 #[inline(always)]
 pub(super) fn take(size: usize) -> Option<NonNull<u8>> {
-    SPARE.with(|lists| {
+    local::with(&SPARE, |lists| {
         let list = lists.get(size.div_ceil(WORD))?;
         let block = list.get()?;
         // SAFETY: `keep` wrote it.
@@ -36,7 +38,7 @@ pub(super) fn take(size: usize) -> Option<NonNull<u8>> {
 /// The caller owns `block`, which has `size` bytes and at least 16, and does not use it again if it is taken.
 #[inline(always)]
 pub(super) unsafe fn keep(block: NonNull<u8>, size: usize) -> bool {
-    SPARE.with(|lists| {
+    local::with(&SPARE, |lists| {
         let Some(list) = lists.get(size / WORD) else { return false };
         // SAFETY: Only this function puts blocks on a list, and it writes each first.
         unsafe {

@@ -66,3 +66,21 @@ pub(super) fn on_numbers<'a, R>(
     }
     Some(operate(left.into(), right.exact_int()?.into()))
 }
+
+/// What code may guess a value to be, so as to compute with it unboxed.
+pub trait Guess: Sized {
+    fn of(value: &Value) -> Option<Self>;
+}
+
+macro_rules! guesses {
+    ($($ty:ty: $method:ident),*) => {$(
+        impl Guess for $ty {
+            #[inline(always)]
+            fn of(value: &Value) -> Option<Self> {
+                value.$method()
+            }
+        }
+    )*};
+}
+
+guesses!(i64: as_int, f64: as_float, Num: as_num);

@@ -122,7 +122,7 @@ pub trait Path: Copy {
     }
 
     /// # Safety
-    /// `root` is no reference. The result is used only until PHP code runs or the heap is written to.
+    /// The result is used only until PHP code runs or the heap is written to.
     #[doc(hidden)]
     unsafe fn find<'v>(self, root: Arg<'v>) -> Found<'v>;
 
@@ -136,17 +136,28 @@ pub trait Path: Copy {
     /// What [`Path::find`] would, if that takes no call.
     ///
     /// # Safety
-    /// As for [`Path::find`], but `root` may be a reference.
+    /// As for [`Path::find`].
     #[doc(hidden)]
     #[inline(always)]
     unsafe fn peek<'v>(self, _root: Arg<'v>) -> Option<Arg<'v>> {
         None
     }
 
+    /// Like [`Path::peek`], but what it gives may be undefined or a reference.
+    ///
+    /// # Safety
+    /// As for [`Path::peek`].
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn glimpse<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.peek(root) }
+    }
+
     /// Separates the arrays along the way, and may add the last element.
     ///
     /// # Safety
-    /// `root` is valid to write through and, unless the path is empty, is no reference, and the result is used only until PHP code runs.
+    /// `root` is valid to write through, and the result is used only until PHP code runs.
     #[doc(hidden)]
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value>;
 }
@@ -205,11 +216,14 @@ unsafe fn find_key<'v>(container: Arg<'v>, key: Option<Key<'_>>) -> Found<'v> {
             }
         },
         (Some(array), Some(key)) => element(array, key),
-        (None, Some(Key::Int(index))) => match container.as_str().and_then(|string| string.get(index as usize)) {
-            // SAFETY: One-byte strings are immortal.
-            Some(&byte) => Found::Value(unsafe { Arg::unbound(&ManuallyDrop::new(Str::byte(byte).into())) }),
-            None => Found::Unknown,
-        },
+        (None, Some(Key::Int(index))) => {
+            cold_path();
+            match container.as_str().and_then(|string| string.get(index as usize)) {
+                // SAFETY: One-byte strings are immortal.
+                Some(&byte) => Found::Value(unsafe { Arg::unbound(&ManuallyDrop::new(Str::byte(byte).into())) }),
+                None => Found::Unknown,
+            }
+        }
         _ if container.is_null() => Found::Missing,
         _ => Found::Unknown,
     }
@@ -271,6 +285,14 @@ macro_rules! indexes {
             }
 
             #[inline(always)]
+            unsafe fn glimpse<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+                let ($index, array) = (self, root.as_array()?);
+                let key: Option<Key<'_>> = $key;
+                // SAFETY: The caller lets no PHP code run.
+                array.get(key?).map(|value| unsafe { Arg::unbound(value) })
+            }
+
+            #[inline(always)]
             unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
                 let $index = self;
                 // SAFETY: The caller's promise is the same.
@@ -328,6 +350,18 @@ impl Path for Field {
     }
 
     #[inline(always)]
+    unsafe fn peek<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.glimpse(root) }.filter(|value| value.is_plain())
+    }
+
+    #[inline(always)]
+    unsafe fn glimpse<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        // SAFETY: The family has this slot, and the caller lets no PHP code run.
+        self.cell(&root).map(|cell| unsafe { Arg::unbound(&*cell) })
+    }
+
+    #[inline(always)]
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
         // SAFETY: The family has this slot, and the caller lets no PHP code run.
         unsafe {
@@ -343,7 +377,9 @@ impl Path for Field {
                 }
                 // An object in a readonly property can still be changed, and no update applies to the object itself.
                 Goal::Update => (is_changeable || (*cell).tag() == Tag::Object).then_some(cell),
-                Goal::Reference => None,
+                Goal::Reference => {
+                    (self.is_mutable && !(*cell).is_undef() && self.accepts.contains(TypeMask::MIXED)).then_some(cell)
+                }
             }
         }
     }
@@ -353,7 +389,7 @@ impl Path for Field {
 #[inline(never)]
 fn public_cell(container: Arg<'_>, name: Arg<'_>, is_write: bool) -> Option<(*mut Value, TypeMask)> {
     let (object, name): (&Object, _) = (container.as_object()?, name.as_str()?);
-    let Some(property) = object.class().properties.get(name).copied() else {
+    let Some(property) = object.class().property_named(name) else {
         return object.extra().filter(|_| object.class().native.is_none())?.properties.with(|properties| {
             let element = match is_write {
                 true => ptr::from_mut(properties.as_array_mut()?.get_mut(Key::Str(name))?),
@@ -389,7 +425,7 @@ impl Path for Named<'_> {
         unsafe {
             match (public_cell(plain(&*root), self.0, true)?, goal) {
                 ((_, accepts), Goal::Assign(tag, _)) if !accepts.has(tag) => None,
-                (_, Goal::Reference) => None,
+                ((_, accepts), Goal::Reference) if !accepts.contains(TypeMask::MIXED) => None,
                 ((cell, _), _) => settle(cell, goal),
             }
         }
@@ -412,6 +448,11 @@ impl Path for () {
         // SAFETY: The caller lets no PHP code run.
         let value = unsafe { plain(&root) };
         Found::Value(if value.is_undef() { Arg::NULL } else { value })
+    }
+
+    #[inline(always)]
+    unsafe fn glimpse<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        Some(root)
     }
 
     #[inline(always)]
@@ -458,6 +499,16 @@ macro_rules! sequences {
                 unsafe {
                     $(root = $step.peek(root)?;)+
                     $last.peek(root)
+                }
+            }
+
+            #[inline(always)]
+            unsafe fn glimpse<'v>(self, mut root: Arg<'v>) -> Option<Arg<'v>> {
+                let ($($step,)+ $last) = self;
+                // SAFETY: The caller's promise is the same.
+                unsafe {
+                    $(root = $step.glimpse(root)?;)+
+                    $last.glimpse(root)
                 }
             }
 

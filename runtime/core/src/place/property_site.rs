@@ -131,6 +131,14 @@ impl Path for Sited {
     }
 
     #[inline(always)]
+    unsafe fn glimpse<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        let object = root.as_object()?;
+        let slot = object.slots().get(self.whereabouts(object).slot as usize)?;
+        // SAFETY: The caller lets no PHP code run.
+        Some(unsafe { Arg::unbound(&*slot.as_ptr()) })
+    }
+
+    #[inline(always)]
     fn steps(&self) -> impl AsRef<[Step<'_>]> {
         [Step::Property(self.site.name.into())]
     }
@@ -157,7 +165,7 @@ impl Path for Sited {
     unsafe fn reach(self, root: *mut Value, goal: Goal) -> Option<*mut Value> {
         // SAFETY: The slot is this class's, and the caller lets no PHP code run.
         unsafe {
-            let container = plain(&*root);
+            let container = Arg::unbound(&*root);
             let object = container.as_object()?;
             let Whereabouts { slot, accepts, is_mutable } = self.whereabouts(object);
             if slot == u32::MAX {
@@ -173,7 +181,8 @@ impl Path for Sited {
                 }
                 // An object in a readonly property can still be changed, and no update applies to the object itself.
                 Goal::Update => is_changeable || (*cell).tag() == crate::Tag::Object,
-                Goal::Reference => false,
+                // A reference to a typed property must learn its type, which the general path sees to.
+                Goal::Reference => is_changeable && accepts.contains(TypeMask::MIXED),
             };
             if is_ready { settle(cell, goal) } else { None }
         }
@@ -185,6 +194,12 @@ impl Path for &'static PropertySite {
     unsafe fn peek<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
         // SAFETY: The caller's promise is the same.
         unsafe { self.fixed().peek(root) }
+    }
+
+    #[inline(always)]
+    unsafe fn glimpse<'v>(self, root: Arg<'v>) -> Option<Arg<'v>> {
+        // SAFETY: The caller's promise is the same.
+        unsafe { self.fixed().glimpse(root) }
     }
 
     #[inline(always)]

@@ -1,15 +1,16 @@
 //! An object's properties as a whole.
 
-use crate::{Array, Class, Flags, Key, Lookup, Object, Property, Result, Str, Value, classes, literal, text};
+use crate::{Array, Class, Flags, Key, Literal, Lookup, Object, Property, Result, Str, Value, classes, literal, text};
 
 impl Property {
     /// The key in `(array) $object`: `"\0Class\0name"` if it is private, and `"\0*\0name"` if it is protected.
     pub fn mangled_name(&self) -> Str {
-        match self.flags & Flags::VISIBILITY {
-            Flags::PRIVATE => text!("\0{}\0{}", *self.class().name, self.name),
-            Flags::PROTECTED => text!("\0*\0{}", self.name),
-            _ => self.name.to_str(),
-        }
+        let mangle = || match self.flags & Flags::VISIBILITY {
+            Flags::PRIVATE => Literal::intern(&text!("\0{}\0{}", *self.class().name, self.name)),
+            Flags::PROTECTED => Literal::intern(&text!("\0*\0{}", self.name)),
+            _ => self.name,
+        };
+        self.mangled_name.get_or_init(mangle).to_str()
     }
 }
 
@@ -40,8 +41,12 @@ impl Object {
             return Array::list([self.into()]);
         }
         self.any_native().and_then(|native| native.to_array(self)).unwrap_or_else(|| {
+            let properties = self.mangled_properties();
+            if !properties.keys().any(|key| matches!(key, Key::Str(name) if Key::from(name).as_int().is_some())) {
+                return properties;
+            }
             let mut array = Array::new();
-            self.mangled_properties().entries().for_each(|(key, value)| array.insert(&key.to_str(), value.clone()));
+            properties.entries().for_each(|(key, value)| array.insert(&key.to_str(), value.clone()));
             array
         })
     }

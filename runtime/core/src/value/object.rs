@@ -8,7 +8,7 @@ use std::ptr::{self, NonNull};
 use std::slice;
 
 use super::registry::Registry;
-use crate::{Array, Class, Result, Slot, Str, Tag, Tracer, Value, heap, release};
+use crate::{Array, Class, Result, Slot, Str, Tag, Tracer, Value, heap, local, release};
 
 #[repr(C)]
 pub(crate) struct Header {
@@ -156,11 +156,11 @@ pub struct Object(NonNull<Header>);
 
 impl Object {
     /// Makes an object whose slots start as `defaults`, of which there is one for each.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn allocate(class: Class, defaults: &[Value]) -> Self {
         assert!(defaults.len() == class.slots.len());
         let header = heap::allocate(class.size).cast::<Header>();
-        let id = OBJECTS.with(|objects| objects.add(header));
+        let id = local::with(&OBJECTS, |objects| objects.add(header));
         let object = Self(header);
         // SAFETY: The block has room for the header, the slots and the state, and each is written once.
         unsafe {
@@ -177,13 +177,13 @@ impl Object {
 
     /// The live object with this id.
     pub fn by_id(id: u32) -> Option<Self> {
-        let header = OBJECTS.with(|objects| objects.get(id))?;
+        let header = local::with(&OBJECTS, |objects| objects.get(id))?;
         Some(Self::clone(&ManuallyDrop::new(Self(header))))
     }
 
     /// The live objects in the order of their ids, including those that are made meanwhile.
     pub fn all() -> impl Iterator<Item = Self> {
-        (1..).take_while(|&id| id <= OBJECTS.with(Registry::last)).filter_map(Self::by_id)
+        (1..).take_while(|&id| id <= local::with(&OBJECTS, Registry::last)).filter_map(Self::by_id)
     }
 
     #[inline(always)]
@@ -286,6 +286,15 @@ impl Object {
         self.any_native().inspect(|native| native.clear());
     }
 
+    /// # Safety
+    /// The object holds nothing, and is not used afterwards.
+    #[inline(always)]
+    unsafe fn deallocate(&self) {
+        local::with(&OBJECTS, |objects| objects.remove(self.id()));
+        // SAFETY: The class says how large the block is.
+        unsafe { heap::free(self.0.cast(), self.class().size) };
+    }
+
     #[inline(always)]
     fn clear_slots(&self) {
         for (index, slot) in self.slots().iter().enumerate() {
@@ -303,21 +312,45 @@ impl Object {
 #[inline(never)]
 pub(super) unsafe fn free(header: NonNull<Header>) {
     let object = ManuallyDrop::new(Object(header));
+    let class = object.class();
+    if class.magic.destruct.is_some() || class.native.is_some() || object.extra().is_some() {
+        // SAFETY: The caller's promise is the same.
+        return unsafe { free_with_parts(header) };
+    }
+    let free = || {
+        // SAFETY: Nothing else reaches the object, and each slot is read once.
+        unsafe {
+            for (index, property) in class.slots.iter().enumerate() {
+                let value = object.first_slot().add(index).read().into_inner();
+                if value.tag() == Tag::Ref {
+                    std::hint::cold_path();
+                    property.release(value);
+                }
+            }
+            object.deallocate();
+        }
+    };
+    release::nested(free, || Object(header).into());
+}
+
+/// # Safety
+/// The caller is the last holder.
+#[inline(never)]
+unsafe fn free_with_parts(header: NonNull<Header>) {
+    let object = ManuallyDrop::new(Object(header));
     if object.awaits_destructor() {
         return release::doom(Object(header));
     }
     // SAFETY: Nothing else reaches the object, and each part is dropped once.
     let free = || unsafe {
-        let (class, id) = (object.class(), object.id());
         if let Some(extra) = (*header.as_ptr()).extra.take() {
             extra.observers.take().into_iter().for_each(|observer| observer());
         }
         object.clear_slots();
-        if let Some(native) = class.native {
+        if let Some(native) = object.class().native {
             ptr::drop_in_place((native.as_native)(object.state()));
         }
-        OBJECTS.with(|objects| objects.remove(id));
-        heap::free(header.cast(), class.size);
+        object.deallocate();
     };
     release::nested(free, || Object(header).into());
 }

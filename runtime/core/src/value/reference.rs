@@ -5,7 +5,7 @@ use std::ptr::NonNull;
 
 use super::registry::Registry;
 use super::{let_go, retain};
-use crate::{Arg, Property, Tag, Value, heap};
+use crate::{Arg, Property, Tag, Value, heap, local};
 
 #[repr(C)]
 pub(crate) struct RefCell {
@@ -29,7 +29,7 @@ pub struct Ref(NonNull<RefCell>);
 impl Ref {
     pub fn new(value: Value) -> Self {
         let cell = heap::allocate(size_of::<RefCell>()).cast();
-        let number = REFERENCES.with(|references| references.add(cell));
+        let number = local::with(&REFERENCES, |references| references.add(cell));
         let slot = Slot::new(value.dereferenced());
         // SAFETY: The block is large enough and aligned.
         unsafe { cell.write(RefCell { count: Cell::new(1), number, slot, sources: UnsafeCell::new(None) }) };
@@ -37,7 +37,7 @@ impl Ref {
     }
 
     pub(crate) fn by_number(number: u32) -> Option<Self> {
-        let cell = REFERENCES.with(|references| references.get(number))?;
+        let cell = local::with(&REFERENCES, |references| references.get(number))?;
         Some(Self::clone(&std::mem::ManuallyDrop::new(Self(cell))))
     }
 
@@ -117,7 +117,7 @@ pub(super) unsafe fn free(cell: NonNull<RefCell>) {
     // SAFETY: Nothing else reaches the cell.
     unsafe {
         let contents = cell.read();
-        REFERENCES.with(|references| references.remove(contents.number));
+        local::with(&REFERENCES, |references| references.remove(contents.number));
         heap::free(cell.cast(), size_of::<RefCell>());
     }
 }

@@ -32,6 +32,7 @@ outlined! {
     plain read_quietly(at, root: impl Root, path: impl Path) -> Value = place::read_quietly(at, root, path);
     plain isset(at, root: impl Root, path: impl Path) -> bool = place::isset(at, root, path);
     plain is_filled(at, root: impl Root, path: impl Path) -> bool = place::is_filled(at, root, path);
+    plain test(at, root: impl Root, path: impl Path, test: impl place::Test) -> bool = place::test(at, root, path, test);
     plain list_element(at, source: impl Root, key: Arg<'_>) -> Value = place::list_element(at, source, key);
 
     settled assign(at, root: impl Root, path: impl Path, value: Value) -> () = place::assign(at, root, path, value);
@@ -140,7 +141,7 @@ impl<'a> Parameters<'a> {
 impl Drop for Parameters<'_> {
     #[inline(never)]
     fn drop(&mut self) {
-        self.0.iter().for_each(Slot::unset);
+        self.0.iter().filter(|slot| slot.tag() >= Tag::Str).for_each(Slot::unset);
     }
 }
 

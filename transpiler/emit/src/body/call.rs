@@ -99,22 +99,8 @@ impl<'a> Body<'_, 'a> {
             return self.operation(Form::Other, quote!(compact::find), line, name);
         }
         match callee {
-            Callee::Function(name) => {
-                if let Some(decl) = self.world.function(self.id, name).map(|it| self.module.function_reference(it)) {
-                    return Code::new(Form::Other, quote!(Callee::function(#decl)));
-                }
-                let site = self.module.pool.function_site(name);
-                let decl = self.operation(Form::Other, quote!(#site.get), line, quote!());
-                Code::new(Form::Other, quote!(Callee::function(#decl)))
-            }
-            Callee::Value(value) => {
-                let value = self.expr(value).borrowed();
-                self.operation(Form::Other, quote!(Callable::of_value), line, value)
-            }
+            Callee::Function(_) | Callee::Value(_) => unreachable!("these have compact names"),
             Callee::Method { object, name } => {
-                if let Some(name) = name.as_string() {
-                    return self.find_method(object, name, line);
-                }
                 let operands = [self.early(object, [name]), self.expr(name)];
                 self.located(Form::Other, line, operands, |[object, name]| {
                     let (object, name) = (object.borrowed(), name.borrowed());
@@ -142,12 +128,6 @@ impl<'a> Body<'_, 'a> {
             self.module.pool.method_site(name, self.world.scope(self.id), is_static),
             self.free_scope().unwrap_or(quote!(None)),
         )
-    }
-
-    fn find_method(&mut self, object: &'a Expr, name: &[u8], line: Line) -> Code {
-        let (site, scope) = self.method_site(name, false);
-        let object = self.expr(object).borrowed();
-        self.operation(Form::Other, quote!(#site.get), line, quote!(#scope, #object))
     }
 
     /// The `Result` of calling `callee`. With `is_staged`, the arguments are evaluated in `before`.
@@ -237,7 +217,7 @@ impl<'a> Body<'_, 'a> {
         }
         let (object, class) = (self.names.lower(b"object"), self.class(class, expr.line));
         let made = self.operation(Form::Other, quote!(Unfinished::new), expr.line, class.tokens);
-        let mut before = quote!(let #object = #made;);
+        let mut before = quote!(let mut #object = #made;);
         match self.version.plan(expr) {
             CallPlan::Direct(function, variant, _) => {
                 let arguments = self.direct_arguments(expr, *function);

@@ -13,8 +13,8 @@ use crate::code::{Code, Form};
 use crate::constant_array;
 use crate::pool::number;
 
-/// The runtime's `compact::MAX_PASSED`.
-const MAX_PASSED: usize = 6;
+/// What the runtime's `call::Buffer` holds.
+const MAX_PASSED: usize = 12;
 
 /// What becomes of a call's result.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,7 +29,9 @@ impl<'a> Body<'_, 'a> {
     /// Whether a call or a `new` takes this way, on which it runs its own destructors.
     pub(super) fn is_compact_call(&self, expr: &Expr) -> bool {
         let is_dynamic = match self.version.plan(expr) {
-            CallPlan::Dynamic | CallPlan::Guessed(_) => true,
+            // Inlined, the search for a callee is ten times the code and no faster.
+            CallPlan::Dynamic => true,
+            CallPlan::Guessed(_) => self.is_compact,
             CallPlan::Builtin(_) | CallPlan::Fallback(_) => self.module.analysis.effort == Effort::Quick,
             CallPlan::Direct(..) => false,
         };
@@ -38,8 +40,7 @@ impl<'a> Body<'_, 'a> {
             kind => matches!(kind, ExprKind::New { .. }),
         };
         let arguments = arguments_of(expr);
-        self.is_compact
-            && is_dynamic
+        is_dynamic
             && is_plain
             && arguments.len() <= u32::BITS as usize
             && arguments.iter().all(|argument| argument.kind == ArgumentKind::Positional)
@@ -54,8 +55,11 @@ impl<'a> Body<'_, 'a> {
                 let class = self.class_name(class, line);
                 quote!(compact::OnClass(&#site, #scope, #class, #forwards))
             }
-            _ if !self.is_compact => return None,
-            Callee::Function(name) if self.world.function(self.id, name).is_none() => {
+            Callee::Function(name) if let Some(function) = self.world.function(self.id, name) => {
+                let decl = self.module.function_reference(function);
+                quote!(#decl)
+            }
+            Callee::Function(name) => {
                 let site = self.module.pool.function_site(name);
                 quote!(&#site)
             }
@@ -67,7 +71,7 @@ impl<'a> Body<'_, 'a> {
                 let value = self.expr(value).input();
                 quote!(compact::OfValue(#value))
             }
-            Callee::Function(_) | Callee::ParentHook { .. } => return None,
+            Callee::ParentHook { .. } => return None,
         })
     }
 

@@ -174,8 +174,9 @@ impl<'a> Body<'_, 'a> {
         let omitted = Some(function.parameters.len() - arguments.len()).filter(|&count| count > 0).map(number);
         at.extend(omitted.map(|count| quote!(.omitting(#count))));
         let first = context.iter();
-        let direct =
-            Code::new(Form::returning(version.returns), self.tried(quote!(at!(#at, #name(#(#first,)* #(#passed),*)))));
+        let entry = quote!(#name(#(#first,)* #(#passed),*));
+        let entry = if self.is_silent && self.is_lazy { entry } else { quote!(at!(#at, #entry)) };
+        let direct = Code::new(Form::returning(version.returns), self.tried(entry));
         if tests.is_empty() {
             return direct.after(before);
         }

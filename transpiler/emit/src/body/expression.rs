@@ -12,6 +12,9 @@ use crate::code::{Code, Form};
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn expr(&mut self, expr: &'a Expr) -> Code {
+        if let Some(guessed) = self.guessed(expr) {
+            return guessed;
+        }
         let code = self.evaluate(expr).narrow(self.version.ty(expr));
         self.settled(expr, code)
     }
@@ -47,7 +50,7 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// The form that the branches of `expr` share.
-    fn common_form(&self, expr: &Expr) -> Form {
+    pub(super) fn common_form(&self, expr: &Expr) -> Form {
         let ty = self.version.ty(expr);
         if Form::passing(ty) == Form::Value && ty.is(Kinds::NUMBER) { Form::Num } else { Form::passing(ty) }
     }
@@ -117,6 +120,12 @@ impl<'a> Body<'_, 'a> {
                 operand => self.operation(Form::Value, quote!(ops::bitwise_not), line, operand.operand()),
             },
             ExprKind::Cast { to, value } => self.cast(*to, value, line),
+            ExprKind::InstanceOf { value, class: php2rs_ir::ClassName::Named(name) }
+                if self.world.class(name).is_none()
+                    && let Some(test) = self.test_in_place(value, |this| this.module.site_reference(name)) =>
+            {
+                test
+            }
             ExprKind::InstanceOf { value, class } => {
                 let later = if let php2rs_ir::ClassName::Value(name) = class { Some(&**name) } else { None };
                 let value = self.early(value, later);

@@ -6,6 +6,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use super::Body;
+use super::test::COMPARED_BY_BITS;
 use crate::code::{Code, Form};
 
 pub(super) fn operator(op: BinaryOp) -> TokenStream {
@@ -16,6 +17,27 @@ pub(super) fn operator(op: BinaryOp) -> TokenStream {
 /// The operands of a Rust operator on integers. One of them must say their type.
 fn ints(left: &Code, right: &Code) -> (TokenStream, TokenStream) {
     (if right.constant.is_some() { left.to(Form::Int) } else { left.to_known(Form::Int) }, right.to_known(Form::Int))
+}
+
+/// Rust's operator for a comparison of numbers that may differ in type.
+pub(super) fn relation(op: CompareOp) -> Option<TokenStream> {
+    match op {
+        CompareOp::Equal => Some(quote!(==)),
+        CompareOp::Less => Some(quote!(<)),
+        CompareOp::LessOrEqual => Some(quote!(<=)),
+        CompareOp::Greater => Some(quote!(>)),
+        CompareOp::GreaterOrEqual => Some(quote!(>=)),
+        CompareOp::Identical | CompareOp::Spaceship => None,
+    }
+}
+
+pub(super) fn compare_numbers(symbol: TokenStream, left: &Code, right: &Code) -> Code {
+    let (left, right) = match (left.form, right.form) {
+        (Form::Int, Form::Int) => ints(left, right),
+        (Form::Float, _) | (_, Form::Float) => (left.to_float(), right.to_float()),
+        _ => (left.to(Form::Num), right.tokens.clone()),
+    };
+    Code::new(Form::Bool, quote!((#left #symbol #right)))
 }
 
 impl<'a> Body<'_, 'a> {
@@ -79,6 +101,11 @@ impl<'a> Body<'_, 'a> {
     }
 
     pub(super) fn compare(&mut self, op: CompareOp, left: &'a Expr, right: &'a Expr, line: Line) -> Code {
+        if op == CompareOp::Identical
+            && let Some(test) = self.identical_in_place(left, right)
+        {
+            return test;
+        }
         let mut before = TokenStream::new();
         let mut operands = self.operands(&[left, right], false, &mut before);
         // PHP swaps the operands of `>`, which shows in the order of the warnings.
@@ -88,32 +115,27 @@ impl<'a> Body<'_, 'a> {
             operands[1] = self.fix(operands[1].clone(), &mut before);
         }
         let (first, second) = (&operands[0], &operands[1]);
-        let (symbol, function) = match op {
-            CompareOp::Equal => (Some(quote!(==)), quote!(equal)),
-            CompareOp::Identical => {
-                (Some(quote!(==)).filter(|_| first.form == second.form && first.form != Form::Num), quote!(identical))
-            }
-            CompareOp::Less => (Some(quote!(<)), quote!(less)),
-            CompareOp::LessOrEqual => (Some(quote!(<=)), quote!(less_or_equal)),
-            CompareOp::Greater => (Some(quote!(>)), quote!(greater)),
-            CompareOp::GreaterOrEqual => (Some(quote!(>=)), quote!(greater_or_equal)),
-            CompareOp::Spaceship => (None, quote!(spaceship)),
+        let function = match op {
+            CompareOp::Equal => quote!(equal),
+            CompareOp::Identical => quote!(identical),
+            CompareOp::Less => quote!(less),
+            CompareOp::LessOrEqual => quote!(less_or_equal),
+            CompareOp::Greater => quote!(greater),
+            CompareOp::GreaterOrEqual => quote!(greater_or_equal),
+            CompareOp::Spaceship => quote!(spaceship),
         };
+        let is_plain_identity = op == CompareOp::Identical && first.form == second.form && first.form != Form::Num;
+        let symbol = relation(if is_plain_identity { CompareOp::Equal } else { op });
         match symbol.filter(|_| first.form.is_number() && second.form.is_number()) {
-            Some(symbol) => {
-                let (first, second) = match (first.form, second.form) {
-                    (Form::Int, Form::Int) => ints(first, second),
-                    (Form::Float, _) | (_, Form::Float) => (first.to_float(), second.to_float()),
-                    _ => (first.to(Form::Num), second.tokens.clone()),
-                };
-                Code::new(Form::Bool, quote!((#first #symbol #second)))
-            }
+            Some(symbol) => compare_numbers(symbol, first, second),
             None if op == CompareOp::Identical
                 && [first, second].iter().all(|it| it.form != Form::Value || !self.is_compact)
-                && [left, right].iter().any(|it| matches!(it.kind, ExprKind::Literal(Literal::Null))) =>
+                && [left, right].iter().any(|it| self.version.ty(it).is(COMPARED_BY_BITS)) =>
             {
-                let value = if matches!(right.kind, ExprKind::Literal(Literal::Null)) { first } else { second }.boxed();
-                Code::new(Form::Bool, quote!(#value.is_null()))
+                let is_null = |side: &Expr| matches!(side.kind, ExprKind::Literal(Literal::Null));
+                let (boxed, other) = (if is_null(left) { second } else { first }.boxed(), second.borrowed());
+                let test = if is_null(left) || is_null(right) { quote!(is_null()) } else { quote!(is_same(#other)) };
+                Code::new(Form::Bool, quote!(#boxed.#test))
             }
             None => {
                 let (module, first, second) = match self.is_compact {
@@ -133,6 +155,9 @@ impl<'a> Body<'_, 'a> {
 
     /// `expr` as a `bool`.
     pub(super) fn condition(&mut self, expr: &'a Expr) -> Code {
+        if let Some(test) = self.test_in_place(expr, |_| quote!(Truthy)) {
+            return test;
+        }
         let code = self.expr(expr);
         match code.form {
             Form::Bool => code,

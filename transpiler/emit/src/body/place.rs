@@ -31,7 +31,7 @@ pub(super) struct Located {
 }
 
 /// The runtime's tuples go up to this many steps.
-const MAX_TUPLE: usize = 4;
+pub(super) const MAX_TUPLE: usize = 4;
 
 impl<'a> Body<'_, 'a> {
     pub(super) fn locate(
@@ -213,7 +213,12 @@ impl<'a> Body<'_, 'a> {
     }
 
     /// `assigned` is the type of what the last step is given.
-    fn path(&mut self, steps: &[Step], mut codes: impl Iterator<Item = Code>, assigned: Option<Ty>) -> TokenStream {
+    pub(super) fn path(
+        &mut self,
+        steps: &[Step],
+        mut codes: impl Iterator<Item = Code>,
+        assigned: Option<Ty>,
+    ) -> TokenStream {
         let is_long = steps.len() > MAX_TUPLE;
         let mut path = Vec::new();
         for (index, step) in steps.iter().enumerate() {

@@ -176,6 +176,12 @@ impl Body<'_, '_> {
             (true, _) => quote!(let frame = Lazy::new(#decl, #context, [#(#borrowed),*]);),
             (false, false) if parameters.is_empty() => quote!(frame!(#decl, #context, NO_ARGUMENTS);),
             (false, false) => quote!(let arguments = [#(#borrowed),*]; frame!(#decl, #context, &arguments[..]);),
+            // With no other variable to come after them, the caller may release the parameters.
+            (false, true)
+                if self.is_entry && self.version.storage[parameters.len()..].iter().all(|it| it.is_unboxed()) =>
+            {
+                quote!(let arguments = bound_slots::<#count>(arguments); frame!(#decl, #context, &arguments[..]);)
+            }
             (false, true) if self.is_entry => quote! {
                 let parameters = compact::Parameters::new(arguments);
                 let arguments = parameters.slots::<#count>();

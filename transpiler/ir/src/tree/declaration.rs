@@ -40,6 +40,12 @@ impl Function {
         if let StmtKind::Return(result) = &self.body.first()?.kind { result.as_ref() } else { None }
     }
 
+    /// Whether it has no by-reference or variadic parameter, and no attribute that a call could have to report.
+    pub fn is_simple(&self) -> bool {
+        self.annotations.attributes.is_empty()
+            && self.parameters.iter().all(|parameter| parameter.passing == Passing::ByValue && !parameter.is_variadic)
+    }
+
     /// The name of the property of `$this` that a plain method with no parameter does nothing but return.
     pub fn returned_property(&self) -> Option<&[u8]> {
         let is_plain = self.kind == FunctionKind::Method

@@ -3,65 +3,24 @@
 //! One whose arguments are [`Pass`]es is one operation. Any other takes two: [`find`], and then one that passes the
 //! arguments and releases them.
 
-use php2rs_core::call::MethodSite;
-use php2rs_core::place::{Path, PropertySite, Root};
+use std::mem::ManuallyDrop;
+
+pub use php2rs_core::call::Pass;
+use php2rs_core::call::{Lent, MethodSite};
+use php2rs_core::place::{Path, Root};
 use php2rs_core::*;
 
 use super::{Input, outlined};
 use crate::generated::Unfinished;
-
-/// An argument that needs no code of its own.
-#[derive(Clone, Copy)]
-pub enum Pass<'a> {
-    Null,
-    Bool(bool),
-    Int(i64),
-    Text(Literal),
-    EmptyArray,
-    Constant(&'static Once),
-    Object(&'a Object),
-    Value(&'a Value),
-    /// It is passed by reference if the parameter takes one, and so is a property.
-    Variable(&'a Slot),
-    Property(&'a Object, &'static PropertySite),
-}
-
-/// The most arguments that a call of one operation has.
-pub const MAX_PASSED: usize = 6;
-
-#[inline(never)]
-fn pass_and_call(callee: &Callee, passed: &[Pass<'_>]) -> Result<Value> {
-    let mut values = [const { Value::NULL }; MAX_PASSED];
-    let arguments = &mut values[..passed.len()];
-    let fill = |(index, (argument, source)): (usize, (&mut Value, &Pass<'_>))| {
-        let value = match *source {
-            Pass::Null => Value::NULL,
-            Pass::Bool(flag) => flag.into(),
-            Pass::Int(int) => int.into(),
-            Pass::Text(text) => text.into(),
-            Pass::EmptyArray => Array::new().into(),
-            Pass::Constant(once) => once.get(Here)?.into(),
-            Pass::Object(object) => object.into(),
-            Pass::Value(value) => value.clone(),
-            Pass::Variable(variable) if callee.takes_reference(index) => variable.reference().into(),
-            Pass::Variable(variable) => variable.get(),
-            Pass::Property(object, site) => pass(Here, object, site, callee, index)?,
-        };
-        std::mem::forget(std::mem::replace(argument, value));
-        Ok(())
-    };
-    let outcome = arguments.iter_mut().zip(passed).enumerate().try_for_each(fill);
-    let outcome = outcome.and_then(|()| callee.call_as_written(Here, arguments, 0));
-    arguments.iter_mut().for_each(|argument| drop(argument.take()));
-    std::mem::forget(values);
-    outcome
-}
 
 /// What a call names. A `scope` is given where it can vary.
 pub trait Name: Sized {
     type Target: Target;
 
     fn find(self, at: impl At) -> Result<Self::Target>;
+
+    /// Makes the call, if its target takes no search. The caller's frame is on top.
+    fn call_known(&self, call: impl FnOnce(&Callee) -> Result<Value>) -> Option<Result<Value>>;
 
     /// The result of a call with no argument, if that takes no call.
     #[inline(always)]
@@ -77,6 +36,11 @@ impl Name for &FunctionSite {
     fn find(self, at: impl At) -> Result<Callee> {
         self.get(at).map(Callee::function)
     }
+
+    #[inline(always)]
+    fn call_known(&self, call: impl FnOnce(&Callee) -> Result<Value>) -> Option<Result<Value>> {
+        self.known()?.call_known(call)
+    }
 }
 
 /// `$object->name`: the site, the scope and the object.
@@ -91,6 +55,11 @@ impl<I: Input> Name for OnObject<I> {
     }
 
     #[inline(always)]
+    fn call_known(&self, call: impl FnOnce(&Callee) -> Result<Value>) -> Option<Result<Value>> {
+        Some(call(&*self.0.known(self.1, &self.2.contents())?))
+    }
+
+    #[inline(always)]
     fn shortcut(&self) -> Option<Value> {
         self.0.shortcut(self.1, &self.2.contents())
     }
@@ -99,6 +68,9 @@ impl<I: Input> Name for OnObject<I> {
 /// A class, or its name.
 pub trait ClassName: Copy {
     fn load(self, at: impl At) -> Result<Class>;
+
+    /// The class, if that takes no search.
+    fn known(self) -> Option<Class>;
 }
 
 impl ClassName for Class {
@@ -106,12 +78,22 @@ impl ClassName for Class {
     fn load(self, _at: impl At) -> Result<Class> {
         Ok(self)
     }
+
+    #[inline(always)]
+    fn known(self) -> Option<Class> {
+        Some(self)
+    }
 }
 
 impl ClassName for &ClassSite {
     #[inline(always)]
     fn load(self, at: impl At) -> Result<Class> {
         self.get(at)
+    }
+
+    #[inline(always)]
+    fn known(self) -> Option<Class> {
+        self.cached()
     }
 }
 
@@ -123,6 +105,11 @@ impl ClassName for ParentOf {
     #[inline(always)]
     fn load(self, at: impl At) -> Result<Class> {
         at!(at, class::parent_of(self.0.loaded()))
+    }
+
+    #[inline(always)]
+    fn known(self) -> Option<Class> {
+        self.0.cached()?.parent
     }
 }
 
@@ -137,6 +124,11 @@ impl<C: ClassName> Name for OnClass<C> {
         let class = self.2.load(at)?;
         at!(at, self.0.get_static(self.1, class, self.3))
     }
+
+    #[inline(always)]
+    fn call_known(&self, call: impl FnOnce(&Callee) -> Result<Value>) -> Option<Result<Value>> {
+        Some(call(&*self.0.known_static(self.1, self.2.known()?, self.3)?))
+    }
 }
 
 /// `$value(...)`.
@@ -149,10 +141,21 @@ impl<I: Input> Name for OfValue<I> {
     fn find(self, at: impl At) -> Result<Callable> {
         self.0.lend(|value| Callable::of_value(at, &value))
     }
+
+    #[inline(always)]
+    fn call_known(&self, call: impl FnOnce(&Callee) -> Result<Value>) -> Option<Result<Value>> {
+        let closure = self.0.contents().as_object()?.clone();
+        Some(call(closure.native::<classes::Closure>()?.callee()))
+    }
 }
 
 /// `new Class`.
 pub struct New<C>(pub C);
+
+#[inline(always)]
+fn public_constructor(class: Class) -> Option<&'static Method> {
+    class.magic.construct.filter(|method| method.flags.contains(Flags::PUBLIC) && !class.is_builtin())
+}
 
 impl<C: ClassName> Name for New<C> {
     type Target = Constructor;
@@ -161,23 +164,35 @@ impl<C: ClassName> Name for New<C> {
     fn find(self, at: impl At) -> Result<Constructor> {
         let class = self.0.load(at)?;
         let object = Unfinished::new(at, class)?;
-        let callee = match class.magic.construct {
-            Some(method) if method.flags.contains(Flags::PUBLIC) && !class.is_builtin() => {
-                Callee::bound(method, &object)
-            }
-            _ => at!(at, object.constructor())?,
+        let callee = match public_constructor(class) {
+            Some(method) => Callee::bound(method, &object),
+            None => at!(at, object.constructor())?,
         };
         Ok(Constructor { callee, object })
     }
-}
-
-/// A target that has been found in another way.
-impl Name for Callee {
-    type Target = Self;
 
     #[inline(always)]
-    fn find(self, _at: impl At) -> Result<Self> {
-        Ok(self)
+    fn call_known(&self, call: impl FnOnce(&Callee) -> Result<Value>) -> Option<Result<Value>> {
+        let class = self.0.known()?;
+        let method = public_constructor(class)?;
+        Some(Unfinished::new(Here, class).and_then(|mut object| {
+            call(&Lent::new(method, Some(Object::clone(&object)), class))?;
+            Ok(object.finish())
+        }))
+    }
+}
+
+impl Name for &'static FunctionDecl {
+    type Target = Callee;
+
+    #[inline(always)]
+    fn find(self, _at: impl At) -> Result<Callee> {
+        Ok(Callee::function(self))
+    }
+
+    #[inline(always)]
+    fn call_known(&self, call: impl FnOnce(&Callee) -> Result<Value>) -> Option<Result<Value>> {
+        Some(call(&ManuallyDrop::new(Callee::function(self))))
     }
 }
 
@@ -188,18 +203,29 @@ pub fn find<N: Name>(at: impl At, name: N) -> Result<N::Target> {
 
 #[inline(always)]
 fn call_passing(at: impl At, name: impl Name, passed: &[Pass<'_>], is_discarded: bool) -> Result<Value> {
+    #[inline(never)]
+    fn search_and_call(name: impl Name, passed: &[Pass<'_>], is_discarded: bool) -> Result<Value> {
+        let mut target = name.find(Here)?;
+        if is_discarded {
+            target.callee().warn_if_discarded(Here)?;
+        }
+        target.callee().call_passing_any(passed).map(|returned| target.result(returned))
+    }
     if let Some(value) = passed.is_empty().then(|| name.shortcut()).flatten() {
         return Ok(value);
     }
-    let target = name.find(at)?;
-    if is_discarded {
-        target.callee().warn_if_discarded(at)?;
-    }
-    let returned = match passed {
-        [] => target.callee().call_for_reference(at, &mut []),
-        _ => at!(at, pass_and_call(target.callee(), passed)),
-    };
-    Ok(target.result(returned?))
+    at!(at, {
+        let outcome = name.call_known(
+            #[inline(always)]
+            |callee| {
+                if is_discarded {
+                    callee.warn_if_discarded(Here)?;
+                }
+                callee.call_passing(passed)
+            },
+        );
+        outcome.unwrap_or_else(|| search_and_call(name, passed, is_discarded))
+    })
 }
 
 outlined! {
@@ -229,47 +255,49 @@ pub fn pass_result(result: Value, callee: &Callee, index: usize) -> Value {
     if result.tag() == Tag::Ref && !callee.takes_reference(index) { result.dereferenced() } else { result }
 }
 
-#[inline(always)]
-fn finish<const N: usize, R>(
-    mut arguments: [Value; N],
-    at: impl At,
-    target: impl Target,
-    results: u32,
-    convert: impl FnOnce(Value) -> R,
-) -> Result<R> {
-    let outcome = target.callee().call_as_written(at, &mut arguments, results);
-    drop(arguments);
-    let result = convert(target.result(outcome?));
-    poll(at).map(|()| result)
+/// Ends a call by releasing its arguments and then its target, neither of which is moved, since they are large.
+macro_rules! finish {
+    ($arguments:ident, $at:ident, $target:ident, $results:ident, $convert:expr) => {{
+        let outcome = $target.callee().call_as_written($at, &mut $arguments, $results);
+        $arguments.iter_mut().for_each(|argument| drop(argument.take()));
+        let result = $convert($target.result(outcome?));
+        $target.release();
+        poll($at).map(|()| result)
+    }};
 }
 
 /// Calls `target`. A bit of `results` marks an argument that a call gave, as [`Callee::call_as_written`] takes it.
 #[inline(never)]
-pub fn invoke<const N: usize>(arguments: [Value; N], at: impl At, target: impl Target, results: u32) -> Result<Value> {
-    finish(arguments, at, target, results, Value::dereferenced)
+pub fn invoke<const N: usize>(
+    mut arguments: [Value; N],
+    at: impl At,
+    mut target: impl Target,
+    results: u32,
+) -> Result<Value> {
+    finish!(arguments, at, target, results, Value::dereferenced)
 }
 
 /// Like [`invoke`], but a function that returns by reference gives its reference.
 #[inline(never)]
 pub fn invoke_for_reference<const N: usize>(
-    arguments: [Value; N],
+    mut arguments: [Value; N],
     at: impl At,
-    target: impl Target,
+    mut target: impl Target,
     results: u32,
 ) -> Result<Value> {
-    finish(arguments, at, target, results, |result| result)
+    finish!(arguments, at, target, results, std::convert::identity)
 }
 
 /// Like [`invoke`], for a whole statement.
 #[inline(never)]
 pub fn invoke_and_discard<const N: usize>(
-    arguments: [Value; N],
+    mut arguments: [Value; N],
     at: impl At,
-    target: impl Target,
+    mut target: impl Target,
     results: u32,
 ) -> Result<()> {
     target.callee().warn_if_discarded(at)?;
-    finish(arguments, at, target, results, drop)
+    finish!(arguments, at, target, results, drop)
 }
 
 #[inline(never)]
@@ -295,12 +323,22 @@ pub trait Target: Sized {
 
     /// The value of the whole expression, given what the function returned.
     #[inline(always)]
-    fn result(self, returned: Value) -> Value {
+    fn result(&mut self, returned: Value) -> Value {
         returned
     }
+
+    /// Lets go of what it holds.
+    #[inline(always)]
+    fn release(self) {}
 }
 
 impl Target for Callee {
+    #[inline(always)]
+    fn release(self) {
+        let Self { this, variables, magic_name, .. } = self;
+        drop((this, variables, magic_name));
+    }
+
     #[inline(always)]
     fn callee(&self) -> &Callee {
         self
@@ -336,7 +374,12 @@ impl Target for Constructor {
     }
 
     #[inline(always)]
-    fn result(self, _returned: Value) -> Value {
+    fn result(&mut self, _returned: Value) -> Value {
         self.object.finish()
+    }
+
+    #[inline(always)]
+    fn release(self) {
+        self.callee.release();
     }
 }

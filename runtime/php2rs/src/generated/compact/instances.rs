@@ -2,9 +2,10 @@
 
 use php2rs_core::frame::Line;
 use php2rs_core::ops::BinaryOp;
-use php2rs_core::place::{Append, PropertySite, Sited};
+use php2rs_core::place::{Append, Is, PropertySite, Sited, Truthy};
 use php2rs_core::{
-    Arg, Array, Callable, Callee, Class, ClassSite, FunctionSite, Intent, Iter, Literal, Object, Once, Slot, Value, op,
+    Arg, Array, Callable, Callee, Class, ClassSite, FunctionDecl, FunctionSite, Intent, Iter, Literal, Object, Once,
+    Slot, Value, op,
 };
 
 use super::*;
@@ -44,6 +45,12 @@ pub fn instances<'a>(_lifetime: &'a ()) -> Vec<*const ()> {
         [&'a Object]
         [Site, Sited, (Site, &'a Value), (Site, Literal), (Site, Site)]
     }
+    places! {
+        [test(Truthy) test(Is<()>) test(Is<bool>) test(Is<i64>) test(Is<Literal>) test(&'static ClassSite)]
+        [&'a Object]
+        [Site]
+    }
+    places!([test(Truthy) test(Is<()>) test(Is<Literal>)] [&'a Value, &'a Slot] [i64, Literal, &'a Value, Site]);
     places!([assign(Value)] [&'a mut Value, &'a Slot] [(), i64, Literal, &'a Value, Append, Site]);
     places!([assign(Value)] [&'a Object] [Site, Sited, (Site, &'a Value), (Site, Literal), (Site, Append)]);
     places!([pass(&'a Callee, usize)] [&'a mut Value, &'a Slot] [i64, Literal, &'a Value, Site]);
@@ -78,7 +85,7 @@ pub fn instances<'a>(_lifetime: &'a ()) -> Vec<*const ()> {
         New<Class>,
         New<&'a ClassSite>
     );
-    names!(&'a FunctionSite, OfValue<&'a Value>, OfValue<&'a Slot>);
+    names!(&'a FunctionSite, &'static FunctionDecl, OfValue<&'a Value>, OfValue<&'a Slot>);
     add!(read_from(Value, i64) read_from(Value, Literal) read_from(Value, &'a Value) read_from(Value, Site));
     calls!(0 1 2 3 4 5);
     binaries!(Add Subtract Multiply Divide Modulo BitAnd BitOr);
