@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod list;
 pub mod mime;
+pub mod search;
 mod table;
 pub mod utf8;
 

@@ -4,6 +4,7 @@
 
 use caseless::Caseless;
 use php2rs::{Array, OrFalse, Ref, Result, Str, Value, php_function, value_error};
+use php2rs_encoding::search::{Case, Which};
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 
@@ -22,18 +23,6 @@ const GRAPHEME_EXTR_MAXCHARS: i64 = 2;
 /// Where each grapheme starts, and then the end.
 fn boundaries(text: &[u8]) -> Option<Vec<usize>> {
     Some(str::from_utf8(text).ok()?.grapheme_indices(true).map(|(at, _)| at).chain([text.len()]).collect())
-}
-
-#[derive(Clone, Copy)]
-enum Case {
-    Exact,
-    Folded,
-}
-
-#[derive(Clone, Copy)]
-enum Which {
-    First,
-    Last,
 }
 
 /// The text in a form whose equal graphemes have equal bytes, and its boundaries.

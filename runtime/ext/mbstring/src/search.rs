@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use memchr::memmem;
 use php2rs::{OrFalse, Result, Str, php_function, value_error};
+use php2rs_encoding::search::{Case, Which};
 use php2rs_encoding::{Encoding, utf8};
 
 use crate::case::fold_simply;
@@ -12,18 +13,6 @@ use crate::substring::part;
 
 php2rs::export! {
     functions: [mb_strpos, mb_strrpos, mb_stripos, mb_strripos, mb_strstr, mb_strrchr, mb_stristr, mb_strrichr, mb_substr_count],
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Case {
-    Exact,
-    Folded,
-}
-
-#[derive(Clone, Copy)]
-enum Which {
-    First,
-    Last,
 }
 
 /// UTF-8 with as many characters as `text`. A fault becomes a byte that matches no character.

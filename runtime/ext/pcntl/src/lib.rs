@@ -5,7 +5,6 @@ mod process;
 #[expect(unsafe_code, reason = "it installs a signal handler")]
 mod signal;
 
-use nix::errno::Errno;
 use php2rs::{Extension, Module, request_local};
 
 php2rs::modules! {
@@ -26,10 +25,6 @@ impl Extension for Pcntl {
 }
 
 request_local! {
+    /// For `pcntl_get_last_error`.
     static LAST_ERROR: i64;
-}
-
-/// The value of a system call. Its error is kept for `pcntl_get_last_error`.
-fn noted<T>(outcome: Result<T, Errno>) -> Option<T> {
-    outcome.inspect_err(|&error| LAST_ERROR.with(|last| *last = error as i64)).ok()
 }

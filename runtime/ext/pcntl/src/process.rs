@@ -7,10 +7,11 @@ use std::os::unix::process::CommandExt;
 use nix::errno::Errno;
 use php2rs::{Array, Given, Here, OrFalse, Ref, Result, Str, complain, output, php_function, value_error};
 use php2rs_ext_standard::file::PathArg;
+use php2rs_ext_standard::process::LastError;
 use php2rs_ext_standard::stream::reason;
 use php2rs_ext_standard::{constants, process};
 
-use crate::{LAST_ERROR, noted};
+use crate::LAST_ERROR;
 
 constants! {
     functions: [pcntl_fork, pcntl_waitpid, pcntl_wait, pcntl_wifexited, pcntl_wifstopped, pcntl_wifcontinued, pcntl_wifsignaled, pcntl_wexitstatus, pcntl_wtermsig, pcntl_wstopsig, pcntl_exec, pcntl_getpriority, pcntl_setpriority, pcntl_get_last_error, pcntl_errno, pcntl_strerror],
@@ -31,7 +32,7 @@ fn pcntl_fork() -> Result<i64> {
     output::flush();
     // SAFETY: On the command line, the only other thread is the time limit's, which is stopped meanwhile.
     let outcome = php2rs::without_time_limit(|| Errno::result(unsafe { libc::fork() }));
-    noted(outcome);
+    LAST_ERROR.noted(outcome);
     outcome.map_or_else(|error| complain!(WARNING, "Error {}", error as i32).map(|()| -1), |id| Ok(id.into()))
 }
 
@@ -55,7 +56,8 @@ fn wait(id: i64, status: &Ref, flags: i64, usage: Option<&Ref>) -> Result<i64> {
     // SAFETY: `rusage` holds only numbers.
     let (mut raw, mut used) = (status.get().to_int()? as c_int, unsafe { std::mem::zeroed() });
     // SAFETY: It writes one number and one `rusage`.
-    let id = noted(Errno::result(unsafe { libc::wait4(id as _, &mut raw, flags as _, &mut used) })).unwrap_or(-1);
+    let id =
+        LAST_ERROR.noted(Errno::result(unsafe { libc::wait4(id as _, &mut raw, flags as _, &mut used) })).unwrap_or(-1);
     status.set(i64::from(raw).into())?;
     usage.map(|usage| usage.set(if id > 0 { process::usage(&used) } else { Array::new() }.into())).transpose()?;
     php2rs::poll(Here).map(|()| id.into())
@@ -112,7 +114,7 @@ fn pcntl_exec(path: PathArg<'_>, #[default([])] args: &Array, #[default([])] env
         }
     }
     let error = Errno::from_raw(command.exec().raw_os_error().unwrap_or(libc::EINVAL));
-    noted::<()>(Err(error));
+    LAST_ERROR.noted::<()>(Err(error));
     complain!(WARNING, "Error has occurred: (errno {}) {}", error as i32, reason(error)).map(|()| false)
 }
 
@@ -131,7 +133,7 @@ fn priority(number: usize, mode: i64, call: impl FnOnce() -> c_int) -> Result<Op
             "A process was located, but neither its effective nor real user ID matched the effective user ID of the caller"
         }
     };
-    complain!(WARNING, "Error {}: {complaint}", error as i32).map(|()| noted(Err(error)))
+    complain!(WARNING, "Error {}: {complaint}", error as i32).map(|()| LAST_ERROR.noted(Err(error)))
 }
 
 #[php_function]

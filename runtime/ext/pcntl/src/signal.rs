@@ -14,9 +14,10 @@ use php2rs::{
     request_local, throw, type_error, value_error,
 };
 use php2rs_ext_standard::constants;
+use php2rs_ext_standard::process::LastError;
 use php2rs_ext_standard::stream::reason;
 
-use crate::noted;
+use crate::LAST_ERROR;
 
 constants! {
     functions: [pcntl_signal, pcntl_signal_get_handler, pcntl_signal_dispatch, pcntl_async_signals, pcntl_alarm, pcntl_sigprocmask, pcntl_sigwaitinfo, pcntl_sigtimedwait],
@@ -270,7 +271,7 @@ fn wait(set: &sigset_t, report: Option<&Ref>, timeout: Option<&libc::timespec>) 
             report.map(|report| report.set(describe(&info).into())).transpose().map(|_| OrFalse(Some(signal.into())))
         }
         Err(Errno::EINTR | Errno::EAGAIN) => Ok(OrFalse(None)),
-        Err(error) => complain!(WARNING, "{}", reason(error)).map(|()| OrFalse(noted(Err(error)))),
+        Err(error) => complain!(WARNING, "{}", reason(error)).map(|()| OrFalse(LAST_ERROR.noted(Err(error)))),
     }
 }
 

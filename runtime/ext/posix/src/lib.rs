@@ -6,7 +6,6 @@ mod process;
 mod system;
 mod users;
 
-use nix::errno::Errno;
 use php2rs::{Extension, Module, request_local};
 
 php2rs::modules! {
@@ -29,10 +28,6 @@ impl Extension for Posix {
 }
 
 request_local! {
+    /// For `posix_get_last_error`.
     static LAST_ERROR: i64;
-}
-
-/// The value of a system call. Its error is kept for `posix_get_last_error`.
-fn noted<T>(outcome: Result<T, Errno>) -> Option<T> {
-    outcome.inspect_err(|&error| LAST_ERROR.with(|last| *last = error as i64)).ok()
 }

@@ -2,9 +2,10 @@
 
 use nix::unistd::{self, Pid};
 use php2rs::{Array, OrFalse, Result, Str, literal, php_function, value_error};
+use php2rs_ext_standard::process::LastError;
 use php2rs_ext_standard::stream::reason;
 
-use crate::{LAST_ERROR, noted};
+use crate::LAST_ERROR;
 
 php2rs::export! {
     functions: [posix_getpid, posix_getppid, posix_getpgrp, posix_setsid, posix_setpgid, posix_getpgid, posix_getsid, posix_uname, posix_get_last_error, posix_errno, posix_strerror],
@@ -37,27 +38,27 @@ fn posix_getpgrp() -> i64 {
 
 #[php_function]
 fn posix_setsid() -> i64 {
-    noted(unistd::setsid()).map_or(-1, raw)
+    LAST_ERROR.noted(unistd::setsid()).map_or(-1, raw)
 }
 
 #[php_function]
 fn posix_setpgid(process_id: i64, process_group_id: i64) -> Result<bool> {
-    Ok(noted(unistd::setpgid(pid(1, process_id, 0)?, pid(2, process_group_id, 0)?)).is_some())
+    Ok(LAST_ERROR.noted(unistd::setpgid(pid(1, process_id, 0)?, pid(2, process_group_id, 0)?)).is_some())
 }
 
 #[php_function]
 fn posix_getpgid(process_id: i64) -> OrFalse<i64> {
-    OrFalse(noted(unistd::getpgid(Some(Pid::from_raw(process_id as i32)))).map(raw))
+    OrFalse(LAST_ERROR.noted(unistd::getpgid(Some(Pid::from_raw(process_id as i32)))).map(raw))
 }
 
 #[php_function]
 fn posix_getsid(process_id: i64) -> Result<OrFalse<i64>> {
-    Ok(OrFalse(noted(unistd::getsid(Some(pid(1, process_id, 0)?))).map(raw)))
+    Ok(OrFalse(LAST_ERROR.noted(unistd::getsid(Some(pid(1, process_id, 0)?))).map(raw)))
 }
 
 #[php_function]
 fn posix_uname() -> OrFalse<Array> {
-    OrFalse(noted(nix::sys::utsname::uname()).map(|system| {
+    OrFalse(LAST_ERROR.noted(nix::sys::utsname::uname()).map(|system| {
         let parts = [
             (literal!("sysname"), system.sysname()),
             (literal!("nodename"), system.nodename()),

@@ -8,9 +8,10 @@ use nix::errno::Errno;
 use php2rs::{Array, Here, OrFalse, Result, Str, Value, complain, literal, output, php_function, text, value_error};
 use php2rs_ext_standard::constants;
 use php2rs_ext_standard::file::PathArg;
+use php2rs_ext_standard::process::LastError;
 use php2rs_ext_standard::stream::Handle;
 
-use crate::noted;
+use crate::LAST_ERROR;
 
 constants! {
     functions: [posix_kill, posix_getlogin, posix_ctermid, posix_isatty, posix_ttyname, posix_times, posix_getrlimit, posix_setrlimit, posix_sysconf, posix_pathconf, posix_fpathconf],
@@ -37,7 +38,7 @@ fn posix_kill(process_id: i64, signal: i64) -> Result<bool> {
     // The signal may end this process.
     output::flush();
     // SAFETY: It takes only numbers.
-    let is_sent = noted(Errno::result(unsafe { libc::kill(id.as_raw(), signal as c_int) })).is_some();
+    let is_sent = LAST_ERROR.noted(Errno::result(unsafe { libc::kill(id.as_raw(), signal as c_int) })).is_some();
     php2rs::poll(Here).map(|()| is_sent)
 }
 
@@ -48,7 +49,7 @@ fn name(fill: impl FnOnce(*mut c_char, usize) -> c_int) -> OrFalse<Str> {
         0 => Ok(CStr::from_bytes_until_nul(&buffer).unwrap_or_default().to_bytes().into()),
         error => Err(Errno::from_raw(error)),
     };
-    OrFalse(noted(outcome))
+    OrFalse(LAST_ERROR.noted(outcome))
 }
 
 #[php_function]
@@ -90,7 +91,7 @@ fn descriptor(given: &Value) -> Result<Option<c_int>> {
         )
         .map(|()| None);
     }
-    match noted(c_int::try_from(given.to_int()?).ok().filter(|&fd| fd >= 0).ok_or(Errno::EBADF)) {
+    match LAST_ERROR.noted(c_int::try_from(given.to_int()?).ok().filter(|&fd| fd >= 0).ok_or(Errno::EBADF)) {
         None => {
             complain!(WARNING, "Argument #1 ($file_descriptor) must be between 0 and {}", c_int::MAX).map(|()| None)
         }
@@ -102,7 +103,7 @@ fn descriptor(given: &Value) -> Result<Option<c_int>> {
 fn posix_isatty(#[ty("")] file_descriptor: &Value) -> Result<bool> {
     // SAFETY: It takes only a number.
     Ok(descriptor(file_descriptor)?
-        .is_some_and(|fd| unsafe { libc::isatty(fd) } == 1 || noted(Err(Errno::last())) == Some(())))
+        .is_some_and(|fd| unsafe { libc::isatty(fd) } == 1 || LAST_ERROR.noted(Err(Errno::last())) == Some(())))
 }
 
 #[php_function]
@@ -116,7 +117,7 @@ fn posix_ttyname(#[ty("")] file_descriptor: &Value) -> Result<OrFalse<Str>> {
 fn posix_times() -> OrFalse<Array> {
     let mut times = libc::tms { tms_utime: 0, tms_stime: 0, tms_cutime: 0, tms_cstime: 0 };
     // SAFETY: It writes one `tms`.
-    OrFalse(noted(Errno::result(unsafe { libc::times(&mut times) })).map(|ticks| {
+    OrFalse(LAST_ERROR.noted(Errno::result(unsafe { libc::times(&mut times) })).map(|ticks| {
         let parts = [
             (literal!("ticks"), ticks),
             (literal!("utime"), times.tms_utime),
@@ -131,7 +132,7 @@ fn posix_times() -> OrFalse<Array> {
 fn limits(resource: i64) -> Option<[Value; 2]> {
     let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
     // SAFETY: It writes one `rlimit`.
-    noted(Errno::result(unsafe { libc::getrlimit(resource as _, &mut limit) }))?;
+    LAST_ERROR.noted(Errno::result(unsafe { libc::getrlimit(resource as _, &mut limit) }))?;
     Some(
         [limit.rlim_cur, limit.rlim_max]
             .map(|most| if most == libc::RLIM_INFINITY { "unlimited".into() } else { (most as i64).into() }),
@@ -174,7 +175,7 @@ fn posix_setrlimit(resource: i64, soft_limit: i64, hard_limit: i64) -> Result<bo
     }
     let limit = libc::rlimit { rlim_cur: soft_limit as _, rlim_max: hard_limit as _ };
     // SAFETY: It reads one `rlimit`.
-    Ok(noted(Errno::result(unsafe { libc::setrlimit(resource as _, &limit) })).is_some())
+    Ok(LAST_ERROR.noted(Errno::result(unsafe { libc::setrlimit(resource as _, &limit) })).is_some())
 }
 
 #[php_function]
@@ -187,7 +188,7 @@ fn posix_sysconf(conf_id: i64) -> i64 {
 fn configured(ask: impl FnOnce() -> i64) -> OrFalse<i64> {
     Errno::clear();
     let value = ask();
-    OrFalse(noted(if value < 0 && Errno::last_raw() != 0 { Err(Errno::last()) } else { Ok(value) }))
+    OrFalse(LAST_ERROR.noted(if value < 0 && Errno::last_raw() != 0 { Err(Errno::last()) } else { Ok(value) }))
 }
 
 #[php_function]
@@ -196,7 +197,8 @@ fn posix_pathconf(path: PathArg<'_>, name: i64) -> Result<OrFalse<i64>> {
         return Err(value_error!(1, "must not be empty"));
     }
     // SAFETY: The path is a C string.
-    Ok(noted(path[..].with_nix_path(|path| configured(|| unsafe { libc::pathconf(path.as_ptr(), name as _) })))
+    Ok(LAST_ERROR
+        .noted(path[..].with_nix_path(|path| configured(|| unsafe { libc::pathconf(path.as_ptr(), name as _) })))
         .unwrap_or(OrFalse(None)))
 }
 

@@ -2,8 +2,9 @@
 
 use nix::unistd::{self, Gid, Group, Uid, User};
 use php2rs::{Array, OrFalse, Str, Value, literal, php_function};
+use php2rs_ext_standard::process::LastError;
 
-use crate::noted;
+use crate::LAST_ERROR;
 
 php2rs::export! {
     functions: [posix_getuid, posix_setuid, posix_geteuid, posix_seteuid, posix_getgid, posix_setgid, posix_getegid, posix_setegid, posix_getgroups, posix_initgroups, posix_getgrnam, posix_getgrgid, posix_getpwnam, posix_getpwuid],
@@ -18,7 +19,7 @@ macro_rules! ids {
 
         #[php_function]
         fn $set($id: i64) -> bool {
-            noted(unistd::$write(($id as u32).into())).is_some()
+            LAST_ERROR.noted(unistd::$write(($id as u32).into())).is_some()
         }
     )*};
 }
@@ -32,7 +33,11 @@ ids! {
 
 #[php_function]
 fn posix_getgroups() -> OrFalse<Array> {
-    OrFalse(noted(unistd::getgroups()).map(|groups| groups.iter().map(|group| i64::from(group.as_raw())).collect()))
+    OrFalse(
+        LAST_ERROR
+            .noted(unistd::getgroups())
+            .map(|groups| groups.iter().map(|group| i64::from(group.as_raw())).collect()),
+    )
 }
 
 #[php_function]
@@ -43,7 +48,7 @@ fn posix_initgroups(username: &Str, group_id: i64) -> bool {
 }
 
 fn group(found: nix::Result<Option<Group>>) -> OrFalse<Array> {
-    OrFalse(noted(found).flatten().map(|group| {
+    OrFalse(LAST_ERROR.noted(found).flatten().map(|group| {
         Array::record([
             (literal!("name"), group.name.as_bytes().into()),
             (literal!("passwd"), group.passwd.as_bytes().into()),
@@ -54,7 +59,7 @@ fn group(found: nix::Result<Option<Group>>) -> OrFalse<Array> {
 }
 
 fn user(found: nix::Result<Option<User>>) -> OrFalse<Array> {
-    OrFalse(noted(found).flatten().map(|user| {
+    OrFalse(LAST_ERROR.noted(found).flatten().map(|user| {
         Array::record([
             (literal!("name"), user.name.as_bytes().into()),
             (literal!("passwd"), user.passwd.as_bytes().into()),

@@ -1,5 +1,6 @@
 //! Child processes.
 
+mod last_error;
 pub(crate) mod mail;
 pub(crate) mod open;
 pub(crate) mod shell;
@@ -7,6 +8,7 @@ pub(crate) mod shell;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
+pub use last_error::LastError;
 use php2rs::output;
 
 use crate::file::os;
