@@ -26,6 +26,10 @@ pub trait Extension: Sync {
     /// Runs once in the process, before any request.
     fn module_startup(&self) {}
 
+    /// Adds stream wrappers, filters and output handlers, after every [`Extension::module_startup`]. It is left out of
+    /// a program that can name none.
+    fn install_handlers(&self) {}
+
     /// Runs before a request's script, on its thread.
     fn request_startup(&self) -> Result<()> {
         Ok(())

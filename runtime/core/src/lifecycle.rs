@@ -106,6 +106,7 @@ pub fn module_startup(extensions: &[&'static dyn Extension], configuration: Vec<
         trace(format_args!("module startup: disable_functions"));
         extension::disable(ini::configured("disable_functions").unwrap_or_default());
         hooks("module startup", extension::loaded().iter(), |extension| extension.module_startup());
+        extension::loaded().iter().for_each(|extension| extension.install_handlers());
     });
     is_first
 }

@@ -26,12 +26,17 @@ macro_rules! extensions {
         /// The extensions that come with php2rs, in the order in which they start.
         pub static EXTENSIONS: &[&dyn Extension] = &[$(&$package::$extension $(, &$package::$further)*),*];
 
-        /// Each one's name in Rust, itself, and its dormant form.
-        const FORMS: &[(&str, &dyn Extension, &dyn Extension)] = &[$((
-            stringify!($extension),
-            &$package::$extension,
-            &linking::Dormant { extension: $package::$extension, modules: $package::DORMANT_MODULES },
-        ) $(, (stringify!($further), &$package::$further, &$package::$further))*),*];
+        const FORMS: &[linking::Forms] = &[$(linking::Forms {
+            name: stringify!($extension),
+            whole: &$package::$extension,
+            beside_standard: &linking::Dormant::<_, true> { extension: $package::$extension, modules: $package::DORMANT_MODULES },
+            without_standard: &linking::Dormant::<_, false> { extension: $package::$extension, modules: $package::DORMANT_MODULES },
+        } $(, linking::Forms {
+            name: stringify!($further),
+            whole: &$package::$further,
+            beside_standard: &$package::$further,
+            without_standard: &$package::$further,
+        })*),*];
 
         /// Every builtin function, as a [`Builtin`] to call directly.
         #[doc(hidden)]

@@ -3,12 +3,24 @@
 use crate::{Extension, FORMS, Module, Result};
 
 /// An extension with its name, hooks, constants and settings, which any run may show. The linker drops the rest.
-pub(crate) struct Dormant<E> {
+///
+/// `HAS_STANDARD` says whether the program can reach the functions of the standard extension.
+pub(crate) struct Dormant<E, const HAS_STANDARD: bool> {
     pub(crate) extension: E,
     pub(crate) modules: &'static [Module],
 }
 
-impl<E: Extension> Extension for Dormant<E> {
+/// How much of an extension is linked.
+#[derive(Clone, Copy)]
+pub(crate) struct Forms {
+    /// In Rust.
+    pub(crate) name: &'static str,
+    pub(crate) whole: &'static dyn Extension,
+    pub(crate) beside_standard: &'static dyn Extension,
+    pub(crate) without_standard: &'static dyn Extension,
+}
+
+impl<E: Extension, const HAS_STANDARD: bool> Extension for Dormant<E, HAS_STANDARD> {
     fn name(&self) -> &'static str {
         self.extension.name()
     }
@@ -23,6 +35,12 @@ impl<E: Extension> Extension for Dormant<E> {
 
     fn module_startup(&self) {
         self.extension.module_startup();
+    }
+
+    fn install_handlers(&self) {
+        if HAS_STANDARD {
+            self.extension.install_handlers();
+        }
     }
 
     fn request_startup(&self) -> Result<()> {
@@ -44,18 +62,23 @@ impl<E: Extension> Extension for Dormant<E> {
 
 /// All the extensions, of which only those named are whole. It saves space only where it is evaluated as a constant.
 pub const fn extensions_reaching(names: &[&str]) -> [&'static dyn Extension; FORMS.len()] {
-    let mut chosen = [FORMS[0].2; FORMS.len()];
+    let mut chosen = [FORMS[0].whole; FORMS.len()];
     let mut index = 0;
     while index < FORMS.len() {
-        let ((name, whole, dormant), mut rest) = (FORMS[index], names);
-        chosen[index] = dormant;
-        while let [first, others @ ..] = rest {
-            if first.as_bytes().eq_ignore_ascii_case(name.as_bytes()) {
-                chosen[index] = whole;
-            }
-            rest = others;
-        }
+        let forms = FORMS[index];
+        chosen[index] = match (lists(names, forms.name), lists(names, "standard")) {
+            (true, _) => forms.whole,
+            (false, true) => forms.beside_standard,
+            (false, false) => forms.without_standard,
+        };
         index += 1;
     }
     chosen
+}
+
+const fn lists(names: &[&str], name: &str) -> bool {
+    match names {
+        [first, rest @ ..] => first.as_bytes().eq_ignore_ascii_case(name.as_bytes()) || lists(rest, name),
+        [] => false,
+    }
 }

@@ -24,7 +24,7 @@ impl Extension for Iconv {
         MODULES
     }
 
-    fn module_startup(&self) {
+    fn install_handlers(&self) {
         filter::install();
     }
 }

@@ -28,7 +28,7 @@ impl Extension for Zlib {
         MODULES
     }
 
-    fn module_startup(&self) {
+    fn install_handlers(&self) {
         stream::wrapper::install("compress.zlib", "ZLIB", transport::open_url);
         stream::filter::install("zlib.*", filter::create);
     }
