@@ -24,7 +24,7 @@ pub use table::{
 
 use crate::{
     Callee, ClassDecl, ClassKind, ClassSite, ConstantDecl, Flags, FunctionDecl, Here, Layout, Literal, NameTable,
-    NativeType, Object, PropertyDecl, RequestCell, Result, Slot, Str, Value, lowercase,
+    NativeType, Object, PropertyDecl, RequestCell, Result, Slot, Str, Value,
 };
 
 /// A class, interface, trait or enum. A thread links each once, and later requests reuse it.
@@ -173,7 +173,7 @@ impl Class {
 
     /// The method with this name in any case, whatever its visibility.
     pub fn method(self, name: &Str) -> Option<&'static Method> {
-        self.methods.get(name).or_else(|| self.methods.get(&lowercase(name))).copied()
+        self.methods.get(name).or_else(|| self.methods.get(&crate::recent::folded(name))).copied()
     }
 
     /// Whether code in `scope` may use a member with `flags` that this class declares, and that `root` first declared.

@@ -1,5 +1,6 @@
 //! Global constants.
 
+use crate::recent::Recent;
 use crate::{Annotations, NameTable, Result, Str, Value, diagnose, extension, lowercase, request_local, text, throw};
 
 #[derive(Clone)]
@@ -13,6 +14,12 @@ pub struct Defined {
 request_local! {
     static DEFINED: NameTable<Defined>;
     static COMPUTED: NameTable<Value>;
+    static RECENT: Recent<(Str, Option<&'static extension::BuiltinConstant>)>;
+}
+
+/// A name's key, and the builtin that it means.
+fn look_up(name: &Str) -> (Str, Option<&'static extension::BuiltinConstant>) {
+    RECENT.with(|recent| recent.get(name, |name| (key(name), extension::constant(&key(name)))))
 }
 
 /// A namespace is matched in any case, and the name within it exactly.
@@ -30,17 +37,19 @@ fn keyword(name: &Str) -> Option<Value> {
 }
 
 pub fn is_defined(name: &Str) -> bool {
-    let key = key(name);
-    DEFINED.with(|defined| defined.contains_key(&key)) || extension::constant(&key).is_some() || keyword(&key).is_some()
+    let (key, builtin) = look_up(name);
+    builtin.is_some() || DEFINED.with(|defined| defined.contains_key(&key)) || keyword(&key).is_some()
 }
 
 pub fn find(name: &Str) -> Result<Option<Value>> {
-    let key = key(name);
-    if let Some(constant) = DEFINED.with(|defined| defined.get(&key).cloned()) {
+    let (key, builtin) = look_up(name);
+    if builtin.is_none()
+        && let Some(constant) = DEFINED.with(|defined| defined.get(&key).cloned())
+    {
         constant.annotations.warn_if_deprecated(false, None, || text!("Constant {}", constant.name))?;
         return Ok(Some(constant.value));
     }
-    let Some(builtin) = extension::constant(&key) else { return Ok(keyword(&key)) };
+    let Some(builtin) = builtin else { return Ok(keyword(&key)) };
     if let Some(deprecation) = builtin.deprecation {
         diagnose!(DEPRECATED, "Constant {key} is deprecated {deprecation}")?;
     }

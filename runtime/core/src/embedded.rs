@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStringExt;
 use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::script::Script;
 
@@ -136,6 +136,19 @@ pub fn find(path: &[u8]) -> Option<(Vec<u8>, Node)> {
         Indexed::Folder(names) => Some((if real.is_empty() { b"/".into() } else { real }, Node::Folder(names))),
         Indexed::Link(_) => None,
     }
+}
+
+/// Whether `path`, absolute or not, ends in a name that can lead to a resource. It is far cheaper than [`find`].
+pub fn may_be_resource(path: &[u8]) -> bool {
+    fn last_name(path: &[u8]) -> &[u8] {
+        path.rsplit(|&byte| byte == b'/').next().unwrap_or(path)
+    }
+    static NAMES: LazyLock<FxHashSet<&[u8]>> = LazyLock::new(|| {
+        let leads_to_one = |entry: &&Entry| !matches!(entry.kind, Kind::File(File { contents: None, .. }));
+        let entries = ENTRIES.get().copied().unwrap_or_default();
+        entries.iter().filter(leads_to_one).map(|entry| last_name(entry.path)).collect()
+    });
+    is_installed() && !NAMES.is_empty() && NAMES.contains(last_name(path))
 }
 
 fn is_superseded(real: &[u8]) -> bool {

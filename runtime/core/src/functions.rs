@@ -1,5 +1,6 @@
 //! The functions that a request has declared, and finding them by name.
 
+use crate::recent::Recent;
 use crate::{
     FunctionDecl, Level, Location, NameTable, Result, Str, Throw, diagnostic, extension, lowercase, request_local,
     text, throw,
@@ -8,11 +9,18 @@ use crate::{
 request_local! {
     /// By lower-case name.
     static DECLARED: NameTable<&'static FunctionDecl>;
+    /// Names as they were written, with their keys and the builtins that they mean.
+    static RECENT: Recent<(Str, Option<&'static FunctionDecl>)>;
 }
 
 pub fn find(name: &Str) -> Option<&'static FunctionDecl> {
-    let key = lowercase(&name.slice(usize::from(name.starts_with(b"\\"))..));
-    DECLARED.with(|declared| declared.get(&key).copied()).or_else(|| extension::function(&key))
+    let (key, builtin) = RECENT.with(|recent| {
+        recent.get(name, |name| {
+            let key = lowercase(&name.slice(usize::from(name.starts_with(b"\\"))..));
+            (key.clone(), extension::function(&key))
+        })
+    });
+    builtin.or_else(|| DECLARED.with(|declared| declared.get(&key).copied()))
 }
 
 #[cold]

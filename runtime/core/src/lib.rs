@@ -30,6 +30,7 @@ mod panic;
 #[expect(unsafe_code, reason = "the inline walks hold pointers into the heap")]
 pub mod place;
 mod property;
+pub mod recent;
 mod release;
 mod request_state;
 pub mod script;

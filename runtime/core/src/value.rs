@@ -212,6 +212,9 @@ impl Value {
     /// A copy for another array: a reference stays one only while something else holds it too.
     #[inline]
     pub fn copy_element(&self) -> Self {
+        if !self.is_counted() {
+            return self.clone();
+        }
         match self.as_reference() {
             Some(reference) if !reference.is_shared() => reference.get(),
             _ => self.clone(),

@@ -26,6 +26,7 @@ impl<'a> Arguments<'a> {
         Gathered(self.values, self.named, self.has_names)
     }
 
+    #[inline]
     pub fn new(callee: &'a Callee) -> Self {
         Self { callee, values: SmallVec::new(), named: Array::new(), has_names: false }
     }
@@ -85,6 +86,12 @@ impl<'a> Arguments<'a> {
 
     /// `...$source`. By-reference parameters bind to the elements of an array that is given as a reference.
     pub fn spread(&mut self, source: Value) -> Result<()> {
+        if let Some(list) = source.as_array().and_then(Array::as_list)
+            && !(self.has_names || self.spreads_references())
+        {
+            self.values.extend(list.iter().map(Value::get));
+            return Ok(());
+        }
         let plain = source.get();
         if plain.as_object().is_some_and(|object| object.class().is::<classes::Traversable>()) {
             return self.spread_traversable(plain);
@@ -92,10 +99,6 @@ impl<'a> Arguments<'a> {
         let refuse =
             || throw!(TypeError, "Only arrays and Traversables can be unpacked, {} given", source.given_name());
         let array = plain.into_array().ok_or_else(refuse)?;
-        if let Some(list) = array.as_list().filter(|_| !self.has_names && !self.spreads_references()) {
-            self.values.extend(list.iter().map(Value::get));
-            return Ok(());
-        }
         for (key, value) in array.entries() {
             let mut value = value.clone();
             if self.callee.takes_reference(self.index_for(key)?) && value.tag() != Tag::Ref {
@@ -129,7 +132,11 @@ impl<'a> Arguments<'a> {
     }
 
     /// Makes the call. The result may be a reference.
+    #[inline]
     pub fn call(mut self, at: impl At) -> Result<Value> {
+        if !self.has_names {
+            return self.callee.call_for_reference(at, &mut self.values);
+        }
         at!(at, bind::call_with_names(self.callee, &mut self.values, std::mem::take(&mut self.named)))
     }
 }

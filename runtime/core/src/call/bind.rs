@@ -107,6 +107,11 @@ fn call_with_classes(callee: &Callee, arguments: &mut [Value]) -> Result<Value> 
                 return (decl.entry)(callee, &mut bound[..decl.parameters.len()]);
             }
         }
+        None if is_fit && !decl.is_builtin() && arguments[decl.parameters.len()..].iter().all(Value::is_plain) => {
+            let (bound, extra) = arguments.split_at_mut(decl.parameters.len());
+            frame!(Frame::binding(0, extra));
+            return (decl.entry)(callee, bound);
+        }
         _ => {}
     }
     call_with_names(callee, arguments, Array::new())

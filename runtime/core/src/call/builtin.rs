@@ -64,7 +64,7 @@ fn bind(decl: &'static FunctionDecl, arguments: &[Arg<'_>]) -> Result<Value> {
 pub fn fits(mask: TypeMask, flags: Flags, value: &Value) -> bool {
     match value.as_reference() {
         Some(reference) => flags.contains(Flags::BY_REFERENCE) && mask.has(reference.slot().tag()),
-        None => !flags.contains(Flags::BY_REFERENCE) && mask.has(value.tag()),
+        None => !flags.contains(Flags::BY_REFERENCE) && (flags.contains(Flags::UNCHECKED) || mask.has(value.tag())),
     }
 }
 

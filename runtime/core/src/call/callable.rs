@@ -57,7 +57,7 @@ impl Callable {
         let neither = || Str::from("no array or string given");
         Ok(match value.get().view() {
             View::Object(object) => Self::of_object(object).ok_or_else(neither),
-            View::Str(name) => match crate::split_member(name) {
+            View::Str(name) => match crate::recent::split(name) {
                 Some((class, method)) => match class_named(&class, frame::scope())? {
                     Ok((class, called)) => member(class, called, None, &method),
                     Err(reason) => Err(reason),
@@ -182,7 +182,7 @@ fn resolve_pair(pair: &Array) -> Result<Verdict> {
 }
 
 fn member(class: Class, called: Class, object: Option<&Object>, name: &Str) -> Verdict {
-    let key = lowercase(name);
+    let key = crate::recent::folded(name);
     let found = match object {
         Some(object) if object.class() == class => on_object(object, name, &key),
         _ => on_class(class, name, &key, object.cloned().or_else(|| frame::with_user(|frame| frame.this())), called),

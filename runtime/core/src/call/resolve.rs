@@ -3,7 +3,7 @@
 use super::Callee;
 use crate::class::describe_scope;
 use crate::{
-    Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, classes, diagnose, frame, lowercase,
+    Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, classes, diagnose, frame, recent,
     throw,
 };
 
@@ -108,7 +108,7 @@ fn method_name(name: &Value) -> Result<&Str> {
 /// `$object->$name`.
 pub fn method_named(object: &Value, name: &Value) -> Result<Callee> {
     let name = method_name(name)?;
-    find_method(object, name, &lowercase(name))
+    find_method(object, name, &recent::folded(name))
 }
 
 /// `Class::name`, where `key` is the name in lower case. `self` and `parent` forward what `static` names.
@@ -138,7 +138,7 @@ pub fn static_method(class: Class, name: &Str, key: &Str, forwards: bool) -> Res
 /// `Class::$name`.
 pub fn static_method_named(class: Class, name: &Value, forwards: bool) -> Result<Callee> {
     let name = method_name(name)?;
-    static_method(class, name, &lowercase(name), forwards)
+    static_method(class, name, &recent::folded(name), forwards)
 }
 
 /// `parent::$name::get`, or with `is_set`, `parent::$name::set`.

@@ -30,7 +30,7 @@ thread_local! {
 }
 
 fn key(name: &Str) -> Str {
-    lowercase(&name.slice(usize::from(name.starts_with(b"\\"))..))
+    crate::recent::folded(&name.slice(usize::from(name.starts_with(b"\\"))..))
 }
 
 /// The class with this name, if it is builtin or declared already.

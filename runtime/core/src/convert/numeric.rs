@@ -76,7 +76,8 @@ fn parse(bytes: &[u8]) -> Numeric {
         Num::from(if text[0] == b'-' { -magnitude } else { magnitude })
     } else {
         let digits = str::from_utf8(&text[..end]).unwrap_or_default();
-        digits.parse::<i64>().map_or_else(|_| digits.parse::<f64>().unwrap_or(0.0).into(), Num::from)
+        let int = if end == whole_end { digits.parse::<i64>().ok() } else { None };
+        int.map_or_else(|| digits.parse::<f64>().unwrap_or(0.0).into(), Num::from)
     };
     if text[end..].iter().all(is_space) { Numeric::Whole(number) } else { Numeric::Leading(number) }
 }

@@ -105,6 +105,18 @@ impl Array {
         self.hash_find(key).map(|position| &self.hash_entry(position).value)
     }
 
+    /// Whether `key` is there. Unlike [`Array::get`], it suits keys that come from data, and not from the code.
+    #[inline(always)]
+    pub fn has(&self, key: Key<'_>) -> bool {
+        if self.header().is_hash { self.hash_walk(key).is_some() } else { self.position(key).is_some() }
+    }
+
+    /// Whether it is a hash table that has never had an integer key.
+    #[inline]
+    pub fn has_only_names(&self) -> bool {
+        self.header().is_hash && self.header().next_index == i64::MIN
+    }
+
     /// A copy of the element, or of what it refers to.
     #[inline]
     pub fn value<'k>(&self, key: impl Into<Key<'k>>) -> Option<Value> {
@@ -148,6 +160,7 @@ impl Array {
     fn find_or_add_index(&mut self, index: i64) -> &mut Value {
         match self.has_hash_room() {
             true => self.hash_find_or_link(Key::Int(index)),
+            false if self.can_pack_in_place(index) => self.pack_within_capacity(index as usize),
             false => self.find_or_add_slowly(Key::Int(index)),
         }
     }
@@ -161,6 +174,10 @@ impl Array {
 
     #[inline(never)]
     fn find_or_add_slowly(&mut self, key: Key<'_>) -> &mut Value {
+        if self.header().is_hash && self.header().used < self.header().capacity {
+            self.separate();
+            return self.hash_find_or_link(key);
+        }
         if let Some(position) = self.position(key) {
             return self.value_at_mut(position);
         }
@@ -174,6 +191,21 @@ impl Array {
     #[inline]
     pub fn insert<'k>(&mut self, key: impl Into<Key<'k>>, value: impl Into<Value>) {
         *self.entry(key) = value.into();
+    }
+
+    /// Adds a key that the caller knows is not in the array, which saves the search.
+    #[inline(always)]
+    pub fn add(&mut self, key: Key<'_>, value: Value) {
+        match key {
+            _ if self.has_hash_room() => _ = self.link_new(key, value),
+            Key::Int(index) if self.can_pack_in_place(index) => *self.pack_within_capacity(index as usize) = value,
+            _ => *self.find_or_add_slowly(key) = value,
+        }
+    }
+
+    #[inline(always)]
+    fn can_pack_in_place(&self, index: i64) -> bool {
+        self.is_unique() && index < self.header().push_limit.into() && self.can_pack(index)
     }
 
     /// Adds `null` at the next index. `None` says that the next index would pass `PHP_INT_MAX`.

@@ -1,5 +1,7 @@
 //! Strings: counted bytes in one allocation with their header.
 
+mod words;
+
 use std::mem::MaybeUninit;
 use std::ops::{Deref, DerefMut, Range};
 use std::ptr::{self, NonNull};
@@ -62,24 +64,6 @@ impl Str {
         Self(header)
     }
 
-    /// `==` for loops. Short strings are compared as two overlapping words, which beats a call.
-    #[inline(always)]
-    pub fn equals_inline(&self, other: &Self) -> bool {
-        fn ends<const N: usize>(bytes: &[u8]) -> (Option<[u8; N]>, Option<[u8; N]>) {
-            (bytes.first_chunk().copied(), bytes.last_chunk().copied())
-        }
-        let (left, right) = (self.as_bytes(), other.as_bytes());
-        self.is_same(other)
-            || left.len() == right.len()
-                && match left.len() {
-                    17.. => left == right,
-                    8.. => ends::<8>(left) == ends(right),
-                    4.. => ends::<4>(left) == ends(right),
-                    2.. => ends::<2>(left) == ends(right),
-                    _ => left.first() == right.first(),
-                }
-    }
-
     /// A string of one byte, which needs no allocation.
     #[inline(always)]
     pub fn byte(byte: u8) -> Self {
@@ -127,6 +111,7 @@ impl Str {
         self.header().hash
     }
 
+    #[inline(never)]
     fn compute_hash(&self) -> u32 {
         let hash = hash(self);
         if self.header().count != 0 {
@@ -141,11 +126,9 @@ impl Str {
         self.0 == other.0
     }
 
-    /// A part of the string. The whole is shared, not copied.
-    #[inline]
-    pub fn slice(&self, range: impl slice::SliceIndex<[u8], Output = [u8]>) -> Self {
-        let part = &self.as_bytes()[range];
-        if part.len() == self.len() { self.clone() } else { Self::new(part) }
+    /// Whether [`Str::edit`] needs no copy.
+    pub fn is_unique(&self) -> bool {
+        self.header().count == 1
     }
 
     /// Gives mutable access, copying first if the string is shared. At least `room` more bytes then fit.
@@ -292,6 +275,22 @@ impl StrBuf {
     pub fn push_repeated(&mut self, byte: u8, count: usize) {
         // SAFETY: The room is reserved.
         unsafe { self.extend_by(count).write_bytes(byte, count) };
+    }
+
+    /// Lends `room` unwritten bytes to `read`, and appends and counts the start of them that it gives back.
+    pub fn push_read<E>(
+        &mut self,
+        room: usize,
+        read: impl FnOnce(&mut [MaybeUninit<u8>]) -> Result<&mut [u8], E>,
+    ) -> Result<usize, E> {
+        self.reserve(room);
+        let end = self.0.data().wrapping_add(self.len());
+        // SAFETY: `self` is the sole holder, and the room is reserved.
+        let written = read(unsafe { slice::from_raw_parts_mut(end.cast(), room) })?;
+        assert!(written.as_mut_ptr() == end, "the bytes must be written in place");
+        let count = written.len();
+        self.extend_by(count);
+        Ok(count)
     }
 
     /// Appends a copy of the string's own bytes in `range`.

@@ -25,15 +25,20 @@ union RawKey {
     string: ManuallyDrop<Str>,
 }
 
+impl RawKey {
+    #[inline(always)]
+    fn new(key: Key<'_>) -> Self {
+        match key {
+            Key::Int(int) => Self { int },
+            Key::Str(string) => Self { string: ManuallyDrop::new(string.clone()) },
+        }
+    }
+}
+
 impl Entry {
     #[inline(always)]
     fn new(key: Key<'_>, value: Value) -> Self {
-        let hash = hash(key);
-        let key = match key {
-            Key::Int(int) => RawKey { int },
-            Key::Str(string) => RawKey { string: ManuallyDrop::new(string.clone()) },
-        };
-        Self { value, key, hash, next: NONE }
+        Self { value, hash: hash(key), key: RawKey::new(key), next: NONE }
     }
 
     #[inline(always)]
@@ -177,16 +182,29 @@ impl Array {
     /// The value at `key`, which is added as `null` if it is missing. The caller has tested `has_hash_room`.
     #[inline(always)]
     pub(super) fn hash_find_or_link(&mut self, key: Key<'_>) -> &mut Value {
+        match self.hash_walk(key) {
+            Some(position) => self.hash_value_mut(position),
+            None => self.link_new(key, Value::NULL),
+        }
+    }
+
+    /// [`Array::hash_find`] for a key that is unlikely to be the very string that is stored.
+    #[inline(always)]
+    pub(super) fn hash_walk(&self, key: Key<'_>) -> Option<usize> {
+        let entries = self.hash_entries();
+        if entries.is_empty() {
+            return None;
+        }
         let hash = hash(key);
-        // SAFETY: A hash table has heads.
+        // SAFETY: An array with entries is a hash table, which has heads.
         let mut position = unsafe { *self.head(hash) } as usize;
-        while let Some(entry) = self.hash_entries().get(position) {
+        loop {
+            let entry = entries.get(position)?;
             if entry.hash == hash && is_same_key(entry.key(), key) {
-                return self.hash_value_mut(position);
+                return Some(position);
             }
             position = entry.next as usize;
         }
-        self.link_new(key, Value::NULL)
     }
 
     /// Adds a key that is not in the array.
@@ -199,7 +217,7 @@ impl Array {
     }
 
     #[inline(always)]
-    fn link_new(&mut self, key: Key<'_>, value: Value) -> &mut Value {
+    pub(super) fn link_new(&mut self, key: Key<'_>, value: Value) -> &mut Value {
         if let Key::Int(index) = key {
             let header = self.header_mut();
             header.next_index = header.next_index.max(index.saturating_add(1));
@@ -256,8 +274,8 @@ impl Array {
         unsafe {
             copy.head(0).copy_from_nonoverlapping(self.head(0), self.header().capacity as usize * HEADS_PER_ENTRY);
             for (position, entry) in self.hash_entries().iter().enumerate() {
-                let mut twin = Entry::new(entry.key(), self.copy_of(&entry.value));
-                twin.next = entry.next;
+                let (key, value) = (RawKey::new(entry.key()), self.copy_of(&entry.value));
+                let twin = Entry { value, key, hash: entry.hash, next: entry.next };
                 copy.data::<Entry>().add(position).write(twin);
             }
         }

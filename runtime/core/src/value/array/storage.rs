@@ -6,7 +6,7 @@ use std::slice;
 use super::Array;
 use super::hash::{self, Entry};
 use crate::value::{let_go, retain};
-use crate::{Value, heap, release};
+use crate::{Tag, Value, heap, release};
 
 /// A packed array's values follow this; so do a hash table's entries, and then the heads of its chains.
 /// A removed element leaves an undefined value, but never as the last one.
@@ -80,6 +80,20 @@ impl Array {
         Self::allocate(Header { capacity, push_limit: capacity, ..Header::EMPTY })
     }
 
+    /// A list of what `element` gives for each index.
+    #[inline(always)]
+    pub fn from_fn(len: usize, mut element: impl FnMut(usize) -> Value) -> Self {
+        if len == 0 {
+            return Self::new();
+        }
+        let mut list = Self::allocate_list(len);
+        let data = list.data::<Value>();
+        // SAFETY: The list has that capacity.
+        (0..len).for_each(|index| unsafe { data.add(index).write(element(index)) });
+        list.header_mut().packed_len = len as u32;
+        list
+    }
+
     #[inline(always)]
     pub(super) fn header(&self) -> &Header {
         // SAFETY: `self` keeps the allocation alive, and no caller holds the borrow across a write.
@@ -105,8 +119,9 @@ impl Array {
         (self.header().packed_len + self.header().used) as usize
     }
 
+    /// Whether a change needs no copy.
     #[inline(always)]
-    pub(crate) fn is_unique(&self) -> bool {
+    pub fn is_unique(&self) -> bool {
         self.header().count == 1
     }
 
@@ -135,11 +150,12 @@ impl Array {
     #[inline(always)]
     pub(super) fn separate(&mut self) {
         if !self.is_unique() {
+            // A `#[cold]` function would be compiled for size, and the copying loops are not cold.
+            std::hint::cold_path();
             *self = self.duplicate();
         }
     }
 
-    #[cold]
     #[inline(never)]
     fn duplicate(&self) -> Self {
         if self.header().is_hash {
@@ -173,6 +189,7 @@ impl Array {
     }
 
     /// The key that `[] =` would use.
+    #[inline]
     pub fn next_index(&self) -> i64 {
         let header = self.header();
         match header.next_index {
@@ -226,6 +243,7 @@ impl Array {
     }
 
     /// Whether a new element at `index` keeps the packed form in order and at least half full.
+    #[inline]
     pub(super) fn can_pack(&self, index: i64) -> bool {
         let header = self.header();
         !header.is_hash && index >= header.packed_len.into() && index < 2 * self.len() as i64 + 8
@@ -242,13 +260,19 @@ impl Array {
                 self.0.write(new);
             }
         }
+        self.pack_within_capacity(index);
+        self.update_push_limit();
+        &mut self.packed_mut()[index]
+    }
+
+    /// Adds `null` at an index past the end of a separated, packed array that has room for it.
+    #[inline(always)]
+    pub(super) fn pack_within_capacity(&mut self, index: usize) -> &mut Value {
         while self.packed().len() < index {
             *self.push_within_capacity() = Value::UNDEF;
             self.header_mut().holes += 1;
         }
-        self.push_within_capacity();
-        self.update_push_limit();
-        &mut self.packed_mut()[index]
+        self.push_within_capacity()
     }
 
     /// Removes the element at `position`, which must hold one.
@@ -294,7 +318,11 @@ pub(in crate::value) unsafe fn free(block: NonNull<Header>) {
     let free = || unsafe {
         let header = *block.as_ptr();
         let data = block.as_ptr().add(1);
-        ptr::drop_in_place(ptr::slice_from_raw_parts_mut(data.cast::<Value>(), header.packed_len as usize));
+        let mut values = slice::from_raw_parts(data.cast::<Value>(), header.packed_len as usize).iter();
+        while let Some(value) = values.find(|value| value.is_counted()).map(|value| ptr::read(value)) {
+            // A string's own code frees it with no call and no second test of its kind.
+            if value.tag() == Tag::Str { drop(value.into_str()) } else { drop(value) }
+        }
         ptr::drop_in_place(ptr::slice_from_raw_parts_mut(data.cast::<Entry>(), header.used as usize));
         heap::free(block.cast(), header.size());
     };

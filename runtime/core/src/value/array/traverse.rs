@@ -54,7 +54,18 @@ impl Array {
         self.entries().map(|(_, value)| value.get())
     }
 
+    /// A list of what `pick` makes of each key and stored element.
+    #[inline]
+    pub fn list_of(&self, pick: impl Fn(Key<'_>, &Value) -> Value) -> Self {
+        let entries = self.hash_entries();
+        if entries.len() == self.len() {
+            return Self::from_fn(entries.len(), |index| pick(entries[index].key(), &entries[index].value));
+        }
+        self.entries().map(|(key, value)| pick(key, value)).collect()
+    }
+
     /// The position of `current()`, unless the pointer has left the array.
+    #[inline]
     pub fn cursor(&self) -> Option<usize> {
         self.seek(self.header().cursor as usize)
     }
