@@ -80,18 +80,22 @@ fn trigger_error(message: &Str, #[default(E_USER_NOTICE)] error_level: i64) -> R
 
 type Stack = &'static RequestLocal<Handlers>;
 
-fn current(stack: Stack) -> Value {
-    stack.with(|handlers| handlers.current.as_ref().map(|handler| handler.given.clone()).into())
+fn given(handlers: &mut Handlers) -> Value {
+    handlers.current.as_ref().map(|handler| handler.given.clone()).into()
 }
 
+#[inline(always)]
 fn install(stack: Stack, callback: &Value, levels: Level) -> Result<Value> {
-    let handler =
-        Option::<Callable>::extract(callback, 0)?.map(|callable| Handler { given: callback.clone(), callable, levels });
-    let before = current(stack);
-    stack.with(|handlers| handlers.previous.push(std::mem::replace(&mut handlers.current, handler)));
-    Ok(before)
+    let callable = Option::<Callable>::extract(callback, 0)?;
+    Ok(stack.with(|handlers| {
+        let before = given(handlers);
+        handlers.previous.push(handlers.current.take());
+        handlers.current = callable.map(|callable| Handler { given: callback.clone(), callable, levels });
+        before
+    }))
 }
 
+#[inline(always)]
 fn restore(stack: Stack) -> Result<bool> {
     stack.with(|handlers| handlers.current = handlers.previous.pop().flatten());
     php2rs::poll(php2rs::Here).map(|()| true)
@@ -114,7 +118,7 @@ fn restore_error_handler() -> Result<bool> {
 
 #[php_function(returns = "?callable")]
 fn get_error_handler() -> Value {
-    current(&ERROR_HANDLERS)
+    ERROR_HANDLERS.with(given)
 }
 
 #[php_function(returns = "")]
@@ -133,5 +137,5 @@ fn restore_exception_handler() -> Result<bool> {
 
 #[php_function(returns = "?callable")]
 fn get_exception_handler() -> Value {
-    current(&EXCEPTION_HANDLERS)
+    EXCEPTION_HANDLERS.with(given)
 }

@@ -44,7 +44,7 @@ fn without_references(value: &Value, ancestors: &mut Vec<usize>) -> Result<Value
 
 #[php_function]
 fn defined(constant_name: &Str) -> Result<bool> {
-    let Some((class, name)) = php2rs::split_member(constant_name) else {
+    let Some((class, name)) = php2rs::recent::split(constant_name) else {
         return Ok(constants::is_defined(constant_name));
     };
     let constant = class::load_in_scope(&class)?

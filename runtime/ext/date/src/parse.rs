@@ -26,7 +26,7 @@ pub(crate) struct Notes {
     pub(crate) errors: Vec<Note>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Parsed {
     pub(crate) year: Option<i64>,
     pub(crate) month: Option<i64>,

@@ -113,6 +113,9 @@ impl Replacer {
         patterns: &Value,
         replacement: impl Fn(usize) -> Result<Replacement<'a>>,
     ) -> Result<Value> {
+        if let (Some(pattern), Some(subject), false) = (patterns.as_str(), subject.as_str(), self.drops_unmatched) {
+            return self.replace(pattern, &replacement(0)?, subject).map(Value::from);
+        }
         let mut apply = |subject: &Value| {
             let (before, mut subject) = (self.count, Some(subject.to_str()?));
             let only = patterns.as_str().map(Value::from);
@@ -120,7 +123,7 @@ impl Replacer {
                 only.into_iter().chain(patterns.as_array().into_iter().flat_map(Array::values)).enumerate()
             {
                 let Some(current) = subject else { break };
-                subject = self.replace(&pattern.to_str()?, &replacement(index)?, current)?;
+                subject = self.replace(&pattern.to_str()?, &replacement(index)?, &current)?;
             }
             Ok(subject.filter(|_| !self.drops_unmatched || self.count > before))
         };
@@ -134,9 +137,9 @@ impl Replacer {
         Ok(results.into())
     }
 
-    fn replace(&mut self, pattern: &Str, replacement: &Replacement<'_>, subject: Str) -> Result<Option<Str>> {
+    fn replace(&mut self, pattern: &Str, replacement: &Replacement<'_>, subject: &Str) -> Result<Option<Str>> {
         let Some(pattern) = Pattern::get(pattern)? else { return Ok(None) };
-        let (mut search, mut out, mut copied) = (pattern.code.search(&subject, 0), None, 0);
+        let (mut search, mut out, mut copied) = (pattern.code.search(subject, 0), None, 0);
         for _ in 0..self.limit as u64 {
             match noted(search.advance()) {
                 Some(true) => self.count += 1,
@@ -144,7 +147,7 @@ impl Replacer {
                 None => return Ok(None),
             }
             let out = out.get_or_insert_with(|| StrBuf::with_capacity(subject.len() + subject.len() / 8 + 32));
-            out.push(&subject[copied..search.whole().start]);
+            out.push_part(subject, copied..search.whole().start);
             copied = search.whole().end;
             match replacement {
                 Replacement::Template(template) => expand(template, &search, out),
@@ -161,6 +164,7 @@ impl Replacer {
 }
 
 /// Writes `template` with the groups in place of `\1`, `$1` and `${1}`.
+#[inline(always)]
 fn expand(mut template: &[u8], search: &Search<'_>, out: &mut StrBuf) {
     while let Some(found) = template.iter().position(|byte| matches!(byte, b'\\' | b'$')) {
         out.push(&template[..found]);
@@ -178,7 +182,7 @@ fn expand(mut template: &[u8], search: &Search<'_>, out: &mut StrBuf) {
         } else if let Some(group) =
             search.group(digits.iter().fold(0, |number, digit| number * 10 + usize::from(digit - b'0')))
         {
-            out.push(&search.subject()[group]);
+            out.push_part(search.subject(), group);
         }
         template = &template[length..];
     }

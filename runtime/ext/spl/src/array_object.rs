@@ -2,5 +2,5 @@
 
 pub(crate) mod classes;
 mod persist;
-mod state;
+pub(crate) mod state;
 mod storage;

@@ -113,12 +113,20 @@ fn iterator_to_array(
             array.entries().map(|(_, value)| value.copy_element()).collect()
         });
     };
+    if let Some(elements) = crate::array_object::state::walked_array(object) {
+        if !preserve_keys || elements.as_list().is_some() {
+            return Ok(elements.list_of(|_, value| value.copy_element()));
+        }
+        let mut array = Array::with_hash_capacity(elements.len());
+        elements.entries().for_each(|(key, value)| array.add(key, value.copy_element()));
+        return Ok(array);
+    }
     let (mut source, mut array) = (iterate::source_of(object, false)?, Array::new());
     while let Some(value) = source.next()? {
         if preserve_keys {
-            array.insert(Key::exact(&array_key(&source.key()?)?), value.dereferenced())
+            array.insert(Key::exact(&array_key(&source.key()?)?), value.copy_element())
         } else {
-            array.push(value.dereferenced())
+            array.push(value.copy_element())
         }
     }
     Ok(array)

@@ -45,18 +45,24 @@ fn add_renumbered(target: &mut Array, key: Key<'_>, value: Value) {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn extend_renumbered<'a>(target: &mut Array, entries: impl Iterator<Item = (Key<'a>, &'a Value)>) {
-    entries.for_each(|(key, value)| add_renumbered(target, key, value.copy_element()));
+    for (key, value) in entries {
+        add_renumbered(target, key, value.copy_element());
+    }
 }
 
 /// The entries that `keeps` accepts, with their keys.
 #[inline(always)]
 fn filtered(entries: Entries<'_>, mut keeps: impl FnMut(Key<'_>, &Value) -> Result<bool>) -> Result<Array> {
-    let mut kept = Array::new();
+    let (mut kept, room) = (Array::new(), entries.len().min(16));
     for (key, value) in entries {
         if keeps(key, value)? {
-            kept.insert(key, value.copy_element());
+            if kept.is_empty() {
+                kept =
+                    if key.as_int().is_some() { Array::with_capacity(room) } else { Array::with_hash_capacity(room) };
+            }
+            kept.add(key, value.copy_element());
         }
     }
     Ok(kept)
@@ -69,6 +75,12 @@ fn edit_array<R>(variable: &Ref, change: impl FnOnce(&mut Array) -> R) -> R {
         Some(array) => change(array),
         None => change(&mut Array::new()),
     })
+}
+
+/// The arrays of a variadic parameter that is declared to take only them.
+#[inline]
+fn each(arrays: &[Value]) -> impl Iterator<Item = &Array> + Clone {
+    arrays.iter().filter_map(Value::as_array)
 }
 
 /// The arrays among variadic arguments, of which the first is argument `number`.

@@ -51,6 +51,7 @@ pub struct Stream {
 }
 
 impl Stream {
+    #[inline(always)]
     pub fn new(transport: impl Transport, mode: impl Into<Str>) -> Self {
         Self {
             is_buffered: Cell::new(transport.is_buffered()),
@@ -75,6 +76,7 @@ impl Stream {
     }
 
     /// Gives the stream its number. It closes when the last holder lets go.
+    #[inline(always)]
     pub fn register(self) -> Handle {
         let stream = Rc::new(self);
         let resource = Resource::new("stream", Rc::new(Owner(stream.clone())));
@@ -104,6 +106,17 @@ impl Stream {
         } else {
             self.write_filtered(0, Some(bytes.into()), Flush::No)
         }
+    }
+
+    /// [`Stream::write`] for a whole string, which a stream in memory need not copy.
+    pub fn write_string(&self, text: &Str) -> Result<Option<usize>> {
+        let is_bare = self.write_filters.is_empty() && self.unread() == 0;
+        if !(is_bare && self.downcast::<memory::Memory>().is_some_and(|memory| memory.adopt(text))) {
+            return self.write(text);
+        }
+        self.is_dirty.set(true);
+        self.advance(text.len());
+        Ok(Some(text.len()))
     }
 
     fn write_through(&self, bytes: &[u8]) -> Result<Option<usize>> {
@@ -280,6 +293,7 @@ pub struct Handle {
 }
 
 impl Handle {
+    #[inline]
     pub fn of(resource: &Resource) -> Option<Self> {
         Some(Self { stream: resource.state::<Owner>()?.0.clone(), resource: resource.clone() })
     }

@@ -105,7 +105,7 @@ pub(crate) const SPECIAL_SUBTRACTION: &str =
 /// The changes that methods and functions share.
 impl Moment {
     pub(crate) fn modified(&self, modifier: &[u8]) -> std::result::Result<Self, Note> {
-        let mut parsed = free::parse(modifier);
+        let mut parsed = free::parse_modifier(modifier);
         record(&mut parsed).map(|()| parsed.modify(self))
     }
 

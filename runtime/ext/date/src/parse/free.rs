@@ -1,5 +1,10 @@
 //! The grammar of `strtotime`: <https://www.php.net/manual/en/datetime.formats.php>.
 
+use std::rc::Rc;
+
+use php2rs::recent::Recent;
+use php2rs::request_local;
+
 use super::pattern::{Field, Matcher, Reading, spaces};
 use super::words::{self, unit};
 use super::{Note, Parsed};
@@ -60,6 +65,15 @@ const AFTER_LETTER: &[(&str, Meaning)] = &[
 
 const AFTER_OTHER: &[(&str, Meaning)] =
     &[("@K(.)(v)", Timestamp), ("X-M-D", Fields), ("o", Fields), ("e", Fields), ("N~U", Count)];
+
+request_local! {
+    static MODIFIERS: Recent<Rc<Parsed>>;
+}
+
+/// [`parse`] for the text of `modify`, which a program repeats.
+pub(crate) fn parse_modifier(text: &[u8]) -> Parsed {
+    Parsed::clone(&MODIFIERS.with(|recent| recent.get(&text.into(), |text| parse(text).into())))
+}
 
 pub(crate) fn parse(text: &[u8]) -> Parsed {
     let mut parsed = Parsed::default();

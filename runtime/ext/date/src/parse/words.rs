@@ -50,6 +50,7 @@ pub(super) fn month(text: &[u8]) -> Found {
 }
 
 pub(super) fn roman_month(text: &[u8]) -> Found {
+    text.first().filter(|first| matches!(first.to_ascii_uppercase(), b'I' | b'V' | b'X'))?;
     let numerals = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII"];
     numerals
         .into_iter()

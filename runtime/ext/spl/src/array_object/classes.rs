@@ -191,7 +191,7 @@ array_class!(ArrayIterator: "SeekableIterator, ArrayAccess, Serializable, Counta
     }
 
     fn current(this: &Object) -> Value {
-        This::of(this).entry_after(0).map(|(_, value)| value).into()
+        This::of(this).entry_after(0).map(|(_, value)| value.dereferenced()).into()
     }
 
     #[php(returns = "string|int|null")]
@@ -232,7 +232,9 @@ impl RecursiveArrayIterator {
 
     #[php(returns = "?RecursiveArrayIterator")]
     fn get_children(this: &Object) -> Result<Option<Object>> {
-        let Some((_, current)) = This::of(this).entry_after(0) else { return Ok(None) };
+        let Some(current) = This::of(this).entry_after(0).map(|(_, value)| value.dereferenced()) else {
+            return Ok(None);
+        };
         match current.as_object() {
             Some(_) if !Self::has_children(this) => Ok(None),
             Some(child) if child.class().is_a(this.class()) => Ok(Some(child.clone())),

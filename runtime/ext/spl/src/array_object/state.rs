@@ -219,18 +219,19 @@ impl<'a> This<'a> {
     pub(super) fn entry_after(self, steps: usize) -> Option<(Value, Value)> {
         let State { position, anchor, .. } = self.state;
         self.elements(|elements| {
-            if let (Elements::Array(array), Some(key)) = (&elements, Key::plain(&anchor.borrow()))
-                && array.entry_at(position.get()).is_none_or(|(found, _)| found != key)
-            {
-                position.update(|position| array.position(key).unwrap_or(position));
-            }
+            let mut anchor = anchor.borrow_mut();
             if let Elements::Array(array) = elements {
+                if let Some(key) = Key::plain(&anchor)
+                    && array.entry_at(position.get()).is_none_or(|(found, _)| found != key)
+                {
+                    position.update(|position| array.position(key).unwrap_or(position));
+                }
                 position.update(|position| position.min(array.end()));
             }
             let start = elements.seek(position.get())? + steps;
             position.set(elements.seek(start).unwrap_or(start));
             let entry = elements.entry_at(position.get());
-            anchor.replace(entry.as_ref().map(|(key, _)| key).into());
+            *anchor = entry.as_ref().map(|(key, _)| key).into();
             entry
         })
     }
@@ -250,6 +251,18 @@ impl<'a> This<'a> {
             (_, value) => value.unwrap_or_default(),
         };
         Ok(if probe == Probe::NotNull { !value.is_null() } else { value.is_truthy() })
+    }
+}
+
+/// The array that a walk of `object` would go through, if that would run no PHP code and move no position.
+pub(crate) fn walked_array(object: &Object) -> Option<Array> {
+    let (state, class) = (object.native::<State>()?, object.class());
+    let is_plain = class.is::<ArrayObject>()
+        && overridden(class, literal!("getiterator")).is_none()
+        && state.iterator_class.get().is_none_or(|class| class.is_builtin());
+    match &*state.storage.borrow() {
+        Storage::Array(array) if is_plain => Some(array.clone()),
+        _ => None,
     }
 }
 

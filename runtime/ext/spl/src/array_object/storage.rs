@@ -92,10 +92,10 @@ impl Elements<'_> {
         Ok(())
     }
 
-    /// The key and the value at `position`, if a walk stops there.
-    #[inline]
+    /// The key and the value at `position`, if a walk stops there. The value may be a reference.
+    #[inline(always)]
     pub(super) fn entry_at(&self, position: usize) -> Option<(Value, Value)> {
-        let pair = |(key, value): (Key<'_>, &Value)| (key.into(), value.get());
+        let pair = |(key, value): (Key<'_>, &Value)| (key.into(), value.copy_element());
         match self {
             Self::Array(array) => array.entry_at(position).map(pair),
             Self::Properties(object) => match object.class().slots.get(position).zip(object.slots().get(position)) {
@@ -106,7 +106,7 @@ impl Elements<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn seek(&self, start: usize) -> Option<usize> {
         match self {
             Self::Array(array) => array.seek(start),

@@ -25,38 +25,40 @@ pub(super) fn is_match(needle: &Value, element: &Value, strict: bool) -> Result<
 fn find<'a>(needle: &Value, haystack: &'a Array, strict: bool) -> Result<Option<Key<'a>>> {
     // An element of the needle's own type is told apart with one comparison.
     match needle.view() {
-        View::Int(int) => scan(
-            haystack,
-            #[inline(always)]
-            |element| element.as_int().map_or_else(|| is_match(needle, element, strict), |other| Ok(other == int)),
-        ),
-        View::Str(text) if strict || text.first() > Some(&b'9') => scan(
-            haystack,
-            #[inline(always)]
-            |element| {
-                element
-                    .as_str()
-                    .map_or_else(|| is_match(needle, element, strict), |other| Ok(is_same_text(other, text)))
-            },
-        ),
-        _ => scan(haystack, |element| is_match(needle, element, strict)),
+        View::Int(int) => scan(needle, haystack, strict, move |element| element.as_int().is_some_and(|it| it != int)),
+        // Lengths and first bytes agree often and at random, where a test of the outline is seldom mispredicted.
+        View::Str(text) if strict || text.first() > Some(&b'9') => {
+            let outline = text.outline();
+            let is_other = move |element: &Value| element.as_str().is_some_and(|other| other.outline() != outline);
+            scan(needle, haystack, strict, is_other)
+        }
+        _ => scan(needle, haystack, strict, |_| false),
     }
 }
 
+/// Compares the needle with each element that `is_other` does not rule out.
 #[inline(always)]
-fn scan(haystack: &Array, is_wanted: impl Fn(&Value) -> Result<bool>) -> Result<Option<Key<'_>>> {
+fn scan<'a>(
+    needle: &Value,
+    haystack: &'a Array,
+    strict: bool,
+    is_other: impl Fn(&Value) -> bool,
+) -> Result<Option<Key<'a>>> {
     if let Some(list) = haystack.as_list() {
-        for (index, element) in list.iter().enumerate() {
-            if is_wanted(element)? {
-                return Ok(Some(Key::Int(index as i64)));
+        let mut rest = list.iter();
+        while let Some(element) = rest.find(|element| !is_other(element)) {
+            if is_match(needle, element, strict)? {
+                return Ok(Some(Key::Int((list.len() - rest.len() - 1) as i64)));
             }
         }
         return Ok(None);
     }
-    haystack
-        .entries()
-        .find_map(|(key, element)| is_wanted(element).map(|found| found.then_some(key)).transpose())
-        .transpose()
+    for (key, element) in haystack.entries() {
+        if !is_other(element) && is_match(needle, element, strict)? {
+            return Ok(Some(key));
+        }
+    }
+    Ok(None)
 }
 
 #[php_function]
@@ -189,11 +191,4 @@ fn array_count_values(array: &Array) -> Result<Array> {
         }
     }
     Ok(counts)
-}
-
-/// Lengths alone agree often and at random. One test of the length and the first byte together is seldom mispredicted.
-#[inline(always)]
-fn is_same_text(left: &php2rs::Str, right: &php2rs::Str) -> bool {
-    let outline = |text: &[u8]| text.len() << 8 | usize::from(text.first().copied().unwrap_or(0));
-    outline(left) == outline(right) && left == right
 }

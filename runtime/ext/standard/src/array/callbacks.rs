@@ -26,7 +26,7 @@ fn array_map(callback: Option<Callable>, array: &Array, #[ty("array")] arrays: R
         }
     } else {
         for (key, element) in array.entries() {
-            mapped.insert(key, callback.call(Here, &mut [element.clone()])?);
+            mapped.add(key, callback.call(Here, &mut [element.clone()])?);
         }
     }
     Ok(mapped)

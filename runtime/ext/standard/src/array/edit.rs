@@ -48,7 +48,16 @@ fn array_shift(#[ty("array")] array: &Ref) -> Value {
 #[php_function]
 fn array_unshift(#[ty("array")] array: &Ref, values: Rest<'_>) -> usize {
     edit_array(array, |array| {
-        splice(array, 0..0, values.iter());
+        match array.as_list().filter(|_| !array.is_unique() && is_plain_list(array)) {
+            // The copy that a shared list needs can leave the room at once.
+            Some(list) => {
+                let mut longer = Array::with_capacity(values.len() + list.len());
+                longer.extend(values);
+                longer.extend(list.iter().map(Value::copy_element));
+                *array = longer;
+            }
+            None => _ = splice(array, 0..0, values.iter()),
+        }
         array.len()
     })
 }

@@ -17,7 +17,7 @@ const CASE_UPPER: i64 = 1;
 
 #[php_function]
 fn array_keys(array: &Array, filter_value: Given<&Value>, #[default(false)] strict: bool) -> Result<Array> {
-    let Some(wanted) = filter_value.0 else { return Ok(array.keys().collect()) };
+    let Some(wanted) = filter_value.0 else { return Ok(array.list_of(|key, _| key.into())) };
     let mut keys = Array::new();
     for (key, element) in array.entries() {
         if is_match(wanted, element, strict)? {
@@ -33,7 +33,7 @@ fn array_values(array: &Array) -> Array {
     if array.as_list().is_some() && array.next_index() == array.len() as i64 {
         return array.clone();
     }
-    array.entries().map(|(_, element)| element.copy_element()).collect()
+    array.list_of(|_, element| element.copy_element())
 }
 
 #[php_function(returns = "string|int|null")]
@@ -89,10 +89,12 @@ fn array_is_list(array: &Array) -> bool {
 fn array_flip(array: &Array) -> Result<Array> {
     let mut flipped = Array::with_hash_capacity(array.len());
     for (key, value) in array.entries() {
-        let target = value.as_reference().map(php2rs::Ref::get);
-        match Key::plain(target.as_ref().unwrap_or(value)) {
-            Some(value) => flipped.insert(value, key),
-            None => complain!(WARNING, "Can only flip string and integer values, entry skipped")?,
+        if let Some(value) = Key::plain(value) {
+            flipped.insert(value, key);
+        } else if let Some(value) = Key::plain(&value.get()) {
+            flipped.insert(value, key);
+        } else {
+            complain!(WARNING, "Can only flip string and integer values, entry skipped")?;
         }
     }
     Ok(flipped)

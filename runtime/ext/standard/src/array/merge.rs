@@ -2,14 +2,10 @@
 
 use php2rs::{Array, Here, Key, Rest, Result, Value, check_stack, heap, php_function, throw};
 
-use super::{MAX_SIZE, extend_renumbered, next_index_is_taken};
+use super::{MAX_SIZE, each, extend_renumbered, next_index_is_taken};
 
 php2rs::export! {
     functions: [array_merge, array_merge_recursive, array_replace, array_replace_recursive],
-}
-
-fn each(arrays: &[Value]) -> impl Iterator<Item = &Array> + Clone {
-    arrays.iter().filter_map(Value::as_array)
 }
 
 #[php_function]
@@ -25,18 +21,17 @@ fn array_merge(#[ty("array")] arrays: Rest<'_>) -> Result<Array> {
         return Ok(only.clone());
     }
     heap::reserve(total * size_of::<Value>())?;
-    let has_names = each(arrays).any(|array| matches!(array.keys().next(), Some(Key::Str(_))));
+    let has_names = || each(arrays).any(|array| matches!(array.keys().next(), Some(Key::Str(_))));
     // Where no key is renumbered, a copy of the first table saves hashing it again.
     let first = each(arrays).next().filter(|first| {
         first.len() * 2 >= total
+            && first.has_only_names()
             && !php2rs::iterate::is_walked(first)
             && first.cursor() == Some(0)
-            && first.next_index() == 0
-            && first.entries().all(|(key, value)| key.as_int().is_none() && value.as_reference().is_none())
     });
     let mut merged = match first {
         Some(first) => first.clone(),
-        None if has_names => Array::with_hash_capacity(total),
+        None if has_names() => Array::with_hash_capacity(total),
         None => Array::with_capacity(total),
     };
     for array in each(arrays).skip(first.is_some().into()) {

@@ -1,11 +1,11 @@
 //! Differences, intersections and duplicates.
 
-use php2rs::{Array, Callable, Key, Param, Rest, Result, Tag, Value, php_function, throw};
+use php2rs::{Array, Callable, Key, Param, Rest, Result, Str, Tag, Value, php_function, throw};
 
 use super::order::{Direction, Part, Rule, ask, sign};
 use super::sort::SORT_STRING;
 use super::sorted_sets::{self, Comparison, Operation};
-use super::{arrays_in, filtered};
+use super::{arrays_in, each, filtered};
 
 php2rs::export! {
     functions: [
@@ -15,19 +15,21 @@ php2rs::export! {
     ],
 }
 
-/// Lends a key that two values share exactly when they are equal as strings.
+/// A key that two values share exactly when they are equal as strings. `text` holds a conversion.
 #[inline(always)]
-fn with_text_key<R>(value: &Value, action: impl FnOnce(Key<'_>) -> R) -> Result<R> {
-    Ok(match Key::plain(value).filter(|&key| key != Key::Int(i64::MIN)) {
-        Some(key) => action(key),
-        None => action(Key::from(&value.to_str()?)),
-    })
+fn text_key<'a>(value: &'a Value, text: &'a mut Option<Str>) -> Result<Key<'a>> {
+    match Key::plain(value) {
+        Some(key) if key != Key::Int(i64::MIN) => Ok(key),
+        _ => Ok(Key::from(&*text.insert(value.to_str()?))),
+    }
 }
 
-fn text_set(arrays: &[&Array]) -> Result<Array> {
-    let mut set = Array::with_hash_capacity(arrays.iter().map(|array| array.len()).sum());
-    for (_, value) in arrays.iter().flat_map(|array| array.entries()) {
-        with_text_key(value, |key| _ = set.entry(key))?;
+fn text_set<'a>(arrays: impl Iterator<Item = &'a Array> + Clone) -> Result<Array> {
+    let mut set = Array::with_hash_capacity(arrays.clone().map(Array::len).sum());
+    for array in arrays {
+        for (_, value) in array.entries() {
+            set.entry(text_key(value, &mut None)?);
+        }
     }
     Ok(set)
 }
@@ -38,10 +40,7 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Arr
     if array.len() <= 1 {
         return Ok(array.clone());
     } else if flags == SORT_STRING || rule == Rule::Loose && array.entries().all(|(_, value)| value.tag() == Tag::Int) {
-        let mut seen = Array::with_hash_capacity(array.len().min(1 << 14));
-        return filtered(array.entries(), |_, value| {
-            with_text_key(value, |key| std::mem::replace(seen.entry(key), Value::TRUE).is_null())
-        });
+        return unique_as_text(array);
     }
     let (mut items, mut unique) = (Part::Values.of(array), array.clone());
     rule.sort(&mut items, Direction::Ascending)?;
@@ -56,26 +55,67 @@ fn array_unique(array: &Array, #[default(SORT_STRING)] flags: i64) -> Result<Arr
     Ok(unique)
 }
 
+fn unique_as_text(array: &Array) -> Result<Array> {
+    // Each text has the position where it first occurs.
+    let mut firsts = Array::with_hash_capacity(array.len().min(1 << 14));
+    for position in 0..array.end() {
+        let Some((_, value)) = array.entry_at(position) else { continue };
+        let first = firsts.entry(text_key(value, &mut None)?);
+        if first.is_null() {
+            *first = position.into();
+        }
+    }
+    let mut unique = match array.as_list() {
+        Some(list) if firsts.len() * 2 > list.len() => Array::with_capacity(list.len()),
+        _ => Array::with_hash_capacity(firsts.len()),
+    };
+    for (_, position) in firsts.entries() {
+        if let Some((key, value)) = array.entry_at(position.int() as usize) {
+            unique.add(key, value.copy_element());
+        }
+    }
+    Ok(unique)
+}
+
+/// So few strings are compared one by one sooner than a table of them is built.
+const FEW: usize = 8;
+
 #[php_function]
 fn array_diff(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Array> {
-    let others = arrays_in(arrays, 2)?;
     if array.is_empty() {
         return Ok(Array::new());
-    } else if array.len() > 1 && others.iter().all(|other| other.is_empty()) {
+    } else if array.len() > 1 && each(arrays).all(Array::is_empty) {
         return Ok(array.clone());
     }
-    let excluded = text_set(&others)?;
-    let kept = filtered(
-        array.entries(),
-        #[inline(always)]
-        |_, value| {
-            with_text_key(
-                value,
-                #[inline(always)]
-                |key| excluded.get(key).is_none(),
-            )
-        },
-    )?;
+    let kept = if let [other] = arrays
+        && let Some(few) = other.as_array().and_then(Array::as_list).filter(|list| list.len() <= FEW)
+        && few.iter().all(|value| value.tag() == Tag::Str)
+    {
+        let mut outlines = [0; FEW];
+        outlines.iter_mut().zip(few).for_each(|(outline, value)| *outline = value.as_str().map_or(0, Str::outline));
+        let is_excluded = |text: &Str| {
+            let outline = text.outline();
+            outlines
+                .iter()
+                .zip(few)
+                .any(|(&it, other)| it == outline && other.as_str().is_some_and(|it| it.equals_inline(text)))
+        };
+        filtered(
+            array.entries(),
+            #[inline(always)]
+            |_, value| match value.as_str() {
+                Some(text) => Ok(!is_excluded(text)),
+                None => Ok(!is_excluded(&value.to_str()?)),
+            },
+        )?
+    } else {
+        let excluded = text_set(each(arrays))?;
+        filtered(
+            array.entries(),
+            #[inline(always)]
+            |_, value| Ok(!excluded.has(text_key(value, &mut None)?)),
+        )?
+    };
     // PHP gives back an array of one element as it is, which shows in its next index.
     Ok(if array.len() == 1 && kept.len() == 1 { array.clone() } else { kept })
 }
@@ -92,9 +132,9 @@ fn array_intersect(array: &Array, #[ty("array")] arrays: Rest<'_>) -> Result<Arr
     {
         return sorted_sets::combine(Operation::Intersection, array, &others, None, Some(Comparison::Text));
     }
-    let sets = others.iter().map(|other| text_set(&[other])).collect::<Result<Vec<_>>>()?;
+    let sets = others.iter().map(|other| text_set(std::iter::once(*other))).collect::<Result<Vec<_>>>()?;
     let mut kept = filtered(array.entries(), |_, value| {
-        with_text_key(value, |key| sets.iter().all(|set| set.get(key).is_some()))
+        text_key(value, &mut None).map(|key| sets.iter().all(|set| set.has(key)))
     })?;
     kept.raise_next_index(array.next_index());
     Ok(kept)

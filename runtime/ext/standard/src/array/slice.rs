@@ -27,7 +27,7 @@ fn copied<'a>(
     let mut copy =
         if preserve_keys || is_named { shaped_like(model, entries.len()) } else { Array::with_capacity(entries.len()) };
     match preserve_keys {
-        true => entries.for_each(|(key, element)| copy.insert(key, element.copy_element())),
+        true => entries.for_each(|(key, element)| copy.add(key, element.copy_element())),
         false => extend_renumbered(&mut copy, entries),
     }
     copy
@@ -42,7 +42,10 @@ fn array_slice(
 ) -> Array {
     let range = window(array.len(), offset, length);
     match array.as_list() {
-        Some(list) if !preserve_keys => list[range].iter().map(Value::copy_element).collect(),
+        Some(list) if !preserve_keys => {
+            let part = &list[range];
+            Array::from_fn(part.len(), |index| part[index].copy_element())
+        }
         Some(list) => copied(array, range.map(|index| (Key::Int(index as i64), &list[index])), true),
         None => copied(array, array.entries().skip(range.start).take(range.len()), preserve_keys),
     }
@@ -51,7 +54,7 @@ fn array_slice(
 #[php_function]
 fn array_reverse(array: &Array, #[default(false)] preserve_keys: bool) -> Array {
     match array.as_list() {
-        Some(list) if !preserve_keys => list.iter().rev().map(Value::copy_element).collect(),
+        Some(list) if !preserve_keys => Array::from_fn(list.len(), |index| list[list.len() - 1 - index].copy_element()),
         _ => copied(array, array.entries().rev(), preserve_keys),
     }
 }

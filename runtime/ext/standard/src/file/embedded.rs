@@ -23,6 +23,13 @@ pub(crate) fn find(path: &[u8]) -> Option<(Vec<u8>, Node)> {
     }
 }
 
+/// A resource hides the disk's file, so most uses of a path ask this first.
+fn resource(path: &[u8]) -> Option<(&'static [u8], Stat)> {
+    let (real, node) = embedded::may_be_resource(path).then(|| find(path))??;
+    let Node::File(File { contents: Some(bytes), .. }) = node else { return None };
+    Some((bytes, describe(&real, node)))
+}
+
 fn describe(real: &[u8], node: Node) -> Stat {
     static BUILT: LazyLock<i64> = LazyLock::new(|| {
         std::env::current_exe().and_then(std::fs::metadata).map_or(0, |executable| executable.mtime())
@@ -49,12 +56,14 @@ fn describe(real: &[u8], node: Node) -> Stat {
     ])
 }
 
-/// A resource hides the disk's file. Compiled files and folders stand in for what the disk lacks.
+/// Compiled files and folders stand in for what the disk lacks.
 pub(crate) fn stat(path: &[u8], is_link: bool) -> Option<Stat> {
-    let on_disk = || if is_link { fs::lstat(path) } else { fs::stat(path) }.ok().map(Stat::from);
-    match find(path) {
-        Some((real, node @ Node::File(File { contents: Some(_), .. }))) => Some(describe(&real, node)),
-        found => on_disk().or_else(|| found.map(|(real, node)| describe(&real, node))),
+    if let Some((_, stat)) = resource(path) {
+        return Some(stat);
+    }
+    match if is_link { fs::lstat(path) } else { fs::stat(path) } {
+        Ok(stat) => Some(stat.into()),
+        Err(_) => find(path).map(|(real, node)| describe(&real, node)),
     }
 }
 
@@ -89,7 +98,7 @@ pub(crate) fn names(folder: &[u8]) -> Option<Vec<Str>> {
 }
 
 pub(crate) fn protect(path: &[u8]) -> rustix::io::Result<()> {
-    if matches!(find(path), Some((_, Node::File(File { contents: Some(_), .. })))) { Err(Errno::ROFS) } else { Ok(()) }
+    if resource(path).is_some() { Err(Errno::ROFS) } else { Ok(()) }
 }
 
 /// Runs `change` unless it would alter a resource. A compiled file that it alters is the disk's from then on.
@@ -107,8 +116,7 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub(crate) fn open(path: &[u8]) -> Option<Self> {
-        let (real, node @ Node::File(File { contents: Some(bytes), .. })) = find(path)? else { return None };
-        Some(Self { bytes, position: Cell::new(0), stat: describe(&real, node) })
+        resource(path).map(|(bytes, stat)| Self { bytes, position: Cell::new(0), stat })
     }
 }
 

@@ -39,8 +39,12 @@ impl Stream {
         Ok(OrFalse(self.read(1)?.filter(|byte| !byte.is_empty())))
     }
 
-    pub fn fwrite(&self, data: &[u8], length: Option<i64>) -> Result<OrFalse<usize>> {
-        self.write(&data[..length.map_or(data.len(), |length| data.len().min(length.max(0) as usize))]).map(OrFalse)
+    pub fn fwrite(&self, data: &Str, length: Option<i64>) -> Result<OrFalse<usize>> {
+        match length.and_then(|length| data.get(..length.max(0) as usize)) {
+            Some(start) => self.write(start),
+            None => self.write_string(data),
+        }
+        .map(OrFalse)
     }
 
     pub fn fpassthru(&self) -> Result<i64> {

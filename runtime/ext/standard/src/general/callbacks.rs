@@ -55,7 +55,7 @@ fn unregister_tick_function(callback: Callable) -> Result<()> {
 
 #[php_function]
 fn constant(name: &Str) -> Result<Value> {
-    let Some((class, name)) = php2rs::split_member(name) else { return constants::get(name, None) };
+    let Some((class, name)) = php2rs::recent::split(name) else { return constants::get(name, None) };
     let class = class.slice(usize::from(class.starts_with(b"\\"))..);
     class::load_in_scope(&class)?.ok_or_else(|| throw!(Error, "Class \"{class}\" not found"))?.constant(&name)
 }

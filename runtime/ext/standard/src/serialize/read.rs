@@ -1,8 +1,6 @@
 //! Reading values. `None` says that the text is malformed, and leaves the offset that the warning reports.
 
-use php2rs::{
-    Array, Here, Key, Object, Ref, Result, Str, Value, check_stack, complain, convert, ini, literal, request_local,
-};
+use php2rs::{Array, Here, Key, Object, Ref, Result, Str, Value, check_stack, complain, ini, literal, request_local};
 use rustc_hash::FxHashSet;
 
 #[derive(Clone, Default)]
@@ -34,12 +32,15 @@ pub struct Reader<'a> {
     pub(super) text: &'a [u8],
     pub(super) offset: usize,
     pub(super) session: Session,
+    /// Records repeat their keys, which then share one string and its hash.
+    recent_keys: [Str; 16],
 }
 
 pub fn reading<R>(text: &[u8], action: impl FnOnce(&mut Reader<'_>) -> Result<R>) -> Result<R> {
     let lent = LENT.with(Option::take);
     let is_nested = lent.is_some();
-    let mut reader = Reader { text, offset: 0, session: lent.unwrap_or_default() };
+    let mut reader = Reader { text, offset: 0, session: lent.unwrap_or_default(), recent_keys: Default::default() };
+    reader.session.values.reserve((text.len() / 8).min(1024));
     for at in memchr::memchr_iter(b'R', text) {
         reader.session.targets.extend(text[at..].strip_prefix(b"R:").and_then(|mut rest| length(&mut rest, b";")));
     }
@@ -150,7 +151,7 @@ impl<'a> Reader<'a> {
         self.session.values.get(number.checked_sub(1)?).cloned()
     }
 
-    #[inline]
+    #[inline(always)]
     fn scalar(&mut self) -> Result<Option<Value>> {
         let (value, rest) = match self.rest() {
             [b'i', b':', rest @ ..] => return self.integer(rest),
@@ -175,7 +176,7 @@ impl<'a> Reader<'a> {
         Ok(Some(value))
     }
 
-    #[inline]
+    #[inline(always)]
     fn integer(&mut self, text: &[u8]) -> Result<Option<Value>> {
         let (sign, mut rest) = match text {
             [b'-', rest @ ..] => (-1, rest),
@@ -236,6 +237,17 @@ impl<'a> Reader<'a> {
         Ok(is_whole.map(|()| array))
     }
 
+    #[inline(always)]
+    fn shared_key(&mut self, text: &[u8]) -> Str {
+        let ends =
+            text.first().zip(text.last()).map_or(0, |(&first, &last)| usize::from(first) * 3 + usize::from(last));
+        let known = &mut self.recent_keys[(ends + text.len()) % 16];
+        if **known != *text {
+            *known = Str::new(text);
+        }
+        known.clone()
+    }
+
     /// Reads `count` keys, with `store` reading the value of each, and then the closing brace.
     #[inline]
     pub(super) fn pairs(
@@ -255,8 +267,11 @@ impl<'a> Reader<'a> {
         check_stack(Here)?;
         limits.depth += 1;
         for _ in 0..count {
-            let key =
-                if let [b'a' | b'r' | b'R', ..] = self.rest() { self.value().map(|_| None)? } else { self.scalar()? };
+            let key = match self.rest() {
+                [b's', b':', ..] => self.quoted(b"\";").map(|text| self.shared_key(text).into()),
+                [b'a' | b'r' | b'R', ..] => self.value().map(|_| None)?,
+                _ => self.scalar()?,
+            };
             let Some(key) = key.as_ref().and_then(Key::plain) else { return Ok(None) };
             let Some(()) = store(self, key)? else { return Ok(None) };
         }
@@ -270,11 +285,8 @@ fn float(text: &[u8]) -> Option<f64> {
         b"NAN" => Some(f64::NAN),
         b"INF" => Some(f64::INFINITY),
         b"-INF" => Some(f64::NEG_INFINITY),
-        _ if text.trim_ascii().len() == text.len()
-            && matches!(convert::parse_numeric(text), convert::Numeric::Whole(_)) =>
-        {
-            Some(convert::str_to_float(text))
-        }
+        // Rust's syntax for a float is PHP's, apart from the words.
+        [.., b'0'..=b'9' | b'.'] => str::from_utf8(text).ok()?.parse().ok(),
         _ => None,
     }
 }

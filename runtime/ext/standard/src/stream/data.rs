@@ -27,9 +27,9 @@ pub(super) fn open(url: &[u8], mode: &Str) -> Opened<Stream> {
         }
     }
     metadata.insert(&literal!("base64"), is_base64);
-    let bytes = match is_base64 {
-        true => crate::string::encoding::decode_base64(body, true).ok_or("rfc2397: unable to decode")?.to_vec(),
-        false => crate::url::encode::urldecode(&body.into()).to_vec(),
+    let bytes: Str = match is_base64 {
+        true => crate::string::encoding::decode_base64(body, true).ok_or("rfc2397: unable to decode")?[..].into(),
+        false => crate::url::encode::urldecode(&body.into()),
     };
     let memory = Memory {
         label: "RFC2397",

@@ -6,7 +6,7 @@ use std::os::fd::{AsFd, AsRawFd, BorrowedFd, OwnedFd};
 use std::os::unix::process::ExitStatusExt;
 use std::process::Child;
 
-use php2rs::{Array, Result, Str, complain, literal, output, text};
+use php2rs::{Array, Result, Str, StrBuf, complain, literal, output, text};
 use rustix::fs::{self, FileType, Mode, OFlags};
 use rustix::io::Errno;
 
@@ -23,7 +23,8 @@ pub(crate) enum Fd {
 pub struct Descriptor {
     fd: Fd,
     kind: FileType,
-    size_at_open: i64,
+    /// It saves the first reader a system call.
+    size_at_open: Cell<Option<i64>>,
     /// Whether it may lead where `echo` goes, or make the program wait.
     is_shared: bool,
     /// Deleted on closing.
@@ -57,13 +58,14 @@ impl Descriptor {
         let mut descriptor = Self {
             fd,
             kind: FileType::Unknown,
-            size_at_open: 0,
+            size_at_open: Cell::new(None),
             is_shared: true,
             temporary: None,
             child: Reaper::default(),
         };
         if let Ok(stat) = fs::fstat(descriptor.fd()) {
-            (descriptor.kind, descriptor.size_at_open) = (FileType::from_raw_mode(stat.st_mode), stat.st_size);
+            (descriptor.kind, descriptor.size_at_open) =
+                (FileType::from_raw_mode(stat.st_mode), Some(stat.st_size).into());
         }
         descriptor
     }
@@ -135,6 +137,23 @@ pub(crate) fn is_blocking(fd: BorrowedFd<'_>) -> bool {
     fs::fcntl_getfl(fd).is_ok_and(|flags| !flags.contains(OFlags::NONBLOCK))
 }
 
+/// `size` is how much PHP would have asked for.
+fn report_read(outcome: rustix::io::Result<usize>, size: usize, eof: &Cell<bool>) -> Result<Option<usize>> {
+    match outcome {
+        Ok(count) => {
+            eof.set(count == 0);
+            Ok(Some(count))
+        }
+        Err(Errno::AGAIN) => Ok(Some(0)),
+        Err(Errno::INTR) => Ok(None),
+        Err(error) => {
+            eof.set(eof.get() || error != Errno::BADF);
+            complain!(NOTICE, "Read of {size} bytes failed with errno={} {}", error.raw_os_error(), reason(error))
+                .map(|()| None)
+        }
+    }
+}
+
 impl Transport for Descriptor {
     fn label(&self) -> &'static str {
         "STDIO"
@@ -142,20 +161,16 @@ impl Transport for Descriptor {
 
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>> {
         self.prepare();
-        match rustix::io::read(self.fd(), &mut *into) {
-            Ok(count) => {
-                eof.set(count == 0);
-                Ok(Some(count))
-            }
-            Err(Errno::AGAIN) => Ok(Some(0)),
-            Err(Errno::INTR) => Ok(None),
-            Err(error) => {
-                eof.set(eof.get() || error != Errno::BADF);
-                let size = into.len().min(super::CHUNK_SIZE);
-                complain!(NOTICE, "Read of {size} bytes failed with errno={} {}", error.raw_os_error(), reason(error))
-                    .map(|()| None)
-            }
-        }
+        report_read(rustix::io::read(self.fd(), &mut *into), into.len().min(super::CHUNK_SIZE), eof)
+    }
+
+    fn read_onto(&self, out: &mut StrBuf, limit: usize, eof: &Cell<bool>) -> Result<Option<usize>> {
+        self.prepare();
+        report_read(
+            out.push_read(limit, |room| rustix::io::read(self.fd(), room).map(|(read, _)| read)),
+            super::CHUNK_SIZE,
+            eof,
+        )
     }
 
     fn write(&self, bytes: &[u8]) -> Result<Option<usize>> {
@@ -182,9 +197,12 @@ impl Transport for Descriptor {
     }
 
     fn remaining(&self, position: i64) -> Option<usize> {
-        usize::try_from(self.size_at_open.saturating_sub(position))
-            .ok()
-            .filter(|&size| size > 0 && self.kind == FileType::RegularFile)
+        if self.kind != FileType::RegularFile {
+            return None;
+        }
+        let size =
+            self.size_at_open.take().filter(|&size| size > 0).or_else(|| Some(fs::fstat(self.fd()).ok()?.st_size))?;
+        usize::try_from(size.saturating_sub(position)).ok().filter(|&size| size > 0)
     }
 
     fn is_seekable(&self) -> bool {

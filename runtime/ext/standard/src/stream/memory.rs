@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::io::SeekFrom;
 use std::os::fd::BorrowedFd;
 
-use php2rs::{Array, Result, complain, heap};
+use php2rs::{Array, Piece, Result, Str, complain, concat, heap};
 
 use super::descriptor::Descriptor;
 use super::{Stat, Transport};
@@ -12,7 +12,7 @@ use super::{Stat, Transport};
 #[derive(Default)]
 pub(super) struct Memory {
     pub(super) label: &'static str,
-    pub(super) bytes: RefCell<Vec<u8>>,
+    pub(super) bytes: RefCell<Str>,
     pub(super) position: Cell<usize>,
     pub(super) is_read_only: bool,
     pub(super) appends: bool,
@@ -48,10 +48,26 @@ impl Memory {
     }
 
     fn resize(&self, size: usize) -> Result<()> {
-        let growth = size.saturating_sub(self.bytes.borrow().capacity());
+        let growth = size.saturating_sub(self.bytes.borrow().len());
         heap::reserve(growth)?;
-        self.bytes.borrow_mut().resize(size, 0);
+        let mut bytes = self.bytes.borrow_mut();
+        let bytes = bytes.edit(growth);
+        bytes.truncate(size);
+        bytes.push_repeated(0, growth);
         Ok(())
+    }
+
+    /// Writes `text` by sharing it, if it replaces all that is held.
+    pub(super) fn adopt(&self, text: &Str) -> bool {
+        let held = self.bytes.borrow().len();
+        let covers = self.position.get() == 0 && held <= if self.appends { 0 } else { text.len() };
+        let stays = self.file.get().is_none() && self.limit.is_none_or(|limit| text.len() < limit);
+        let adopts = covers && stays && !self.is_read_only && !text.is_empty();
+        if adopts {
+            self.bytes.replace(text.clone());
+            self.position.set(text.len());
+        }
+        adopts
     }
 }
 
@@ -82,24 +98,26 @@ impl Transport for Memory {
         if self.is_read_only {
             return Ok(None);
         }
+        // In PHP the position decides on the move, even when appending, and the file does not append.
+        let reach = self.position.get().saturating_add(bytes.len());
+        if self.file.get().is_some() || self.limit.is_some_and(|limit| reach >= limit) {
+            return self.spill()?.map_or(Ok(Some(0)), |file| file.write(bytes));
+        }
         let length = self.bytes.borrow().len();
         let start = if self.appends { length } else { self.position.get() };
         let end = start.saturating_add(bytes.len());
-        if self.file.get().is_some() || self.limit.is_some_and(|limit| end >= limit) {
-            let Some(file) = self.spill()? else { return Ok(Some(0)) };
-            if self.appends {
-                file.seek(SeekFrom::End(0))?;
-            }
-            return file.write(bytes);
-        }
         if start > length {
             self.resize(start)?;
         }
         heap::reserve(bytes.len())?;
         let mut held = self.bytes.borrow_mut();
-        let overlap = (held.len() - start).min(bytes.len());
-        held[start..start + overlap].copy_from_slice(&bytes[..overlap]);
-        held.extend_from_slice(&bytes[overlap..]);
+        if held.is_unique() {
+            let (overlap, held) = ((held.len() - start).min(bytes.len()), held.edit(0));
+            held[start..start + overlap].copy_from_slice(&bytes[..overlap]);
+            held.push(&bytes[overlap..]);
+        } else {
+            *held = concat(&[&held[..start], bytes, held.get(end..).unwrap_or_default()].map(Piece::Borrowed));
+        }
         self.position.set(end);
         Ok(Some(bytes.len()))
     }

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::os::fd::BorrowedFd;
 
-use php2rs::{Array, Resource, Result, Str, Value, complain, output, request_local, text, throw};
+use php2rs::{Array, Resource, Result, Str, Value, complain, literal, lowercase, output, request_local, text, throw};
 use rustix::stdio;
 
 use super::descriptor::{self, Descriptor, Fd};
@@ -57,19 +57,19 @@ impl Transport for Output {
     }
 }
 
+#[inline(always)]
 fn memory(label: &'static str, mode: &[u8], limit: Option<usize>) -> Stream {
     let (appends, is_read_only) = (mode.contains(&b'a'), !mode.iter().any(|byte| b"wa+".contains(byte)));
     let memory =
         Memory { label, is_read_only, appends, limit, metadata: limit.map(|_| Array::new()), ..Memory::default() };
     Stream::new(
         memory,
-        if appends {
-            "a+b"
-        } else if is_read_only {
-            "rb"
-        } else {
-            "w+b"
-        },
+        match (appends, is_read_only) {
+            (true, _) => literal!("a+b"),
+            (_, true) => literal!("rb"),
+            _ => literal!("w+b"),
+        }
+        .to_str(),
     )
 }
 
@@ -87,12 +87,13 @@ fn duplicate(number: usize, mode: &Str) -> Opened<Stream> {
 
 pub(super) fn open(url: &Str, request: &Request<'_>) -> Result<Opened<Handle>> {
     let (path, mode) = (url.get(b"php://".len()..).unwrap_or_default(), &request.mode);
-    let name = path.to_ascii_lowercase();
+    let lower = lowercase(url);
+    let name = &lower[url.len() - path.len()..];
     let number = |digits: &[u8]| str::from_utf8(digits).ok()?.parse::<i64>().ok();
     if request.is_script() && !name.starts_with(b"filter/") && !php2rs::ini::flag("allow_url_include") {
         return Ok(Err(FAILED.into()));
     }
-    let stream = match &name[..] {
+    let stream = match name {
         b"memory" => Ok(memory("MEMORY", mode, None)),
         b"output" => Ok(Stream::new(Output, "wb")),
         b"input" => Ok(Stream::new(Input::new(http::form::unconsumed().unwrap_or_default()), "rb")),

@@ -3,8 +3,9 @@
 use memchr::memmem;
 use php2rs::{Result, Str, StrBuf, heap};
 
-use super::Stream;
 use super::filter::{Flush, Passed};
+use super::transport::read_cleared;
+use super::{CHUNK_SIZE, Stream};
 
 /// How much is read at once where the program cannot tell.
 const BULK: usize = 128 * 1024;
@@ -57,9 +58,7 @@ pub(super) fn detect_line_endings(setting: &Str) -> Result<bool> {
 
 /// The byte that ends lines, unless `auto_detect_line_endings` leaves that to each stream.
 pub(crate) fn fixed_ending() -> Option<u8> {
-    let known =
-        DETECTS_ENDINGS.with(|detects| *detects).unwrap_or_else(|| php2rs::ini::flag("auto_detect_line_endings"));
-    DETECTS_ENDINGS.with(|detects| *detects = Some(known));
+    let known = DETECTS_ENDINGS.with(|it| *it.get_or_insert_with(|| php2rs::ini::flag("auto_detect_line_endings")));
     (!known).then_some(b'\n')
 }
 
@@ -145,11 +144,12 @@ impl Stream {
             let is_bulk = limit >= size && self.transport.is_greedy();
             if self.read_filters.is_empty() && (is_bulk || size == 1 || !self.is_buffered.get()) {
                 let known = (limit > size).then(|| self.transport.remaining(self.position.get())).flatten();
-                let (start, limit) = (out.len(), limit.min(known.map_or(BULK, |known| known.max(size))));
+                let limit = limit.min(known.map_or(BULK, |known| known.max(size)));
                 heap::reserve(limit)?;
-                out.push_repeated(0, limit);
-                let count = self.transport.read(&mut out[start..], &self.eof)?;
-                out.truncate(start + count.unwrap_or(0));
+                let count = match limit {
+                    CHUNK_SIZE.. => self.transport.read_onto(out, limit, &self.eof)?,
+                    _ => read_cleared(&*self.transport, out, limit, &self.eof)?,
+                };
                 self.advance(count.unwrap_or(0));
                 return Ok(count);
             }
@@ -185,26 +185,26 @@ impl Stream {
 
     /// Reads up to the end, or `limit` bytes.
     pub fn read_all(&self, limit: Option<usize>) -> Result<Str> {
-        let mut out = StrBuf::new();
         let mut wanted = limit.unwrap_or(usize::MAX);
-        // A file that has the size it claims needs no room beyond it, so its end is looked for through the buffer.
-        if let Some(known @ 1..) =
-            self.transport.remaining(self.position.get()).filter(|_| wanted > 0 && self.read_filters.is_empty())
-        {
-            heap::reserve(known.min(wanted))?;
-            out.reserve(known.min(wanted));
-            while out.len() < known.min(wanted) {
-                let left = known.min(wanted) - out.len();
-                let Some(1..) = self.read_some(&mut out, left)? else { return Ok(out.finish()) };
-            }
-            wanted -= out.len();
-            if wanted > 0 && self.unread() == 0 && (!self.fill(1)? || self.unread() == 0) {
+        let known = self.transport.remaining(self.position.get()).filter(|_| self.read_filters.is_empty());
+        let expected = known.map_or(0, |known| wanted.min(known + 1));
+        heap::reserve(expected)?;
+        let mut out = StrBuf::with_capacity(expected);
+        // A file that has the size it claims gives one byte less than is asked for, so one read also finds its end.
+        if let Some(known) = known.filter(|&known| known < wanted && known > self.unread()) {
+            self.consume(known, |bytes| out.push(bytes));
+            let left = expected - out.len();
+            let Some(count) = self.transport.read_onto(&mut out, left, &self.eof)? else { return Ok(out.finish()) };
+            self.advance(count);
+            if out.len() == known {
+                self.eof.set(true);
                 return Ok(out.finish());
             }
+            wanted -= out.len();
         }
         while wanted > 0 && !(limit.is_some() && self.is_at_end()?) {
             // Room is cleared before a read, so it grows with what has come.
-            let room = wanted.min(out.len().max(self.chunk_size.get()).max(super::CHUNK_SIZE));
+            let room = wanted.min(out.len().max(self.chunk_size.get()).max(CHUNK_SIZE));
             let Some(count @ 1..) = self.read_some(&mut out, room)? else { break };
             heap::reserve(count)?;
             wanted -= count;

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use std::io::SeekFrom;
 use std::os::fd::BorrowedFd;
 
-use php2rs::{Array, Key, Result, Str, literal};
+use php2rs::{Array, Key, Result, Str, StrBuf, literal};
 
 /// Its methods take `&self`, since PHP code that one of them runs may use the same stream.
 pub trait Transport: Any {
@@ -14,6 +14,11 @@ pub trait Transport: Any {
 
     /// Reads once. `None` is a failure.
     fn read(&self, into: &mut [u8], eof: &Cell<bool>) -> Result<Option<usize>>;
+
+    /// [`Transport::read`] onto the end of a string, where the program asks for much.
+    fn read_onto(&self, out: &mut StrBuf, limit: usize, eof: &Cell<bool>) -> Result<Option<usize>> {
+        read_cleared(self, out, limit, eof)
+    }
 
     /// Writes once. `None` is a failure.
     fn write(&self, _bytes: &[u8]) -> Result<Option<usize>> {
@@ -101,6 +106,20 @@ pub trait Transport: Any {
     fn close(&self) -> Result<()> {
         Ok(())
     }
+}
+
+/// Reads onto the end of a string through room that is cleared first.
+pub(super) fn read_cleared(
+    transport: &(impl Transport + ?Sized),
+    out: &mut StrBuf,
+    limit: usize,
+    eof: &Cell<bool>,
+) -> Result<Option<usize>> {
+    let start = out.len();
+    out.push_repeated(0, limit);
+    let count = transport.read(&mut out[start..], eof)?;
+    out.truncate(start + count.unwrap_or(0));
+    Ok(count)
 }
 
 #[derive(Clone, Copy)]

@@ -56,10 +56,12 @@ impl<'a> Request<'a> {
         self.options & FOR_SCRIPT != 0
     }
 
-    pub fn register(&self, stream: Stream, wrapper: &'static str, uri: &Str) -> Handle {
+    #[inline]
+    pub fn register(&self, mut stream: Stream, wrapper: &'static str, uri: &Str) -> Handle {
         let has_inner = matches!(stream.transport.label(), "TEMP" | "RFC2397");
-        let context = self.context.filter(|_| wrapper != "plainfile").cloned().into();
-        let handle = Stream { wrapper: Some(wrapper), uri: Some(uri.clone()), context, ..stream }.register();
+        stream.context = self.context.filter(|_| wrapper != "plainfile").cloned().into();
+        (stream.wrapper, stream.uri) = (Some(wrapper), Some(uri.clone()));
+        let handle = stream.register();
         if has_inner {
             Resource::reserve_id();
         }
@@ -94,7 +96,7 @@ impl Wrapper {
 
 static INSTALLED: RwLock<Vec<(&str, &str, Opener)>> = RwLock::new(Vec::new());
 
-/// Adds an extension's wrapper, at module startup.
+/// Adds an extension's wrapper, from its `install_handlers`.
 pub fn install(scheme: &'static str, label: &'static str, opener: Opener) {
     INSTALLED.write().iter_mut().for_each(|installed| installed.push((scheme, label, opener)));
 }
@@ -116,6 +118,7 @@ impl Default for Table {
 }
 
 impl Table {
+    #[inline(always)]
     fn get(&self, scheme: &[u8]) -> Option<Wrapper> {
         self.0.iter().find(|(known, _)| known.as_bytes() == scheme).map(|(_, wrapper)| wrapper.clone())
     }
@@ -128,7 +131,7 @@ static IS_INCLUDING: bool;
 }
 
 fn is_scheme_byte(byte: &u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"+-.".contains(byte)
+    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.')
 }
 
 pub(crate) fn scheme(path: &[u8]) -> Option<&[u8]> {

@@ -88,7 +88,7 @@ fn replace_all<const FOLDS: bool>(subject: Str, search: &Str, replacement: &[u8]
     let (mut out, mut copied, mut room) = (None, 0, Ok(()));
     find_each(haystack, needle, |found| {
         let out = out.get_or_insert_with(|| StrBuf::with_capacity(subject.len() + replacement.len()));
-        out.push(&subject[copied..found]);
+        out.push_part(&subject, copied..found);
         out.push(replacement);
         (copied, *count, room) = (found + search.len(), *count + 1, heap::reserve(out.len() / 2));
         room.is_ok()
@@ -174,7 +174,7 @@ fn replace_pairs(string: &Str, pairs: &Array) -> Result<Str> {
             continue;
         };
         let out = out.get_or_insert_with(|| StrBuf::with_capacity(string.len() + 32));
-        out.push(&string[copied..position]);
+        out.push_part(string, copied..position);
         out.push(&value.get().to_str()?);
         heap::reserve(out.len() / 2)?;
         position += length;

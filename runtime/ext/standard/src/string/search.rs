@@ -65,6 +65,22 @@ pub(crate) fn find_each(haystack: &[u8], needle: &[u8], mut visit: impl FnMut(us
     }
 }
 
+/// Visits each position of a common byte. Where a search for each would mispredict each, this does so once in 64 bytes.
+#[inline(always)]
+pub(crate) fn each_position(haystack: &[u8], byte: u8, mut visit: impl FnMut(usize)) {
+    for (number, block) in haystack.chunks(64).enumerate() {
+        let mut flags = [0; 64];
+        flags.iter_mut().zip(block).for_each(|(flag, &each)| *flag = u8::from(each == byte));
+        // The product gathers the low bit of each of a word's bytes into its top byte.
+        let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        let mut bits = flags.as_chunks().0.iter().rev().fold(0, |bits, word| bits << 8 | gather(word));
+        while bits != 0 {
+            visit(number * 64 + bits.trailing_zeros() as usize);
+            bits &= bits - 1;
+        }
+    }
+}
+
 fn matches_folded(haystack: &[u8], needle: &[u8]) -> impl DoubleEndedIterator<Item = usize> {
     memchr2_iter(needle[0].to_ascii_lowercase(), needle[0].to_ascii_uppercase(), haystack).filter(move |&start| {
         haystack.get(start..start + needle.len()).is_some_and(|at| at.eq_ignore_ascii_case(needle))

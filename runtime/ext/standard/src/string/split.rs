@@ -5,7 +5,7 @@ use php2rs::{
 };
 
 use super::byte_set::ByteSet;
-use super::search::find_each;
+use super::search::{each_position, find_each};
 
 php2rs::export! {
     functions: [explode, implode, join, str_split, strtok],
@@ -30,14 +30,13 @@ fn explode(separator: &Str, string: &Str, #[default(PHP_INT_MAX)] limit: i64) ->
         && cuts >= string.len()
         && expected * 16 > string.len()
     {
-        // Separators this close together are met sooner by a plain loop.
-        parts.extend(string.split(|&each| each == byte).take(expected).map(|part| {
-            start += part.len() + 1;
-            Str::new(part)
-        }));
+        each_position(string, byte, |found| {
+            parts.push(string.slice(start..found));
+            start = found + 1;
+        });
     } else if cuts > 0 && expected > 0 {
         find_each(string, separator, |found| {
-            parts.push(Str::new(&string[start..found]));
+            parts.push(string.slice(start..found));
             (start, cuts) = (found + separator.len(), cuts - 1);
             cuts > 0
         });
@@ -72,7 +71,7 @@ fn implode(#[ty("array|string")] separator: &Value, #[default(null)] array: Opti
     let mut out = StrBuf::with_capacity(size);
     for (_, value) in array.entries() {
         match (value.as_str(), value.as_int()) {
-            (Some(part), _) => out.push(part),
+            (Some(part), _) => out.push_part(part, ..),
             (_, Some(int)) => out.push_int(int),
             _ => out.push(&value.get().to_str()?),
         }
