@@ -55,6 +55,11 @@ impl Options {
 
     /// The `Annotations` for `deprecated`, `since` and `attribute`.
     pub(crate) fn annotations(&self) -> Result<TokenStream> {
+        let attributes = self.attributes()?;
+        Ok(quote!(&php2rs::Annotations { doc_comment: None, attributes: &[#(#attributes),*] }))
+    }
+
+    pub(crate) fn attributes(&self) -> Result<Vec<TokenStream>> {
         let attribute = |name: &str, arguments: TokenStream| quote!(php2rs::AttributeDecl { name: php2rs::literal!(#name), arguments: &[#arguments], line: 0 });
         let mut attributes: Vec<_> =
             self.texts("attribute")?.iter().map(|name| attribute(&name.value(), quote!())).collect();
@@ -73,7 +78,7 @@ impl Options {
                 quote!((Some(php2rs::literal!("message")), php2rs::Initializer::Str(php2rs::literal!(#text))));
             attributes.push(attribute("NoDiscard", message));
         }
-        Ok(quote!(&php2rs::Annotations { doc_comment: None, attributes: &[#(#attributes),*] }))
+        Ok(attributes)
     }
 }
 

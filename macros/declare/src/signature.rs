@@ -133,10 +133,14 @@ impl Signature {
             _ => quote!(),
         };
         let (annotations, is_quiet) = (options.annotations()?, self.is_quiet());
+        let passing = self.parameters.iter().map(|parameter| &parameter.flags);
+        let simple =
+            options.attributes()?.is_empty().then(|| quote!(.simple_for(php2rs::flags!() #(.union(#passing))*)));
         Ok(quote! {
             name: php2rs::literal!(#name),
             kind: php2rs::FunctionKind::Builtin,
-            flags: if #is_quiet { php2rs::flags!(QUIET #variadic #flags) } else { php2rs::flags!(#variadic #flags) },
+            flags: (if #is_quiet { php2rs::flags!(QUIET #variadic #flags) } else { php2rs::flags!(#variadic #flags) }) #simple,
+            entry: php2rs::call::enter_builtin,
             parameters: &[#(#parameters),*],
             return_type: #return_type,
             annotations: #annotations,

@@ -17,7 +17,7 @@ use std::rc::Rc;
 pub use arguments::{Arguments, Gathered};
 pub use builtin::{Builtin, Given, Instance, NamedRest, Never, OrFalse, Param, Rest, Return, fits};
 pub use callable::Callable;
-pub use enter::Buffer;
+pub use enter::{Buffer, enter_builtin};
 pub(crate) use method_site::KnownMethod;
 pub use method_site::MethodSite;
 pub use pass::{Lent, Pass};

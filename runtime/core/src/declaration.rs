@@ -46,7 +46,7 @@ bitflags::bitflags! {
         /// A generator that has a `finally` block, which must run if it is destroyed while it waits.
         const HAS_FINALLY = 1 << 29;
 
-        /// A function in PHP that has no attribute, and no by-reference or variadic parameter.
+        /// A function that has no attribute, and no by-reference or variadic parameter.
         const SIMPLE = 1 << 30;
 
         /// A builtin's parameter whose type the builtin checks itself.
@@ -69,6 +69,12 @@ macro_rules! flags {
 }
 
 impl Flags {
+    /// The flags of a builtin with no attribute, with `SIMPLE` if those of its `parameters` allow that.
+    pub const fn simple_for(self, parameters: Self) -> Self {
+        let binds = self.contains(Self::VARIADIC) || parameters.contains(Self::BY_REFERENCE);
+        if binds { self } else { self.union(Self::SIMPLE) }
+    }
+
     /// The keyword of the visibility.
     pub fn visibility(self) -> &'static str {
         match self {

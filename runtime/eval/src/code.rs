@@ -77,6 +77,7 @@ pub(crate) enum Operand {
     Str(Literal),
     Bool(bool),
     Null,
+    EmptyArray,
     This,
     /// A variable that may be undefined, or a temporary that is read again later.
     Quiet(Register),
@@ -147,11 +148,9 @@ pub(crate) enum Callee {
     Constructor(ClassOperand),
 }
 
-#[derive(Clone, Copy)]
 pub(crate) struct Call {
-    /// The arguments, unless they were gathered.
-    pub(crate) first: Register,
-    pub(crate) count: u32,
+    /// Unless they were gathered. The temporaries have been passed already, and the others follow them.
+    pub(crate) arguments: Box<[Operand]>,
     pub(crate) keeps_reference: bool,
     pub(crate) sees_variables: bool,
     pub(crate) is_discarded: bool,
@@ -172,7 +171,7 @@ pub(crate) enum Op {
     JumpIfCompare(bool, CompareOp, Operand, Operand, Label),
     /// Leaves the temporary as it is.
     JumpIfNull(bool, Register, Label),
-    JumpIfByReference(Selector, Label),
+    JumpIfByValue(Selector, Label),
 
     Index(Operand, Operand, Fetch),
     Property(Operand, Operand, Fetch),

@@ -18,6 +18,9 @@ use smallvec::SmallVec;
 use crate::code::{ClassOperand, Code, HandlerKind, Label, Operand, Register};
 use crate::declare::Function;
 
+/// A body with no more registers than this keeps them on the stack.
+const FEW_REGISTERS: usize = 16;
+
 struct Machine<'a> {
     code: &'static Code,
     callee: &'a Callee,
@@ -52,13 +55,16 @@ enum Stop {
 pub(crate) fn enter(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
     let code = Function::code(callee.decl);
     let result = {
-        let mut registers = SmallVec::<[Slot; 16]>::new();
-        registers.extend(
-            (0..code.registers).map(|index| Slot::new(arguments.get_mut(index).map_or(Value::UNDEF, Value::take))),
-        );
+        let (mut few, mut many) = ([const { Value::UNDEF }; FEW_REGISTERS], Vec::new());
+        let registers = few.get_mut(..code.registers).unwrap_or_else(|| {
+            many.resize(code.registers, Value::UNDEF);
+            &mut many
+        });
+        registers.iter_mut().zip(arguments).for_each(|(register, argument)| *register = argument.take());
+        let registers = Slot::from_values(registers);
         let frame = Frame::new(callee.decl, callee, &registers[..callee.decl.parameters.len()]);
         let _pushed = frame.push();
-        let mut machine = Machine::new(code, callee, &registers);
+        let mut machine = Machine::new(code, callee, registers);
         check_stack(Here)?;
         match machine.run(&frame, Ok(()))? {
             Stop::Return(value) => value,
@@ -218,6 +224,7 @@ impl<'a> Machine<'a> {
                 Ok(self.slot(register).raw())
             }
             Operand::Int(int) => Ok(int.into()),
+            Operand::Str(string) => Ok(string.into()),
             _ => self.load_any(operand),
         }
     }
@@ -236,6 +243,7 @@ impl<'a> Machine<'a> {
             Operand::Str(string) => string.into(),
             Operand::Bool(flag) => flag.into(),
             Operand::Null => Value::NULL,
+            Operand::EmptyArray => php2rs::Array::new().into(),
             Operand::This => self.callee.object()?.into(),
             Operand::QuietThis => self.callee.this.as_ref().into(),
         })

@@ -107,7 +107,10 @@ pub fn this_of(at: impl At, this: Option<&Object>) -> Result<&Object> {
 /// The object that the method `name` is called on.
 #[inline(always)]
 pub fn receiver(at: impl At, value: &Value, name: Literal) -> Result<&Object> {
-    value.as_object().ok_or_else(|| at!(at, call::not_an_object(value.into(), &name.to_str())))
+    match value.as_object() {
+        Some(object) => Ok(object),
+        None => Err(at!(at, call::not_an_object(value.into(), &name.to_str()))),
+    }
 }
 
 /// What a direct call passes before the arguments.

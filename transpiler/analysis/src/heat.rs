@@ -28,6 +28,8 @@ const ROUNDS: f64 = 8.0;
 const BASE_BUDGET: usize = 4000;
 /// Beyond those, one in this many may be.
 const SHARE: usize = 16;
+/// How far one function's loops may pass the budget.
+const MAX_OVERDRAFT: usize = 500;
 
 #[derive(Default)]
 struct Shape {
@@ -53,13 +55,11 @@ pub(crate) fn estimate(world: &World<'_>, effort: Effort) -> Vec<Heat> {
         return heat;
     }
     let shapes: Vec<_> = (0..).map(FunctionId).take(functions.len()).map(|id| shape(world, id)).collect();
-    let (likely, most) =
-        (frequencies(world, &shapes, |call| call.times / call.rivals), frequencies(world, &shapes, |call| call.times));
     let mut offers = Vec::new();
-    for (index, (shape, &frequency)) in shapes.iter().zip(&likely).enumerate() {
-        offers.extend((most[index] >= ROUNDS).then_some((frequency, index, Heat::Hot)));
+    for (index, (shape, [frequency, most])) in shapes.iter().zip(frequencies(world, &shapes)).enumerate() {
+        offers.extend((most >= ROUNDS).then_some((frequency, index, Heat::Hot)));
         offers.extend(
-            (shape.sizes[1] > 0 && most[index] > 0.0)
+            (shape.sizes[1] > 0 && most > 0.0)
                 .then(|| (frequency * shape.looped_runs / shape.sizes[1] as f64, index, Heat::Loops)),
         );
     }
@@ -69,15 +69,17 @@ pub(crate) fn estimate(world: &World<'_>, effort: Effort) -> Vec<Heat> {
     for (_, index, wanted) in offers {
         let [outside, within] = shapes[index].sizes;
         let cost = |heat| [0, within, within + outside][heat as usize];
-        if let Some(rest) = cost(wanted).checked_sub(cost(heat[index])).and_then(|more| budget.checked_sub(more)) {
-            (budget, heat[index]) = (rest, wanted);
+        // A library's main loop is often larger than the whole budget, and is still worth it.
+        let allowance = if wanted == Heat::Loops && budget > 0 { budget + MAX_OVERDRAFT } else { budget };
+        if let Some(more) = cost(wanted).checked_sub(cost(heat[index])).filter(|&more| more <= allowance) {
+            (budget, heat[index]) = (budget.saturating_sub(more), wanted);
         }
     }
     heat
 }
 
-/// How often each function runs.
-fn frequencies(world: &World<'_>, shapes: &[Shape], weight: fn(&Call) -> f64) -> Vec<f64> {
+/// How often each function is likely to run, and how often if it takes every call that may reach it.
+fn frequencies(world: &World<'_>, shapes: &[Shape]) -> Vec<[f64; 2]> {
     let mut is_called = vec![false; shapes.len()];
     shapes.iter().flat_map(|shape| &shape.calls).for_each(|call| is_called[call.target.index()] = true);
     // What nothing calls by name is a callback, a magic method or a library's interface.
@@ -88,12 +90,15 @@ fn frequencies(world: &World<'_>, shapes: &[Shape], weight: fn(&Call) -> f64) ->
         _ if repeats && world.unit.has_entry => ROUNDS,
         _ => 1.0,
     };
-    let own: Vec<_> = world.unit.functions.iter().zip(is_called).map(own).collect();
+    let own: Vec<_> = world.unit.functions.iter().zip(is_called).map(|function| [own(function); 2]).collect();
     // Recursion has no limit, so the rounds are counted.
     (0..8).fold(own.clone(), |before, _| {
         let mut after = own.clone();
-        for (shape, frequency) in shapes.iter().zip(before) {
-            shape.calls.iter().for_each(|call| after[call.target.index()] += frequency * weight(call));
+        for (shape, [likely, most]) in shapes.iter().zip(before) {
+            for call in &shape.calls {
+                after[call.target.index()][0] += likely * call.times / call.rivals;
+                after[call.target.index()][1] += most * call.times;
+            }
         }
         after
     })

@@ -61,6 +61,10 @@ impl Pool {
 
     /// Equal strings are one pointer, which makes array keys quick to find.
     pub(crate) fn literal(&mut self, bytes: &[u8]) -> Ident {
+        if let [byte] = *bytes {
+            let byte = Literal::byte_character(byte);
+            return self.item(quote!(const), bytes, "", quote!(Literal), quote!(Literal::byte(#byte)));
+        }
         // The macro would be four items for rustc to check.
         let text = Literal::byte_string(bytes);
         self.item(quote!(const), bytes, "", quote!(Literal), quote!(Literal::new(&StaticStr::of(#text))))

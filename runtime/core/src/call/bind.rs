@@ -42,7 +42,7 @@ pub(super) fn call_with_names(callee: &Callee, arguments: &mut [Value], named: A
         let mut arguments = [name.into(), rest(arguments.iter().cloned(), &named).into()];
         let callee = Callee { magic_name: None, ..callee.clone() };
         return if decl.is_builtin() {
-            enter_builtin(&callee, &arguments)
+            enter_builtin(&callee, &mut arguments)
         } else {
             (decl.entry)(&callee, &mut arguments)
         };

@@ -10,8 +10,14 @@ use crate::{Array, Flags, Frame, Here, Initializer, ParameterDecl, Result, Tag, 
 pub type Buffer = ArrayVec<Value, 12>;
 
 pub(super) fn call(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
+    #[inline(never)]
+    fn with_classes(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
+        let is_ready = is_ready(callee, arguments, is_known_to_fit);
+        if is_ready { (callee.decl.entry)(callee, arguments) } else { adapt(callee, arguments) }
+    }
     // This path ends in a jump, so it saves no registers.
-    if is_ready(callee, arguments) { (callee.decl.entry)(callee, arguments) } else { adapt(callee, arguments) }
+    let is_ready = is_ready(callee, arguments, |_, parameter, argument| parameter.ty.mask.has(argument.tag()));
+    if is_ready { (callee.decl.entry)(callee, arguments) } else { with_classes(callee, arguments) }
 }
 
 #[inline(always)]
@@ -29,7 +35,7 @@ pub(super) fn call_as_written(callee: &Callee, arguments: &mut [Value], results:
         adapt(callee, arguments)
     }
     match callee.decl.flags.contains(Flags::SIMPLE) {
-        true if is_ready(callee, arguments) => (callee.decl.entry)(callee, arguments),
+        true if is_ready(callee, arguments, is_known_to_fit) => (callee.decl.entry)(callee, arguments),
         true => adapt(callee, arguments),
         false => pass(callee, arguments, results),
     }
@@ -37,8 +43,12 @@ pub(super) fn call_as_written(callee: &Callee, arguments: &mut [Value], results:
 
 /// Whether there is one argument for each parameter, and each is sure to have its type. It makes no call.
 #[inline(always)]
-fn is_ready(callee: &Callee, arguments: &[Value]) -> bool {
-    let fits = |(parameter, argument)| is_known_to_fit(callee, parameter, argument);
+fn is_ready(
+    callee: &Callee,
+    arguments: &[Value],
+    fits: impl Fn(&Callee, &'static ParameterDecl, &Value) -> bool,
+) -> bool {
+    let fits = |(parameter, argument)| fits(callee, parameter, argument);
     callee.decl.flags.contains(Flags::SIMPLE)
         && arguments.len() == callee.decl.parameters.len()
         && callee.magic_name.is_none()
@@ -70,10 +80,24 @@ fn learn_to_fit(callee: &Callee, parameter: &'static ParameterDecl, argument: &V
     fits
 }
 
+/// Calls a simple function, whose arguments have been tested.
+#[inline(always)]
+pub(super) fn call_checked(callee: &Callee, arguments: &mut Buffer, all_fit: bool) -> Result<Value> {
+    match all_fit && !interrupt::is_due() {
+        true if arguments.len() == callee.decl.parameters.len() => (callee.decl.entry)(callee, arguments),
+        true => pad(callee, arguments),
+        false => adapt(callee, arguments),
+    }
+}
+
 /// Calls a simple function with too few or too many arguments, which fit.
 #[inline(never)]
-pub(super) fn pad(callee: &Callee, arguments: &mut Buffer) -> Result<Value> {
+fn pad(callee: &Callee, arguments: &mut Buffer) -> Result<Value> {
     let (parameters, given) = (callee.decl.parameters, arguments.len());
+    if callee.decl.is_builtin() {
+        let has_defaults = given < parameters.len() && given >= callee.decl.required();
+        return if has_defaults { enter_builtin(callee, arguments) } else { adapt(callee, arguments) };
+    }
     let Some(omitted) = parameters.get(given..) else {
         let (bound, extra) = arguments.split_at_mut(parameters.len());
         frame!(Frame::binding(0, extra));
@@ -91,7 +115,7 @@ pub(super) fn pad(callee: &Callee, arguments: &mut Buffer) -> Result<Value> {
 
 /// Takes the calls that have too few or too many arguments, a variadic, or a builtin as their target.
 #[inline(never)]
-pub(super) fn adapt(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
+fn adapt(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
     check_stack(Here)?;
     let decl = callee.decl;
     let is_plain = decl.flags.contains(Flags::SIMPLE)
@@ -148,7 +172,8 @@ fn complete(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
     (decl.entry)(callee, &mut bound)
 }
 
+/// The entry of every builtin.
 #[inline(never)]
-pub(super) fn enter_builtin(callee: &Callee, arguments: &[Value]) -> Result<Value> {
+pub fn enter_builtin(callee: &Callee, arguments: &mut [Value]) -> Result<Value> {
     within(callee, arguments, 0, || (callee.decl.builtin_entry)(callee, arguments))
 }

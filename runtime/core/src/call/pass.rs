@@ -5,7 +5,7 @@ use std::mem::ManuallyDrop;
 use super::Callee;
 use super::enter::{self, Buffer};
 use crate::place::{self, PropertySite};
-use crate::{Array, Class, Flags, Here, Literal, Method, Object, Once, Result, Slot, Value, interrupt};
+use crate::{Array, Class, Flags, Here, Literal, Method, Object, Once, Result, Slot, Value};
 
 #[derive(Clone, Copy)]
 pub enum Pass<'a> {
@@ -60,11 +60,22 @@ impl Callee {
             }
             arguments.push(value);
         }
-        match all_fit && !interrupt::is_due() {
-            true if passed.len() == self.decl.parameters.len() => (self.decl.entry)(self, &mut arguments),
-            true => enter::pad(self, &mut arguments),
-            false => enter::adapt(self, &mut arguments),
+        let outcome = enter::call_checked(self, &mut arguments, all_fit);
+        // LLVM would not inline the buffer's own drop.
+        arguments.iter_mut().for_each(|argument| drop(argument.take()));
+        std::mem::forget(arguments);
+        outcome
+    }
+
+    /// Like [`Callee::call_as_written`], with room after the arguments for the defaults.
+    #[inline(always)]
+    pub fn call_buffered(&self, arguments: &mut Buffer) -> Result<Value> {
+        if !self.decl.flags.contains(Flags::SIMPLE) || self.magic_name.is_some() {
+            return self.call_as_written(Here, arguments, 0);
         }
+        let mut pairs = self.decl.parameters.iter().zip(&*arguments);
+        let all_fit = pairs.all(|(parameter, argument)| enter::is_known_to_fit(self, parameter, argument));
+        enter::call_checked(self, arguments, all_fit)
     }
 
     /// [`Callee::call_passing`] out of line, and for any callee.

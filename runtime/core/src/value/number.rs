@@ -5,8 +5,7 @@ use std::ops::{Add, Mul, Sub};
 
 /// An `int` or a `float`.
 ///
-/// The float form is always filled in. Mixed arithmetic then needs one test, and neither form ever moves between
-/// integer and float registers.
+/// Each form has a field of its own, so that neither ever moves between integer and float registers.
 #[derive(Clone, Copy, Debug)]
 pub struct Num {
     is_int: bool,
@@ -35,7 +34,7 @@ impl Num {
 
     #[inline(always)]
     pub fn to_float(self) -> f64 {
-        self.float
+        if self.is_int { self.int as f64 } else { self.float }
     }
 
     #[inline(always)]
@@ -48,13 +47,13 @@ impl Num {
     pub fn checked_div(self, divisor: Self) -> Option<Self> {
         match self.as_ints(divisor) {
             Some((left, right)) if left.checked_rem(right) == Some(0) => Some((left / right).into()),
-            _ => (divisor.float != 0.0).then(|| (self.float / divisor.float).into()),
+            _ => (divisor.to_float() != 0.0).then(|| (self.to_float() / divisor.to_float()).into()),
         }
     }
 
     pub fn pow(self, exponent: Self) -> Self {
         let Some((base, mut remaining @ 0..)) = self.as_ints(exponent) else {
-            return self.float.powf(exponent.float).into();
+            return self.to_float().powf(exponent.to_float()).into();
         };
         // Squaring continues in floats from the step that overflows, which decides the last digit.
         let (mut result, mut square) = (Self::from(1), Self::from(base));
@@ -65,7 +64,7 @@ impl Num {
                 (square, remaining) = (square * square, remaining / 2);
             }
             if result.as_ints(square).is_none() {
-                return (result.float * square.float.powf(remaining as f64)).into();
+                return (result.to_float() * square.to_float().powf(remaining as f64)).into();
             }
         }
         result
@@ -75,7 +74,7 @@ impl Num {
 impl From<i64> for Num {
     #[inline(always)]
     fn from(int: i64) -> Self {
-        Self { is_int: true, int, float: int as f64 }
+        Self { is_int: true, int, float: 0.0 }
     }
 }
 
@@ -106,7 +105,7 @@ macro_rules! arithmetic {
                         None => std::hint::cold_path(),
                     }
                 }
-                self.float.$method(other.float).into()
+                self.to_float().$method(other.to_float()).into()
             }
         }
     )*};
@@ -125,7 +124,11 @@ macro_rules! comparisons {
             let other = num(*other);
             match self.as_ints(other) {
                 Some((left, right)) => left.$method(&right),
-                None => self.float.$method(&other.float),
+                None => {
+                    // Otherwise LLVM computes both and selects.
+                    std::hint::cold_path();
+                    self.to_float().$method(&other.to_float())
+                }
             }
         }
     )*};

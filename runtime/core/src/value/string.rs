@@ -67,16 +67,7 @@ impl Str {
     /// A string of one byte, which needs no allocation.
     #[inline(always)]
     pub fn byte(byte: u8) -> Self {
-        static BYTES: [StaticStr<1>; 256] = {
-            let mut table = [const { StaticStr::new(&[0]) }; 256];
-            let mut byte = 0;
-            while byte < 256 {
-                table[byte] = StaticStr::new(&[byte as u8]);
-                byte += 1;
-            }
-            table
-        };
-        Self(Literal::new(&BYTES[usize::from(byte)]).0)
+        Self(Literal::byte(byte).0)
     }
 
     #[inline(always)]
@@ -417,9 +408,27 @@ impl Literal {
         Self(NonNull::from_ref(storage).cast())
     }
 
+    /// The one string of this byte, which string offsets give too.
+    #[inline(always)]
+    pub const fn byte(byte: u8) -> Self {
+        static BYTES: [StaticStr<1>; 256] = {
+            let mut table = [const { StaticStr::new(&[0]) }; 256];
+            let mut byte = 0;
+            while byte < 256 {
+                table[byte] = StaticStr::new(&[byte as u8]);
+                byte += 1;
+            }
+            table
+        };
+        Self::new(&BYTES[byte as usize])
+    }
+
     /// The immortal copy of `bytes`, for code that is loaded at run time. Each distinct text is kept once.
     pub fn intern(bytes: &[u8]) -> Self {
         static INTERNED: LazyLock<Mutex<std::collections::HashMap<&[u8], Literal>>> = LazyLock::new(Mutex::default);
+        if let [byte] = *bytes {
+            return Self::byte(byte);
+        }
         let mut interned = INTERNED.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(literal) = interned.get(bytes) {
             return *literal;

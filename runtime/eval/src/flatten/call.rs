@@ -52,9 +52,17 @@ impl Flattener {
     }
 
     fn arguments(&mut self, arguments: &[ir::Argument], line: u32) -> Call {
-        let (first, is_plain) = (self.free, arguments.iter().all(|argument| argument.kind == ArgumentKind::Positional));
+        let is_plain = arguments.iter().all(|argument| argument.kind == ArgumentKind::Positional);
+        // The call itself passes the last arguments, if they need no code.
+        let is_at_hand = |argument: &&ir::Argument| match &argument.value.kind {
+            _ if !is_plain || argument.value.line != line => false,
+            ExprKind::Array(items) => items.is_empty(),
+            kind => matches!(kind, ExprKind::Literal(_)) || self.is_named_variable(&argument.value),
+        };
+        let (early, late) = arguments.split_at(arguments.len() - arguments.iter().rev().take_while(is_at_hand).count());
+        let mut operands = Vec::new();
         self.depth += 1;
-        for (position, ir::Argument { kind, value }) in arguments.iter().enumerate() {
+        for (position, ir::Argument { kind, value }) in early.iter().enumerate() {
             let to = self.temporary();
             let selector = match kind {
                 ArgumentKind::Positional => Selector::Position(position),
@@ -65,14 +73,20 @@ impl Flattener {
                 }
             };
             self.scoped(|this| this.pass(value, selector, to));
-            if !is_plain {
-                self.effect(Rare::Gather(selector, Operand::Temporary(to)));
+            match is_plain {
+                true => operands.push(Operand::Temporary(to)),
+                false => self.effect(Rare::Gather(selector, Operand::Temporary(to))),
             }
         }
+        operands.extend(late.iter().map(|argument| self.operand(&argument.value)));
         self.depth -= 1;
         self.line = line;
-        let count = if is_plain { arguments.len() as u32 } else { 0 };
-        Call { first, count, keeps_reference: false, sees_variables: false, is_discarded: false }
+        Call { arguments: operands.into(), keeps_reference: false, sees_variables: false, is_discarded: false }
+    }
+
+    fn is_named_variable(&self, expr: &Expr) -> bool {
+        expr.as_variable()
+            .is_some_and(|variable| matches!(self.function.variables[variable.index()], ir::Variable::Named(_)))
     }
 
     fn pass(&mut self, value: &Expr, selector: Selector, to: Register) {
@@ -80,9 +94,9 @@ impl Flattener {
         let op = match (&value.kind, value.as_variable()) {
             (_, Some(variable)) => Op::PassVariable(selector, self.home(variable)),
             (ExprKind::Read(place), _) => {
-                let (place, by_reference) = (self.place(place, true), self.label());
-                self.effect(Op::JumpIfByReference(selector, by_reference));
-                return self.read_or_refer(place, value.line, by_reference, to);
+                let (place, by_value) = (self.place(place, true), self.label());
+                self.effect(Op::JumpIfByValue(selector, by_value));
+                return self.refer_or_read(place, value.line, by_value, to);
             }
             (
                 ExprKind::Call(_)
@@ -98,22 +112,24 @@ impl Flattener {
         self.emit(to, op);
     }
 
-    fn read_or_refer(&mut self, place: Place, line: u32, by_reference: crate::code::Label, to: Register) {
-        let (read, end) = (self.read(&place, Fetch::Loud, line), self.label());
-        self.emit(to, read);
+    fn refer_or_read(&mut self, place: Place, line: u32, by_value: crate::code::Label, to: Register) {
+        let end = self.label();
+        self.line = line;
+        self.emit(to, place.clone().change(Change::Reference));
         self.effect(Op::Jump(end));
-        self.mark(by_reference);
-        self.emit(to, place.change(Change::Reference));
+        self.mark(by_value);
+        let read = self.read(&place, Fetch::Loud, line);
+        self.emit(to, read);
         self.mark(end);
     }
 
     fn spread(&mut self, source: &Expr, to: Register) {
         match &source.kind {
             ExprKind::Read(place) if place.as_variable().is_some() => {
-                let (place, by_reference) = (self.place(place, true), self.label());
+                let (place, by_value) = (self.place(place, true), self.label());
                 let binds = self.compute(Rare::SpreadsReferences);
-                self.effect(Op::JumpIf(true, binds, by_reference));
-                self.read_or_refer(place, source.line, by_reference, to);
+                self.effect(Op::JumpIf(false, binds, by_value));
+                self.refer_or_read(place, source.line, by_value, to);
             }
             _ => self.evaluate(source, to),
         }

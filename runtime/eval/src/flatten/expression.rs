@@ -44,6 +44,7 @@ impl Flattener {
             (_, Some(variable)) => Operand::Variable(self.home(variable)),
             (ExprKind::Read(ir::Place { root: ir::Root::This, steps }), _) if steps.is_empty() => Operand::This,
             (ExprKind::Literal(ir::Literal::Null), _) => Operand::Null,
+            (ExprKind::Array(items), _) if items.is_empty() => Operand::EmptyArray,
             (ExprKind::Literal(ir::Literal::Bool(flag)), _) => Operand::Bool(*flag),
             (ExprKind::Literal(ir::Literal::Int(int)), _) => Operand::Int(*int),
             (ExprKind::Literal(ir::Literal::Float(float)), _) => Operand::Float(*float),

@@ -1,11 +1,10 @@
 //! Making calls.
 
-use php2rs::call::{self, Gathered};
+use php2rs::call::{self, Buffer, Gathered};
 use php2rs::{Arguments, Callable, Here, Object, Result, Value, poll};
-use smallvec::SmallVec;
 
 use super::{Held, Machine};
-use crate::code::{Call, Callee, ClassOperand, Selector};
+use crate::code::{Call, Callee, ClassOperand, Operand, Selector};
 
 /// A call whose arguments are being evaluated.
 pub(super) struct Pending {
@@ -98,6 +97,25 @@ impl Machine<'_> {
         Ok(())
     }
 
+    #[inline(always)]
+    fn argument(&self, callee: &php2rs::Callee, index: usize, operand: &Operand) -> Result<Value> {
+        match *operand {
+            Operand::Variable(variable) if callee.takes_reference(index) => Ok(self.slot(variable).reference().into()),
+            Operand::Temporary(_) | Operand::Variable(_) => self.load(operand),
+            _ => callee.pass_value(Here, index, self.load(operand)?),
+        }
+    }
+
+    #[inline(never)]
+    fn call_generally(&self, call: &Call, callee: &php2rs::Callee, gathered: Option<Box<Gathered>>) -> Result<Value> {
+        let mut arguments = Arguments::resume(callee, gathered.map(|gathered| *gathered).unwrap_or_default());
+        for (index, operand) in call.arguments.iter().enumerate() {
+            arguments.push(self.argument(callee, index, operand)?);
+        }
+        warn_if_discarded(call, callee)?;
+        if call.sees_variables { self.symbols().lend(|| arguments.call(Here)) } else { arguments.call(Here) }
+    }
+
     #[inline(never)]
     pub(super) fn call(&mut self, call: &Call) -> Result<Value> {
         let result = {
@@ -105,17 +123,18 @@ impl Machine<'_> {
             if !self.table.is_empty() && callable.decl.name.starts_with(b"func_get_arg") {
                 self.mirror_parameters();
             }
-            if call.is_discarded {
-                callable.warn_if_discarded(Here)?;
-            }
-            let mut arguments = SmallVec::<[Value; 6]>::new();
-            let registers = &self.registers[call.first.index()..][..call.count as usize];
-            arguments.extend(registers.iter().map(|register| register.replace(Value::UNDEF)));
-            let invoke = || match gathered {
-                Some(gathered) => Arguments::resume(&callable, *gathered).call(Here),
-                None => callable.call_for_reference(Here, &mut arguments),
+            let callee = &*callable;
+            let mut arguments = Buffer::new();
+            let outcome = match gathered {
+                None if call.arguments.len() <= arguments.capacity() && !call.sees_variables => {
+                    for (index, operand) in call.arguments.iter().enumerate() {
+                        arguments.push(self.argument(callee, index, operand)?);
+                    }
+                    warn_if_discarded(call, callee)?;
+                    callee.call_buffered(&mut arguments)
+                }
+                gathered => self.call_generally(call, callee, gathered),
             };
-            let outcome = if call.sees_variables { self.symbols().lend(invoke) } else { invoke() };
             match instance.0.take() {
                 Some(instance) => instance.constructed(outcome)?.into(),
                 None if call.keeps_reference => outcome?,
@@ -125,4 +144,9 @@ impl Machine<'_> {
         // A destructor of the arguments may throw, and the result is then never assigned.
         poll(Here).map(|()| result)
     }
+}
+
+#[inline(always)]
+fn warn_if_discarded(call: &Call, callee: &php2rs::Callee) -> Result<()> {
+    if call.is_discarded { callee.warn_if_discarded(Here) } else { Ok(()) }
 }

@@ -39,7 +39,7 @@ impl Machine<'_> {
                 Op::JumpIfNull(wanted, value, label) => {
                     self.jump_if((self.slot(*value).tag() <= Tag::Null) == *wanted, *label)
                 }
-                Op::JumpIfByReference(selector, label) => self.jump_if(self.takes_reference(*selector)?, *label),
+                Op::JumpIfByValue(selector, label) => self.jump_if(!self.takes_reference(*selector)?, *label),
 
                 Op::Index(container, key, fetch) => Some(self.index(container, key, *fetch)?),
                 Op::Property(object, name, fetch) => Some(self.property(object, name, *fetch)?),

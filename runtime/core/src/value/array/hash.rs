@@ -116,60 +116,67 @@ impl Array {
         heads.wrapping_add(hash as usize & (capacity * HEADS_PER_ENTRY - 1))
     }
 
+    /// The first entry with this hash, and its position.
     #[inline(always)]
-    pub(super) fn hash_find(&self, key: Key<'_>) -> Option<usize> {
+    fn first_with(&self, hash: u32) -> Option<(usize, &Entry)> {
         if self.header().used == 0 {
             return None;
         }
-        let hash = hash(key);
         // SAFETY: An array with entries is a hash table, which has heads.
-        let position = unsafe { *self.head(hash) };
-        let entry = self.hash_entries().get(position as usize)?;
-        // Literal keys are the same pointer, and most keys head their chain.
-        let is_same = match (key, entry.key()) {
-            (Key::Int(left), Key::Int(right)) => left == right,
-            (Key::Str(left), Key::Str(right)) => left.is_same(right),
-            _ => false,
-        };
-        if is_same {
-            return Some(position as usize);
+        let mut position = unsafe { *self.head(hash) };
+        while position != NONE {
+            let entry = self.hash_entry(position as usize);
+            if entry.hash == hash {
+                return Some((position as usize, entry));
+            }
+            position = entry.next;
         }
-        match key {
-            Key::Int(int) => self.search(position, hash, move |found| found == Key::Int(int)),
-            Key::Str(string) => {
-                // A copy of the handle keeps the caller's key in a register.
-                // SAFETY: The copy is never dropped, and the caller's borrow outlives it.
-                let string = ManuallyDrop::new(unsafe { std::ptr::read(string) });
-                self.search(position, hash, move |found| is_same_key(found, Key::Str(&string)))
+        None
+    }
+
+    #[inline(always)]
+    pub(super) fn hash_find(&self, key: Key<'_>) -> Option<usize> {
+        #[inline(never)]
+        fn by_int(array: ManuallyDrop<Array>, int: i64) -> Option<usize> {
+            array.hash_walk(Key::Int(int))
+        }
+        #[inline(never)]
+        fn by_bytes(
+            array: ManuallyDrop<Array>,
+            entry: &Entry,
+            position: usize,
+            string: ManuallyDrop<Str>,
+        ) -> Option<usize> {
+            #[cold]
+            #[inline(never)]
+            fn further(array: ManuallyDrop<Array>, string: ManuallyDrop<Str>) -> Option<usize> {
+                array.hash_walk(Key::Str(&string))
+            }
+            if is_same_key(entry.key(), Key::Str(&string)) { Some(position) } else { further(array, string) }
+        }
+        let (position, entry) = self.first_with(hash(key))?;
+        // Literal keys are the same pointer. Copies of the handles keep the caller's in registers.
+        // SAFETY: Equal hashes are of keys of one kind. The copies are never dropped, and the borrows outlive them.
+        unsafe {
+            let array = || ManuallyDrop::new(std::ptr::read(self));
+            match key {
+                Key::Int(int) if entry.key.int == int => Some(position),
+                Key::Str(string) if entry.key.string.is_same(string) => Some(position),
+                Key::Int(int) => by_int(array(), int),
+                Key::Str(string) => by_bytes(array(), entry, position, ManuallyDrop::new(std::ptr::read(string))),
             }
         }
     }
 
-    /// The element of a list at an integer, or the one that heads its chain and has this very string as its key.
+    /// The element of a list at an integer, or the one that has this very string as its key.
     #[inline(always)]
     pub(crate) fn peek(&self, key: &Value) -> Option<&Value> {
         if let Some(index) = key.as_int() {
             return self.packed().get(index as usize);
         }
-        let key = key.as_str().filter(|_| self.header().used != 0)?;
-        // SAFETY: An array with entries is a hash table, which has heads.
-        let entry = self.hash_entries().get(unsafe { *self.head(key.stored_hash()) } as usize)?;
+        let key = key.as_str()?;
+        let (_, entry) = self.first_with(key.stored_hash())?;
         matches!(entry.key(), Key::Str(found) if found.is_same(key)).then_some(&entry.value)
-    }
-
-    #[inline(always)]
-    fn search(&self, start: u32, hash: u32, is_key: impl Fn(Key<'_>) -> bool) -> Option<usize> {
-        #[inline(never)]
-        fn walk(entries: &[Entry], mut position: u32, hash: u32, is_key: impl Fn(Key<'_>) -> bool) -> Option<usize> {
-            loop {
-                let entry = entries.get(position as usize)?;
-                if entry.hash == hash && is_key(entry.key()) {
-                    return Some(position as usize);
-                }
-                position = entry.next;
-            }
-        }
-        walk(self.hash_entries(), start, hash, is_key)
     }
 
     /// Whether it is a separated hash table with room for one more entry.
