@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use pcre2_sys as sys;
 use php2rs::ini::{self, Setting};
-use php2rs::{NameTable, Result, Str, StrBuf, complain, php_function, text};
+use php2rs::{NameTable, Result, Str, StrBuf, complain, php_function, request_local, text};
 
 use crate::engine::{self, Code};
 use crate::error;
@@ -47,12 +47,34 @@ thread_local! {
     static CACHE: RefCell<NameTable<Rc<Pattern>>> = RefCell::default();
 }
 
+const LATEST_SIZE: usize = 256;
+
+request_local! {
+    /// By the address of the source, which is held. That saves hashing a long pattern and comparing it with its equal.
+    static LATEST: Vec<Option<(Str, Rc<Pattern>)>>;
+}
+
 impl Pattern {
     /// The compiled pattern, or `None` after a warning.
     #[inline]
     pub(crate) fn get(source: &Str) -> Result<Option<Rc<Self>>> {
         error::clear();
-        CACHE.with_borrow(|cache| cache.get(source).cloned()).map_or_else(|| Self::add(source), |found| Ok(Some(found)))
+        let slot = (source.as_ptr().addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - LATEST_SIZE.ilog2());
+        let found = LATEST.with(|latest| match latest.get(slot as usize)? {
+            Some((known, pattern)) if known.as_ptr() == source.as_ptr() => Some(pattern.clone()),
+            _ => None,
+        });
+        found.map_or_else(|| Self::find_by_text(source, slot as usize), |found| Ok(Some(found)))
+    }
+
+    #[inline(never)]
+    fn find_by_text(source: &Str, slot: usize) -> Result<Option<Rc<Self>>> {
+        let Some(pattern) = CACHE.with_borrow(|cache| cache.get(source).cloned()) else { return Self::add(source) };
+        LATEST.with(|latest| {
+            latest.resize(LATEST_SIZE, None);
+            latest[slot] = Some((source.clone(), pattern.clone()));
+        });
+        Ok(Some(pattern))
     }
 
     #[cold]

@@ -30,6 +30,14 @@ fn split(pattern: &Pattern, subject: &Str, limit: i64, flags: i64) -> Option<Arr
     let mut pieces = Array::with_capacity(16.min(subject.len() + 1));
     let (mut search, mut start) = (pattern.code.search(subject, 0), 0);
     let mut room = if matches!(limit, 0 | -1) { i64::MAX } else { limit };
+    if flags == 0 && room == i64::MAX {
+        // The plain case has a loop of its own, which tests no flag.
+        while noted(search.advance())? {
+            pieces.push(subject.slice(start..search.whole().start));
+            start = search.whole().end;
+        }
+        room = 0;
+    }
     while room > 1 && noted(search.advance())? {
         room -= i64::from(add_piece(&mut pieces, subject, Some(start..search.whole().start), flags));
         if flags & PREG_SPLIT_DELIM_CAPTURE != 0 {
