@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::Arc;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use fs_err as fs;
 use php2rs_cli::{ARGV0_VARIABLE, FAULT_EXIT_CODE};
 use tempfile::TempDir;
@@ -28,6 +28,11 @@ pub struct Built {
 }
 
 const NAME: &str = "php2rs";
+
+/// `target/tmp`, which cargo names to tests but not to binaries.
+pub fn scratch() -> Result<PathBuf> {
+    Ok(env::current_exe()?.ancestors().nth(2).context("this program is not in a target folder")?.join("tmp"))
+}
 
 impl Compiler {
     /// Acts as the `php2rs` command if this process was started as that. `main` calls this first.

@@ -23,7 +23,7 @@ pub struct Finished {
     pub output: Vec<u8>,
     errors: Vec<u8>,
     /// Absent when time ran out.
-    status: Option<ExitStatus>,
+    pub status: Option<ExitStatus>,
 }
 
 pub fn run(mut command: Command, input: &[u8], stderr: Stderr, limit: Duration) -> Result<Finished> {

@@ -4,12 +4,11 @@ mod case;
 mod phpt;
 
 use std::collections::BTreeMap;
-use std::env;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 use php2rs_tests::{Compiler, FailureKind, KnownFailures, Outcome};
 use rayon::prelude::*;
@@ -96,9 +95,7 @@ fn find_cases(arguments: &Arguments) -> Result<Vec<Case>> {
 }
 
 fn run(arguments: &Arguments, cases: &[Case]) -> Result<BTreeMap<String, Outcome>> {
-    let executable = env::current_exe()?;
-    let target = executable.ancestors().nth(2).context("the runner is not in a target folder")?;
-    let compiler = Compiler::new(&target.join("tmp"))?;
+    let compiler = Compiler::new(&php2rs_tests::scratch()?)?;
     if !arguments.interpret {
         compiler.warm_up()?;
     }
