@@ -158,7 +158,9 @@ impl Machine<'_> {
     #[inline(never)]
     pub(super) fn change(&self, Place { root, steps }: &Place, change: &Change, to: Register) -> Result<Value> {
         let intent = change.intent();
-        let reads_root = intent == Intent::Update || intent == Intent::Unset && !steps.is_empty();
+        let is_unset_quietly =
+            matches!((root, &steps[..]), (_, []) | (Root::Variable(_), [Step::Field(..) | Step::Property(_)]));
+        let reads_root = intent == Intent::Update || intent == Intent::Unset && !is_unset_quietly;
         let (shared, own);
         let slot: &Slot = match root {
             Root::Variable(variable) => {

@@ -54,8 +54,12 @@ impl<'a> Body<'_, 'a> {
         line: Line,
     ) -> Located {
         let is_write = !matches!(purpose, Purpose::Read | Purpose::Probe);
-        let warns = matches!(purpose, Purpose::Read | Purpose::Update)
-            || purpose == Purpose::Unset && !place.steps.is_empty() && !matches!(place.root, Root::Global(_));
+        let is_unset_quietly = matches!(
+            (&place.root, &place.steps[..]),
+            (_, []) | (Root::Global(_), _) | (Root::Variable(_), [Step::Property(_)])
+        );
+        let warns =
+            matches!(purpose, Purpose::Read | Purpose::Update) || purpose == Purpose::Unset && !is_unset_quietly;
         let mut exprs: Vec<_> = operands(place).into_iter().chain(value).collect();
         let borrowed = written_variable(place).filter(|&variable| is_write && self.storage(variable) == Storage::Value);
         let is_staged = is_staged

@@ -136,6 +136,16 @@ impl Lowerer {
         }
     }
 
+    /// As [`Self::reuse`], but with no warning for an undefined variable.
+    pub(super) fn reread(&mut self, shared: &Shared) -> Expr {
+        match *shared {
+            Shared::Variable(variable) if matches!(self.body.variables[variable.index()], Variable::Named(_)) => {
+                self.make(ExprKind::ReadQuietly(Place::variable(variable)))
+            }
+            _ => self.reuse(shared),
+        }
+    }
+
     pub(super) fn push(&mut self, out: &mut Vec<Stmt>, kind: StmtKind) {
         self.body.is_after_tick = false;
         out.push(Stmt { kind, line: self.at.line });

@@ -81,7 +81,12 @@ impl Lowerer {
             },
             Ast::Ternary { condition, then, otherwise } => self.ternary(condition, then, otherwise)?,
             Ast::Match { subject, arms } => return self.matching(subject, arms),
-            Ast::Closure(function) => ExprKind::Closure(self.closure(function)?),
+            Ast::Closure(function) => {
+                let closure = ExprKind::Closure(self.closure(function)?);
+                // An undefined variable is reported where it is captured, not where the body ends.
+                let line = function.uses.first().map_or(self.at.line, |used| used.at.line);
+                return Ok(Expr { line, ..self.make(closure) });
+            }
             Ast::Isset(operands) => {
                 let tests = self.each(operands, Self::isset)?;
                 return Ok(self.joined(tests, ExprKind::And));
@@ -117,9 +122,14 @@ impl Lowerer {
     fn matching(&mut self, subject: &ast::Expr, arms: &[ast::MatchArm]) -> Result<Expr> {
         let (mut bindings, value) = (Vec::new(), self.expr(subject)?);
         let (shared, mut tested, mut default) = (self.share(&mut bindings, value), Vec::new(), None);
+        // PHP looks up integer and string literals in a table, so it warns only once of an undefined subject.
+        let mut conditions = arms.iter().flat_map(|arm| &arm.conditions);
+        let (has_table, mut is_read) = (conditions.all(is_table_key), false);
         for arm in arms {
             let tests = self.each(&arm.conditions, |this, condition| {
-                let (right, left) = (Box::new(this.expr(condition)?), Box::new(this.reuse(&shared)));
+                let right = Box::new(this.expr(condition)?);
+                let is_repeated = std::mem::replace(&mut is_read, true);
+                let left = Box::new(if is_repeated && has_table { this.reread(&shared) } else { this.reuse(&shared) });
                 Ok(this.make(ExprKind::Compare { op: CompareOp::Identical, left, right }))
             })?;
             if tests.is_empty() {
@@ -132,7 +142,7 @@ impl Lowerer {
         }
         let end = std::mem::replace(&mut self.at, subject.at);
         let otherwise = default.unwrap_or_else(|| {
-            let subject = Box::new(self.reuse(&shared));
+            let subject = Box::new(if is_read { self.reread(&shared) } else { self.reuse(&shared) });
             self.make(ExprKind::UnhandledMatch(subject))
         });
         self.at = end;
@@ -176,6 +186,13 @@ impl Lowerer {
             "The \"yield\" expression can only be used inside a function"
         );
         Ok(())
+    }
+}
+
+fn is_table_key(condition: &ast::Expr) -> bool {
+    match &condition.kind {
+        Ast::Unary { op: UnaryOp::Minus, operand } => matches!(operand.kind, Ast::Int(_)),
+        kind => matches!(kind, Ast::Int(_) | Ast::String(_)),
     }
 }
 
