@@ -86,6 +86,8 @@ impl Builder<'_> {
             },
             ExprKind::New { class: ClassRef::Name(name), .. } => name.at.line,
             ExprKind::Interpolated(parts) => parts.first().map_or(opening, |part| part.at.line),
+            // A heredoc's text starts below its marker.
+            ExprKind::String(_) if self.tokens.kind(first(node)) == StartHeredoc => opening + 1,
             ExprKind::Call { callee: Callee::Value(_), .. } => {
                 node.child_by_field_name("arguments").map_or(opening, |list| self.tokens.at(first(list)).line)
             }

@@ -1,0 +1,4 @@
+<?php
+eval(<<<'CODE'
+    echo basename(__FILE__), "\n";
+    CODE);
