@@ -9,9 +9,14 @@ mod machine;
 
 pub use load::install;
 pub use php2rs::script::{IncludeKind, eval, include};
-use php2rs::{Result, Str};
+use php2rs::{Result, Str, Value};
 
 /// Runs `source` as a request's entry script. `path` is what `__FILE__` gives.
 pub fn run(path: &[u8], source: &[u8]) -> Result<()> {
-    load::load(&Str::new(path), source, php2rs::script::Origin::File).run().map(drop)
+    run_file(&Str::new(path), source).map(drop)
+}
+
+/// Runs `source` in place of a file's compiled code, and gives what it returns.
+pub fn run_file(path: &Str, source: &[u8]) -> Result<Value> {
+    load::load(path, source, php2rs::script::Origin::File).run()
 }

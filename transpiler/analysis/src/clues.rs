@@ -3,8 +3,8 @@
 mod term;
 
 use php2rs_ir::{
-    Bytes, Callee, ClassName, Expr, ExprKind, Function, FunctionKind, GlobalName, Line, Literal, Node, StmtKind, Type,
-    TypeAtom, Unit, walk,
+    ArrayItem, Bytes, Callee, ClassName, Expr, ExprKind, Function, FunctionKind, GlobalName, Line, Literal, Node,
+    StmtKind, Type, TypeAtom, Unit, walk,
 };
 use rustc_hash::FxHashSet;
 use term::Reader;
@@ -31,7 +31,12 @@ pub struct Clues {
     pub calls: Vec<(Line, GlobalName)>,
     /// A measure of the time that compiling it takes.
     pub weight: usize,
+    /// The line of a body that is too large for rustc. Its whole file is interpreted.
+    pub oversized: Option<Line>,
 }
+
+/// rustc's memory grows with the square of a function's size. It took 3.8 GB for 30,000 expressions.
+const MAX_EXPRESSIONS: usize = 10_000;
 
 const MAX_STRING: usize = 512;
 
@@ -62,6 +67,29 @@ pub fn gather(unit: &Unit, path: &[u8]) -> Clues {
     clues
 }
 
+/// An array of literals is data, and counts as one expression.
+fn is_oversized(function: &Function) -> bool {
+    fn is_data(expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Array(items) => items
+                .iter()
+                .all(|item| matches!(item, ArrayItem::Value { key, value } if key.iter().chain([value]).all(is_data))),
+            kind => matches!(kind, ExprKind::Literal(_)),
+        }
+    }
+    let (mut all, mut data) = (0, 0);
+    walk(&function.body, &mut |node| {
+        let Node::Expr(expr) = node else { return };
+        all += 1;
+        if let ExprKind::Array(items) = &expr.kind
+            && is_data(expr)
+        {
+            data += items.len() + items.iter().filter(|it| matches!(it, ArrayItem::Value { key: Some(_), .. })).count();
+        }
+    });
+    all - data >= MAX_EXPRESSIONS
+}
+
 impl Clues {
     fn note_type(&mut self, ty: Option<&Type>) {
         for atom in ty.iter().flat_map(|ty| &ty.0) {
@@ -81,6 +109,7 @@ impl Clues {
         self.note_type(function.return_type.as_ref());
         self.tested_classes.extend(function.annotations.attributes.iter().map(|attribute| attribute.name.clone()));
         self.weight += 8;
+        self.oversized = self.oversized.or(is_oversized(function).then_some(function.line));
         // The parts of a path are not paths of their own.
         let mut is_spent = vec![false; function.expression_count as usize];
         let mut line = function.line;

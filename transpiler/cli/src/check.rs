@@ -61,6 +61,8 @@ fn survey<'a>(application: &'a Application, findings: &mut Findings<'a>) {
         let clues = &source.clues;
         findings.extend(source.error.iter().map(|error| (&**path, error.line, Kind::Error, error.message.clone())));
         findings.extend(clues.evals.iter().map(|&line| (&**path, line, Kind::Interpreted, "eval()".into())));
+        findings
+            .extend(clues.oversized.map(|line| (&**path, line, Kind::Interpreted, "code too large for rustc".into())));
         let mut lack = |line: Line, noun: &str, name: &[u8], end: &str| {
             let is_same = |text: &Bytes| text.strip_prefix(b"\\").unwrap_or(text).eq_ignore_ascii_case(name);
             let kind = if clues.strings.iter().any(is_same) { Kind::Optional } else { Kind::Missing };

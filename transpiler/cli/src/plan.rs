@@ -38,7 +38,7 @@ pub(crate) struct Plan<'a> {
     pub(crate) unsettled_functions: Vec<Bytes>,
 }
 
-/// Files that are compiled together. Those that PHP refuses come last.
+/// Files that are compiled together. Those that PHP refuses, and then those that are interpreted, come last.
 pub(crate) struct Group<'a> {
     /// It stands for everything that goes into the group's Rust.
     pub(crate) name: String,
@@ -78,7 +78,8 @@ impl<'a> Plan<'a> {
         for application in applications {
             let files = application.sources.iter().map(|(path, source)| File { path, label: plan.label(path), source });
             let (mut own, rest): (Vec<_>, Vec<_>) = files.partition(|file| file.path == application.entry);
-            match applications.len() == 1 && weight(&rest) <= SMALL_WEIGHT && own[0].source.error.is_none() {
+            let is_compiled = own[0].source.error.is_none() && own[0].source.clues.oversized.is_none();
+            match applications.len() == 1 && weight(&rest) <= SMALL_WEIGHT && is_compiled {
                 true => own.extend(rest),
                 false => others.extend(rest.into_iter().map(|file| (file.path, file))),
             }
@@ -106,7 +107,7 @@ impl<'a> Plan<'a> {
     }
 
     fn group(&self, mut files: Vec<File<'a>>, effort: Effort) -> Group<'a> {
-        files.sort_by_key(|file| file.source.error.is_some());
+        files.sort_by_key(|file| (file.source.clues.oversized.is_some(), file.source.error.is_some()));
         let key = Key::of(&(&files, effort, &self.unsettled_functions, self.flags.ticks, self.flags.foreach_ref));
         Group { name: format!("part_{key}"), files, effort }
     }

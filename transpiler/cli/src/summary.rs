@@ -54,6 +54,12 @@ impl Summary {
         for (path, error) in sources.iter().filter_map(|(path, source)| Some((path, source.error.as_ref()?))) {
             summary.say(format_args!("{}:{} fails if it is loaded: {}", shown(path), error.line, error.message));
         }
+        for (path, line) in sources.iter().filter_map(|(path, source)| Some((path, source.clues.oversized?))) {
+            summary.say(format_args!(
+                "{}:{line} starts code too large for rustc, so the file is interpreted",
+                shown(path)
+            ));
+        }
         let mut hinted = BTreeSet::new();
         for hint in plan.applications.iter().flat_map(|it| &it.hints).filter(|hint| hinted.insert(&hint.resource)) {
             let (file, resource) = (shown(&hint.file), shown(&hint.resource));

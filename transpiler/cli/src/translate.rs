@@ -74,6 +74,11 @@ fn lower(plan: &Plan<'_>, group: &Group<'_>, has_entry: bool) -> Part {
         ..Part::default()
     };
     for file in &group.files {
+        if file.source.clues.oversized.is_some() {
+            part.unit.has_company = true;
+            part.interpreted.push((file.label.clone(), file.source.bytes.clone()));
+            continue;
+        }
         match ir::compile_into(&mut part.unit, &file.source.bytes, &plan.flags.options()) {
             Ok(_) => part.paths.push(file.label.clone()),
             Err(error) => part.refused.push((file.label.clone(), error)),

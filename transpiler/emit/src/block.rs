@@ -12,7 +12,7 @@ use crate::module::Module;
 pub fn emit_block(block: &Block, path: &[u8], identity: u64) -> TokenStream {
     let analysis = analyse(&block.unit, Effort::Full);
     let mut module = Module::new(&analysis, &[[path, format!("#{identity:x}").as_bytes()].concat()]);
-    let contents = module.contents(&[path.to_vec()], &[]);
+    let contents = module.contents(&[path.to_vec()], &[], &[]);
     let versions: Vec<_> = block.versions.iter().map(|&id| module.function_reference(id)).collect();
     let shared = module.pool.items;
     quote! {

@@ -24,6 +24,8 @@ pub struct Part {
     pub paths: Vec<Vec<u8>>,
     /// The files that PHP refuses, which report their error when they are run.
     pub refused: Vec<(Vec<u8>, Diagnostic)>,
+    /// The paths and sources of the files that are left to the interpreter. They follow the refused ones.
+    pub interpreted: Vec<(Vec<u8>, Vec<u8>)>,
 }
 
 pub(crate) struct Module<'a> {
@@ -44,7 +46,7 @@ pub(crate) struct Module<'a> {
 pub(crate) fn emit(part: &Part, effort: Effort) -> (TokenStream, bool) {
     let analysis = analyse(&part.unit, effort);
     let mut module = Module::new(&analysis, &part.paths);
-    let (contents, shared) = (module.contents(&part.paths, &part.refused), module.pool.items);
+    let (contents, shared) = (module.contents(&part.paths, &part.refused, &part.interpreted), module.pool.items);
     (quote!(use php2rs::generated::*; #contents #shared), analysis.world.is_open)
 }
 
@@ -82,6 +84,18 @@ fn refusal(pool: &mut Pool, index: usize, error: &Diagnostic) -> TokenStream {
         (notices(pool, &error.notices, &[]), notice(pool, level, error.message.as_bytes(), error.line, None));
     let index = number(index);
     quote!(Script { file: &FILES[#index], notices: &[#(#before,)* #fatal], hoisted: &[], main: None })
+}
+
+fn interpretation(index: usize, source: &[u8]) -> TokenStream {
+    let (index, source) = (number(index), proc_macro2::Literal::byte_string(source));
+    quote!({
+        static MAIN: FunctionDecl = FunctionDecl {
+            kind: FunctionKind::Main,
+            entry: |_, _| php2rs::eval::run_file(&FILES[#index].path(), #source),
+            ..FunctionDecl::DEFAULT
+        };
+        Script { file: &FILES[#index], notices: &[], hoisted: &[], main: Some(&MAIN) }
+    })
 }
 
 impl<'a> Module<'a> {
@@ -131,7 +145,12 @@ impl<'a> Module<'a> {
     }
 
     /// The items, short of the pool's. `SCRIPTS` has the unit's files and then the `refused` ones.
-    pub(crate) fn contents(&mut self, paths: &[Vec<u8>], refused: &[(Vec<u8>, Diagnostic)]) -> TokenStream {
+    pub(crate) fn contents(
+        &mut self,
+        paths: &[Vec<u8>],
+        refused: &[(Vec<u8>, Diagnostic)],
+        interpreted: &[(Vec<u8>, Vec<u8>)],
+    ) -> TokenStream {
         let unit = self.analysis.unit;
         let mut order: Vec<_> = (0..).map(FunctionId).take(unit.functions.len()).collect();
         order.sort_by_key(|&id| (unit.file_index(id), id == unit.file_of(id).main, unit.function(id).line));
@@ -151,8 +170,11 @@ impl<'a> Module<'a> {
         let mut scripts: Vec<_> = (0..unit.files.len()).map(|index| self.script(index)).collect();
         scripts
             .extend(refused.iter().zip(paths.len()..).map(|((_, error), index)| refusal(&mut self.pool, index, error)));
+        scripts
+            .extend(interpreted.iter().zip(scripts.len()..).map(|((_, source), index)| interpretation(index, source)));
+        let others = refused.iter().map(|(path, _)| path).chain(interpreted.iter().map(|(path, _)| path));
         let files = paths.iter().zip(&unit.files).map(|(path, own)| file(path, own.strict_types));
-        let (files, count) = (files.chain(refused.iter().map(|(path, _)| file(path, false))), number(scripts.len()));
+        let (files, count) = (files.chain(others.map(|path| file(path, false))), number(scripts.len()));
         quote! {
             #contents
             pub static SCRIPTS: [Script; #count] = [#(#scripts),*];

@@ -5,7 +5,7 @@ use php2rs_emit::{Effort, Part, Program};
 fn rust(source: &[u8]) -> String {
     let options = php2rs_ir::Options::default();
     let unit = php2rs_ir::compile(source, &options).expect("the source is valid").unit;
-    let part = Part { unit, paths: vec![b"/test.php".to_vec()], refused: Vec::new() };
+    let part = Part { unit, paths: vec![b"/test.php".to_vec()], ..Part::default() };
     let program = Program { name: "test".into(), part, files: Vec::new(), options, ini: Vec::new(), web_root: None };
     php2rs_emit::print(php2rs_emit::emit(&[program], &[], 0, Effort::Full))
 }
