@@ -33,6 +33,10 @@ pub(crate) struct Arguments {
 #[derive(Subcommand)]
 pub(crate) enum Command {
     /// Build a script, or find it in the cache, and run it
+    #[command(after_help = "Examples:
+  php2rs run app.php --verbose            The script gets --verbose
+  php2rs run --interpret app.php          Start at once, with no build
+  php2rs run -d memory_limit=1G app.php   Change a setting")]
     Run {
         #[command(flatten)]
         flags: BuildFlags,
@@ -44,6 +48,10 @@ pub(crate) enum Command {
         invocation: Vec<OsString>,
     },
     /// Write a native executable
+    #[command(after_help = "Examples:
+  php2rs build app.php                     Write ./app
+  php2rs build app.php --include plugins   Compile files that the build cannot find alone
+  php2rs build --web public -o site        Write a web server")]
     Build {
         #[command(flatten)]
         flags: BuildFlags,
@@ -55,6 +63,9 @@ pub(crate) enum Command {
         output: Option<PathBuf>,
     },
     /// Serve a folder for development, interpreting its files as they are on disk
+    #[command(after_help = "Examples:
+  php2rs serve public                           Serve on 127.0.0.1:8080
+  php2rs serve public --fastcgi --listen 9000   Serve behind nginx")]
     Serve {
         /// The web root
         folder: PathBuf,
@@ -62,6 +73,9 @@ pub(crate) enum Command {
         flags: ServeFlags,
     },
     /// Print the Rust that a script compiles to
+    #[command(after_help = "Examples:
+  php2rs emit app.php                 Print the Rust
+  php2rs emit app.php --project out   Write a project for cargo")]
     Emit {
         #[command(flatten)]
         flags: SourceFlags,
@@ -76,6 +90,9 @@ pub(crate) enum Command {
         project: Option<PathBuf>,
     },
     /// Report errors, missing functions and classes, and what would be interpreted
+    #[command(after_help = "Examples:
+  php2rs check app.php        Check a script and the files that it loads
+  php2rs check --web public   Check a site")]
     Check {
         #[command(flatten)]
         flags: SourceFlags,
@@ -86,6 +103,9 @@ pub(crate) enum Command {
     /// Empty the cache
     Clean,
     /// Run a script natively and under PHP, and compare output, time and memory
+    #[command(after_help = "Examples:
+  php2rs compare app.php                Compare with the php on the PATH
+  php2rs compare app.php -- --count 5   Give the script arguments")]
     Compare {
         #[command(flatten)]
         flags: CompareFlags,
@@ -96,11 +116,21 @@ pub(crate) enum Command {
         args: Vec<OsString>,
     },
     /// Compare every script in a folder, and sum up the speed-ups
+    #[command(after_help = "Examples:
+  php2rs bench benchmarks --runs 5   Take each median from five runs")]
     Bench {
         #[command(flatten)]
         flags: CompareFlags,
         /// The folder. Where NAME.out lies beside NAME.php, the output must match it
         folder: PathBuf,
+    },
+    /// Print a script that completes these commands in a shell
+    #[command(after_help = "Examples:
+  source <(php2rs completions bash)   In ~/.bashrc
+  php2rs completions fish | source    In ~/.config/fish/config.fish")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
     },
     /// Run a program and write what it used to a file, for `compare`
     #[command(hide = true)]

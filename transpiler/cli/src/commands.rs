@@ -10,10 +10,11 @@ use std::process::{self, ExitCode};
 use std::slice;
 
 use anyhow::{Context, Result, ensure};
+use clap::CommandFactory;
 use fs_err as fs;
 use php2rs_emit::Effort;
 
-use crate::arguments::{BuildFlags, Command, ForeachRef, SourceFlags, Ticks};
+use crate::arguments::{Arguments, BuildFlags, Command, ForeachRef, SourceFlags, Ticks};
 use crate::executable::Executable;
 use crate::measure::Input;
 use crate::plan::Plan;
@@ -40,6 +41,7 @@ fn compile(command: Command) -> Result<ExitCode> {
         Command::Build { flags, scripts, output } => build(&flags, &scripts, output),
         Command::Check { flags, scripts } => check::check(&flags, &Script::read_all(&flags, &scripts)?),
         Command::Serve { .. } => unreachable!("the server starts before the threads do"),
+        Command::Completions { shell } => completions(shell),
         Command::Clean => cache::clean().map(|()| ExitCode::SUCCESS),
         Command::Emit { flags, scripts, ir: true, project: _ } => emit_ir(&flags, &Script::read_all(&flags, &scripts)?),
         Command::Emit { flags, scripts, ir: false, project } => {
@@ -120,5 +122,12 @@ fn emit_ir(flags: &SourceFlags, scripts: &[Script]) -> Result<ExitCode> {
         Summary::of(&Plan::new(flags, scripts, &discover::discover_all(flags, scripts)?, Effort::Full)?).warnings
     );
     print(&translate::to_ir(flags, scripts))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "php2rs", &mut script);
+    print(&String::from_utf8(script)?)?;
     Ok(ExitCode::SUCCESS)
 }

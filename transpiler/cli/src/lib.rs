@@ -1,5 +1,9 @@
 //! The driver of php2rs: it reads scripts, keeps the cache, runs rustc and prints. It knows no rule of PHP.
 
+// These go on when stderr is a closed pipe, where those of the standard library panic.
+#[macro_use(eprint, eprintln)]
+extern crate anstream;
+
 mod arguments;
 mod bench;
 mod cache;

@@ -152,3 +152,22 @@ fn compare_takes_the_interpreter_for_what_php_lacks() {
     let json: Value = serde_json::from_str(&ran.stdout).unwrap();
     assert!(json["result"] == "equal" && json["php"].is_null() && json["interpreted"].is_object(), "{ran:?}");
 }
+
+#[test]
+fn the_command_explains_itself_without_colour_in_a_pipe() {
+    let folder = Folder::with(&[]);
+    assert_eq!(folder.php2rs("--version").stdout, concat!("php2rs ", env!("CARGO_PKG_VERSION"), "\n"));
+    for command in ["run", "build", "serve", "emit", "check", "compare", "bench", "completions"] {
+        let help = folder.php2rs(&format!("{command} --help")).stdout;
+        assert!(help.split_once("Examples:").unwrap().1.contains(command) && !help.contains('\x1b'), "{help}");
+    }
+    let ran = folder.php2rs("biuld");
+    assert!(ran.code == 2 && ran.stderr.contains("build") && !ran.stderr.contains('\x1b'), "{ran:?}");
+}
+
+#[test]
+fn bash_completes_a_flag() {
+    let script = Folder::with(&[]).php2rs("completions bash").stdout
+        + "COMP_WORDS=(php2rs run --int); COMP_CWORD=2; _php2rs php2rs --int run; echo $COMPREPLY";
+    assert_eq!(run(Command::new("bash").args(["-c", &script])).stdout, "--interpret\n");
+}
