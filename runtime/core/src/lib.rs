@@ -23,6 +23,8 @@ pub mod ini;
 mod interrupt;
 pub mod iterate;
 pub mod lifecycle;
+#[expect(unsafe_code, reason = "it lends a thread-local by its address")]
+mod local;
 mod name_table;
 pub mod ops;
 pub mod output;
@@ -30,6 +32,7 @@ mod panic;
 #[expect(unsafe_code, reason = "the inline walks hold pointers into the heap")]
 pub mod place;
 mod property;
+pub mod recent;
 mod release;
 mod request_state;
 pub mod script;

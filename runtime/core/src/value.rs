@@ -212,6 +212,9 @@ impl Value {
     /// A copy for another array: a reference stays one only while something else holds it too.
     #[inline]
     pub fn copy_element(&self) -> Self {
+        if !self.is_counted() {
+            return self.clone();
+        }
         match self.as_reference() {
             Some(reference) if !reference.is_shared() => reference.get(),
             _ => self.clone(),
@@ -220,7 +223,7 @@ impl Value {
 
     /// Whether both are the same scalar bits or the same allocation.
     #[inline(always)]
-    pub(crate) fn is_same(&self, other: &Self) -> bool {
+    pub fn is_same(&self, other: &Self) -> bool {
         self.tag == other.tag && self.payload == other.payload
     }
 

@@ -1,9 +1,10 @@
 //! Finds the method that a call names.
 
 use super::Callee;
+use super::method_site::spelled;
 use crate::class::describe_scope;
 use crate::{
-    Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, classes, diagnose, frame, lowercase,
+    Class, ClassKind, Flags, Literal, Method, Object, Result, Str, Throw, Value, classes, diagnose, frame, recent,
     throw,
 };
 
@@ -107,8 +108,11 @@ fn method_name(name: &Value) -> Result<&Str> {
 
 /// `$object->$name`.
 pub fn method_named(object: &Value, name: &Value) -> Result<Callee> {
+    if let Some(callee) = object.as_object().zip(name.as_str()).and_then(|(this, name)| spelled(this, name)) {
+        return Ok(callee);
+    }
     let name = method_name(name)?;
-    find_method(object, name, &lowercase(name))
+    find_method(object, name, &recent::folded(name))
 }
 
 /// `Class::name`, where `key` is the name in lower case. `self` and `parent` forward what `static` names.
@@ -138,7 +142,7 @@ pub fn static_method(class: Class, name: &Str, key: &Str, forwards: bool) -> Res
 /// `Class::$name`.
 pub fn static_method_named(class: Class, name: &Value, forwards: bool) -> Result<Callee> {
     let name = method_name(name)?;
-    static_method(class, name, &lowercase(name), forwards)
+    static_method(class, name, &recent::folded(name), forwards)
 }
 
 /// `parent::$name::get`, or with `is_set`, `parent::$name::set`.
