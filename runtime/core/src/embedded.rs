@@ -114,6 +114,10 @@ pub fn absolute(path: &[u8]) -> Vec<u8> {
 /// The real path that an absolute `path` means and what is there, if every step of it lies within the snapshot.
 pub fn find(path: &[u8]) -> Option<(Vec<u8>, Node)> {
     ENTRIES.get()?;
+    // Most paths are real already.
+    if let Some(Indexed::File(file)) = INDEX.get(path) {
+        return (!is_superseded(path)).then(|| (path.to_vec(), Node::File(*file)));
+    }
     let (mut real, mut found) = (Vec::with_capacity(path.len()), INDEX.get(&b""[..])?);
     for name in path.strip_prefix(b"/")?.split(|&byte| byte == b'/') {
         match (found, name) {

@@ -9,6 +9,7 @@ use crate::{
 request_local! {
     /// By lower-case name.
     static DECLARED: NameTable<&'static FunctionDecl>;
+    static HIDES_BUILTIN: bool;
     /// Names as they were written, with their keys and the builtins that they mean.
     static RECENT: Recent<(Str, Option<&'static FunctionDecl>)>;
 }
@@ -34,8 +35,17 @@ pub fn declare(decl: &'static FunctionDecl) -> Result<()> {
         let message = text!("Cannot redeclare function {}(){}", decl.name, origin.unwrap_or_default());
         return Err(diagnostic::fatal_at(Level::COMPILE_ERROR, message, Location::of(decl.file, decl.line)));
     }
-    DECLARED.with(|declared| declared.insert(lowercase(&decl.name), decl));
+    let key = lowercase(&decl.name);
+    if memchr::memrchr(b'\\', &key).is_some_and(|slash| extension::function(&key[slash + 1..]).is_some()) {
+        HIDES_BUILTIN.with(|hides| *hides = true);
+    }
+    DECLARED.with(|declared| declared.insert(key, decl));
     Ok(())
+}
+
+/// Whether this request has given some namespace a function with a builtin's name.
+pub(crate) fn hides_any_builtin() -> bool {
+    HIDES_BUILTIN.peek(|hides| *hides) == Some(true)
 }
 
 /// The functions that the program has declared.

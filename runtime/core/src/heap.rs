@@ -55,6 +55,18 @@ pub(crate) fn set_limit(limit: usize) {
     });
 }
 
+/// Makes a value that is never freed. It does not count toward the limit, since it outlasts the request.
+pub(crate) fn uncounted<T>(make: impl FnOnce() -> T) -> T {
+    let (before, limit) = (used(), local::with(&ACCOUNT, |account| account.limit.replace(usize::MAX)));
+    let (peak, value) = (peak(), make());
+    local::with(&ACCOUNT, |account| {
+        account.limit.set(limit);
+        account.peak.set(peak);
+        account.headroom.set(peak.wrapping_sub(before) as isize);
+    });
+    value
+}
+
 /// Call this before allocating a size that the program chose: it ends the request if `bytes` do not fit.
 #[inline]
 pub fn reserve(bytes: usize) -> Result<()> {

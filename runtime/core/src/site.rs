@@ -3,9 +3,12 @@
 use std::cell::UnsafeCell;
 use std::mem::ManuallyDrop;
 use std::ptr;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
-use crate::{Arg, At, Class, ClassData, FunctionDecl, Literal, Object, Result, Value, at, class, functions, local};
+use crate::{
+    Arg, At, Class, ClassData, FunctionDecl, Literal, Object, Result, Value, at, class, functions, heap, local,
+};
 
 thread_local! {
     /// Entry 0 stays empty, for sites that have no number yet.
@@ -49,7 +52,7 @@ impl Site {
     #[inline(always)]
     unsafe fn get<T>(&self) -> Option<&'static T> {
         let pointer = with_pointers(|pointers| pointers.get(self.0.load(Relaxed) as usize).copied())?;
-        // SAFETY: The table is cleared when the request ends, before what it points at is freed.
+        // SAFETY: What ends with the request is cleared from the table before it is freed.
         unsafe { pointer.cast::<T>().as_ref() }
     }
 
@@ -59,18 +62,25 @@ impl Site {
         kept
     }
 
+    /// Points the site at `target` until the request ends.
     fn set<T>(&self, target: *const T) {
+        let number = self.set_for_good(target);
+        KEPT.with(|kept| kept.numbers.push(number));
+    }
+
+    /// Points the site at `target` on this thread, and gives the site's number.
+    fn set_for_good<T>(&self, target: *const T) -> u32 {
         static NEXT: AtomicU32 = AtomicU32::new(1);
         if self.0.load(Relaxed) == 0 {
             // Whichever thread numbers the site first wins.
             let _ = self.0.compare_exchange(0, NEXT.fetch_add(1, Relaxed), Relaxed, Relaxed);
         }
         let number = self.0.load(Relaxed);
-        KEPT.with(|kept| kept.numbers.push(number));
         with_pointers(|pointers| {
             pointers.resize(pointers.len().max(number as usize + 1), ptr::null());
             pointers[number as usize] = target.cast();
         });
+        number
     }
 }
 
@@ -140,12 +150,14 @@ pub struct FunctionSite {
     name: Literal,
     /// The global name that an unqualified one in a namespace falls back to.
     fallback: Option<Literal>,
+    /// The builtin that an earlier request found.
+    builtin: OnceLock<&'static FunctionDecl>,
     site: Site,
 }
 
 impl FunctionSite {
     pub const fn new(name: Literal, fallback: Option<Literal>) -> Self {
-        Self { name, fallback, site: Site::new() }
+        Self { name, fallback, builtin: OnceLock::new(), site: Site::new() }
     }
 
     /// The function, if this request has looked it up here.
@@ -166,8 +178,15 @@ impl FunctionSite {
     #[cold]
     #[inline(never)]
     fn load(&self) -> Result<&'static FunctionDecl> {
-        let found = functions::find(&self.name).or_else(|| functions::find(self.fallback.as_ref()?));
-        let function = found.ok_or_else(|| functions::undefined(&self.name))?;
+        let function = match self.builtin.get() {
+            Some(&builtin) if !functions::hides_any_builtin() => builtin,
+            _ => functions::find(&self.name)
+                .or_else(|| functions::find(self.fallback.as_ref()?))
+                .ok_or_else(|| functions::undefined(&self.name))?,
+        };
+        if function.is_builtin() {
+            self.builtin.get_or_init(|| function);
+        }
         self.site.set(function);
         Ok(function)
     }
@@ -215,7 +234,12 @@ impl Once {
     #[inline(never)]
     fn load(&self) -> Result<&Value> {
         let value = match self.source {
-            Source::Array(bytes) => crate::array_literal::decode(bytes),
+            // It holds nothing of this request's, and a change copies it, so the thread's later requests share it.
+            Source::Array(bytes) => {
+                let array = Box::leak(Box::new(heap::uncounted(|| crate::array_literal::decode(bytes))));
+                self.site.set_for_good::<Value>(array);
+                return Ok(array);
+            }
             Source::Constant(class, name) => class.get(crate::Here)?.constant(&name)?,
         };
         let kept = self.site.keep(value);

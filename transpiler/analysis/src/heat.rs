@@ -1,6 +1,6 @@
 //! Which code is worth inlining the runtime into.
 //!
-//! rustc takes about ten times as long over an inlined operation as over a call of it. So the code that is likely to run
+//! rustc takes much longer over an inlined operation than over a call of it. So the code that is likely to run
 //! most often is inlined, up to a budget. The estimate goes by names alone, and a wrong one costs only time.
 
 use php2rs_ir::{Callee, ClassName, Expr, ExprKind, FunctionId, FunctionKind, Node, Stmt, StmtKind, walk, walk_expr};

@@ -15,7 +15,8 @@ use crate::sources;
 use crate::toolchain::{self, SHARED_FLAGS, Toolchain};
 
 /// The settings of cargo's release profile.
-pub(crate) const PROFILE: &[&str] = &["opt-level = 3", "panic = 'abort'", "debug = false", "lto = false"];
+pub(crate) const PROFILE: &[&str] =
+    &["opt-level = 3", "panic = 'abort'", "debug = false", "lto = false", "codegen-units = 1"];
 
 /// Cargo never deletes what other versions of rustc or of a dependency left, so past this size it starts afresh.
 const TARGET_BUDGET: u64 = 2 << 30;

@@ -100,7 +100,7 @@ impl Pool {
         )
     }
 
-    /// An array of literals, which is decoded once in each request.
+    /// An array of literals, which is decoded once on each thread.
     pub(crate) fn array(&mut self, bytes: &[u8]) -> Ident {
         let bytes = Literal::byte_string(bytes);
         self.item(quote!(static), b"array", "_ONCE", quote!(Once), quote!(Once::array(#bytes)))

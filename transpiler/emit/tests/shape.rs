@@ -70,6 +70,21 @@ fn only_code_that_repeats_is_inlined() {
 }
 
 #[test]
+fn hot_arithmetic_guesses_a_propertys_declared_type() {
+    let class = "class Point { public float $x; }";
+    check(&format!("{class} foreach ($argv as $p) echo $p->x * $p->x;"), &["guess!(", "f64", "compact::binary("], &[]);
+    check(&format!("{class} echo $argv[0]->x * 2;"), &[], &["guess!("]);
+}
+
+#[test]
+fn a_function_that_only_computes_recurses_with_no_frame() {
+    let function =
+        |extra| format!("function f(int $n) {{ {extra} return $n < 1 ? 0 : f($n - 1); }} while (rand()) f(9);");
+    check(&function(""), &["{ f(n - 1)? }"], &[]);
+    check(&function("echo $n;"), &[], &["{ f(n - 1)? }"]);
+}
+
+#[test]
 fn only_the_extensions_that_are_named_are_linked() {
     check("echo PHP_EOL, JSON_PRETTY_PRINT;", &["extensions_reaching(&[])"], &[]);
     check("try { echo ctype_digit($argv[1]); } catch (JsonException) {}", &[r#"reaching(&["ctype", "json"])"#], &[]);

@@ -172,7 +172,8 @@ pub fn locate(name: &[u8]) -> io::Result<PathBuf> {
 
 /// The executable's own files come before the disk's.
 fn real_path(path: &Path) -> io::Result<PathBuf> {
-    match embedded::find(std::path::absolute(path)?.as_os_str().as_bytes()) {
+    let absolute = if path.is_absolute() { Cow::Borrowed(path) } else { std::path::absolute(path)?.into() };
+    match embedded::find(absolute.as_os_str().as_bytes()) {
         Some((real, _)) => Ok(OsStr::from_bytes(&real).into()),
         None => path.canonicalize(),
     }

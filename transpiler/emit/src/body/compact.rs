@@ -29,7 +29,11 @@ impl<'a> Body<'_, 'a> {
     /// Whether a call or a `new` takes this way, on which it runs its own destructors.
     pub(super) fn is_compact_call(&self, expr: &Expr) -> bool {
         let is_dynamic = match self.version.plan(expr) {
-            // Inlined, the search for a callee is ten times the code and no faster.
+            // Most classes that take no argument have no constructor to search for.
+            CallPlan::Dynamic if matches!(&expr.kind, ExprKind::New { arguments, .. } if arguments.is_empty()) => {
+                self.is_compact
+            }
+            // Inlined, the search for a callee is many times the code.
             CallPlan::Dynamic => true,
             CallPlan::Guessed(_) => self.is_compact,
             CallPlan::Builtin(_) | CallPlan::Fallback(_) => self.module.analysis.effort == Effort::Quick,

@@ -10,10 +10,14 @@ use crate::{Direction, Expr, ExprKind, Fixity, Place, Step};
 impl Lowerer {
     pub(super) fn assigned_target(&mut self, target: &ast::Expr) -> Result<Place> {
         refuse_if!(self, is_this(target), "Cannot re-assign $this");
-        self.updated_target(target)
+        self.written_target(target)
     }
 
     fn updated_target(&mut self, target: &ast::Expr) -> Result<Place> {
+        self.written_as(target, Use::Quiet, |this| this.written_target(target))
+    }
+
+    fn written_target(&mut self, target: &ast::Expr) -> Result<Place> {
         let place = self.target(target, Use::Write)?;
         self.note_write(&place);
         Ok(place)

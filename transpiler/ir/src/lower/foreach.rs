@@ -35,7 +35,7 @@ impl Lowerer {
         } else if is_by_reference {
             self.bound_target(&target.value)?
         } else {
-            self.assigned_target(&target.value)?
+            self.written_as(&target.value, Use::Read, |this| this.assigned_target(&target.value))?
         };
         let key = target.key.as_ref().map(|key| self.assigned_target(key)).transpose()?;
         let mut bound = Vec::new();

@@ -9,6 +9,8 @@ use crate::{ClassName, Expr, ExprKind, NoticeLevel, Place, Reference, Root, Step
 const SUPERGLOBALS: [&[u8]; 9] =
     [b"GLOBALS", b"_GET", b"_POST", b"_COOKIE", b"_FILES", b"_SERVER", b"_ENV", b"_REQUEST", b"_SESSION"];
 
+const RESPONSE_HEADER: &[u8] = b"http_response_header";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Use {
     Read,
@@ -77,7 +79,7 @@ pub(super) fn is_writable(expr: &ast::Expr) -> bool {
 impl Lowerer {
     pub(super) fn variable(&mut self, name: &[u8], usage: Use) -> VarId {
         match usage {
-            _ if name != b"http_response_header" || self.body.owns_response_header => {}
+            _ if name != RESPONSE_HEADER || self.body.owns_response_header => {}
             Use::Write => self.body.owns_response_header = true,
             Use::Read | Use::Argument => self.notice(
                 NoticeLevel::Deprecated,
@@ -87,6 +89,16 @@ impl Lowerer {
             Use::Quiet | Use::Unset => {}
         }
         self.body.variable(name)
+    }
+
+    /// Lowers a `target` that PHP's compiler takes for a `usage` of its variable, although it is written.
+    pub(super) fn written_as<T>(&mut self, target: &ast::Expr, usage: Use, lower: impl FnOnce(&mut Self) -> T) -> T {
+        if variable_name(target) == Some(RESPONSE_HEADER) {
+            self.variable(RESPONSE_HEADER, usage);
+        }
+        let (owned, lowered) = (self.body.owns_response_header, lower(self));
+        self.body.owns_response_header = owned;
+        lowered
     }
 
     /// Reads a place with `access`, as a whole chain.

@@ -89,7 +89,7 @@ impl Lowerer {
     fn global(&mut self, variable: &ast::Expr) -> Result<StmtKind> {
         refuse_if!(self, is_this(variable), "Cannot use $this as global variable");
         let mut bindings = Vec::new();
-        let place = self.place(variable, Use::Write)?;
+        let place = self.written_as(variable, Use::Read, |this| this.place(variable, Use::Write))?;
         let (target, twin) = self.duplicate(&mut bindings, place);
         let name = match (twin.root, super::place::variable_name(variable)) {
             (Root::Named(name), _) => name,

@@ -260,19 +260,29 @@ impl Array {
         let mut new = Self::allocate_hash((kept + kept / 8 + 1).max(if old.is_hash { 8 } else { 4 }));
         let is_moved = old.is_hash && self.is_unique();
         let mut cursor = old.cursor;
-        for position in 0..self.end() {
-            match self.entry_at(position) {
-                // SAFETY: Each entry moves once, and `replace_emptied` then frees the block without them.
-                Some(_) if is_moved => _ = new.link(unsafe { self.data::<Entry>().add(position).read() }),
-                Some((key, value)) => _ = new.link(Entry::new(key, self.copy_of(value))),
-                None if keeps_holes => _ = new.link(Entry::new(Key::Int(0), Value::UNDEF)),
-                None => cursor -= u32::from(position < old.cursor as usize),
-            }
+        let mut place = std::convert::identity(
+            #[inline(always)]
+            |position: usize, entry: Entry| match entry.value.is_undef() && !keeps_holes {
+                true => cursor -= u32::from(position < old.cursor as usize),
+                false => _ = new.link(entry),
+            },
+        );
+        for (position, entry) in self.hash_entries().iter().enumerate() {
+            // SAFETY: Each entry moves once, and `replace_emptied` then frees the block without them.
+            place(position, if is_moved { unsafe { std::ptr::read(entry) } } else { self.copy_entry(entry) });
+        }
+        for (position, value) in self.packed().iter().enumerate() {
+            place(position, Entry::new(Key::Int(position as i64), self.copy_of(value)));
         }
         let next_index = if old.packed_len == 0 { old.next_index } else { self.next_index() };
         let holes = if keeps_holes { old.holes } else { 0 };
         *new.header_mut() = Header { holes, cursor, next_index, lineage: old.lineage, ..*new.header() };
         if is_moved { self.replace_emptied(new) } else { *self = new }
+    }
+
+    #[inline(always)]
+    fn copy_entry(&self, entry: &Entry) -> Entry {
+        Entry { value: self.copy_of(&entry.value), key: RawKey::new(entry.key()), hash: entry.hash, next: entry.next }
     }
 
     pub(super) fn duplicate_hash(&self) -> Self {
@@ -281,9 +291,7 @@ impl Array {
         unsafe {
             copy.head(0).copy_from_nonoverlapping(self.head(0), self.header().capacity as usize * HEADS_PER_ENTRY);
             for (position, entry) in self.hash_entries().iter().enumerate() {
-                let (key, value) = (RawKey::new(entry.key()), self.copy_of(&entry.value));
-                let twin = Entry { value, key, hash: entry.hash, next: entry.next };
-                copy.data::<Entry>().add(position).write(twin);
+                copy.data::<Entry>().add(position).write(self.copy_entry(entry));
             }
         }
         copy
