@@ -167,7 +167,7 @@ fn every_line_ending_counts_once() {
         "<?php\r\necho <<<E\r\n a\r\n b\r\n E;\recho __LINE__ ?>\r\nx",
         r#"
         f0: main()
-           2| echo "a\r\nb"
+           3| echo "a\r\nb"
            6| echo 6
            7| echo "x"
            7| return 1
