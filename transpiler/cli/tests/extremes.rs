@@ -177,6 +177,15 @@ fn huge_values_are_an_error() {
 }
 
 #[test]
+fn text_that_outgrows_the_memory_limit_is_an_error() {
+    let folder = Folder::with(&[("a.php", "<?php $argv[1](array_fill(0, 1 << 18, str_repeat('x', 1 << 16)));")]);
+    for function in ["json_encode", "serialize", "print_r", "var_export", "http_build_query"] {
+        let ran = shell(&folder, &format!("{CAPS}; $0 run --interpret -d memory_limit=8M a.php {function}; exit $?"));
+        assert!(ran.code == 255 && ran.stdout.contains("Allowed memory size"), "{function}: {}", ran.stderr);
+    }
+}
+
+#[test]
 fn deep_data_is_an_error() {
     let declarations = "function deep() { for ($a = [], $i = 0; $i < 200_000; $i++) $a = [$a]; return $a; }
         set_error_handler(fn ($level, $message) => throw new Error($message));";

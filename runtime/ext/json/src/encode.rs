@@ -226,6 +226,7 @@ impl Encoder {
             }
             self.new_line();
             encode(self, item)?;
+            php2rs::poll(Here)?;
         }
         if self.depth > self.depth_limit {
             self.fail(Fault::Depth, b"")?;

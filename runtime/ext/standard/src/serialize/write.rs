@@ -114,6 +114,7 @@ impl Writer {
                 Key::Str(name) => self.quoted(b"s:", name, b"\";"),
             }
             self.value(element)?;
+            php2rs::poll(Here)?;
         }
         self.out.push_byte(b'}');
         Ok(())

@@ -97,6 +97,7 @@ impl Builder<'_> {
             self.name.push(&(self.encode)(&key.to_str()));
             self.name.push(if is_nested { b"%5D" } else { b"" });
             self.value(&value)?;
+            php2rs::poll(Here)?;
             self.name.truncate(length);
         }
         self.ancestors.pop();

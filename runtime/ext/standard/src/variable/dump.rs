@@ -264,6 +264,7 @@ fn print(out: &mut StrBuf, value: &Value, indent: usize) -> Result<()> {
         }
         out.push(b"] => ");
         print(out, &element, indent + 8)?;
+        php2rs::poll(Here)?;
         out.push_byte(b'\n');
     }
     out.push_repeated(b' ', indent);

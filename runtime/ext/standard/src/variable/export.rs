@@ -102,7 +102,7 @@ impl Exporter {
         self.out.push(b" => ");
         self.value(value)?;
         self.out.push(b",\n");
-        Ok(())
+        php2rs::poll(Here)
     }
 
     fn string(&mut self, string: &[u8]) {
