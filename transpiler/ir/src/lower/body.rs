@@ -148,6 +148,10 @@ impl Lowerer {
         }
     }
 
+    pub(super) fn is_named_variable(&self, expr: &Expr) -> bool {
+        expr.as_variable().is_some_and(|variable| matches!(self.body.variables[variable.index()], Variable::Named(_)))
+    }
+
     pub(super) fn push(&mut self, out: &mut Vec<Stmt>, kind: StmtKind) {
         self.body.is_after_tick = false;
         out.push(Stmt { kind, line: self.at.line });

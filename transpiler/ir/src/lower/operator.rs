@@ -168,6 +168,12 @@ impl Lowerer {
             left.kind = ExprKind::Literal(Literal::Int(value));
             return left;
         }
+        // PHP puts a variable first and a literal last, which shows in its messages. Neither changes when it is read.
+        let is_literal = |operand: &Expr| matches!(operand.kind, ExprKind::Literal(_));
+        let rank = |operand: &Expr| (self.is_named_variable(operand), !is_literal(operand));
+        if matches!(op, Op::Multiply | Op::BitAnd | Op::BitOr | Op::BitXor) && rank(&left) < rank(&right) {
+            std::mem::swap(&mut left, &mut right);
+        }
         // A plain variable is read, and warned about, by the operation.
         if left.as_variable().is_some() {
             left.line = self.at.line;
