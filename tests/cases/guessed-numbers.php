@@ -21,7 +21,7 @@ foreach ([new Point(), new Magic(), null] as $point) mix($rows, $point);
 
 function tests($object, array $list): void {
     for ($round = 0; $round < 2; $round++) {
-        var_dump($object->any === 2, null === $object->any, $list[0] === 'a', $list[1] ? 1 : 0, $list[2] instanceof Countable, !$list[9]);
+        var_dump($object->any === 2, null === $object->any, $list[0] === 'a', $list[1] ? 1 : 0, $list[2] instanceof Countable, !$list[9], empty($list[1]));
     }
 }
 tests(new Point(), ['a', NAN, new ArrayObject()]);

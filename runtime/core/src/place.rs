@@ -175,9 +175,11 @@ pub fn read_quietly(at: impl At, root: impl Root, path: impl Path) -> Result<Val
 fn probe(at: impl At, root: impl Root, path: impl Path, probe: Probe) -> Result<bool> {
     // SAFETY: What is found is tested before any PHP code runs.
     match unsafe { path.find(start(&root)) } {
-        Found::Value(value) => Ok(probe.passes(&value)),
+        Found::Value(value) if probe == Probe::NotNull => Ok(!value.is_null()),
+        // `NAN` warns.
+        Found::Value(value) if value.tag() != Tag::Float => Ok(value.is_truthy()),
         Found::Missing => Ok(false),
-        Found::Unknown => at!(at, general_read::probe(root.contents(), path.steps().as_ref(), probe)),
+        Found::Value(_) | Found::Unknown => at!(at, general_read::probe(root.contents(), path.steps().as_ref(), probe)),
     }
 }
 

@@ -57,10 +57,10 @@ pub enum Probe {
 
 impl Probe {
     #[inline(always)]
-    pub(crate) fn passes(self, value: &Value) -> bool {
+    pub(crate) fn passes(self, value: &Value) -> Result<bool> {
         match self {
-            Self::NotNull => !value.is_null(),
-            Self::Truthy => value.is_truthy(),
+            Self::NotNull => Ok(!value.is_null()),
+            Self::Truthy => value.to_bool(),
         }
     }
 }
@@ -267,7 +267,7 @@ impl Object {
             Lookup::Hidden(_) => None,
         };
         if let Some(value) = stored {
-            return Ok(probe.passes(&value.get()));
+            return probe.passes(&value.get());
         }
         if self.defers(lookup) && (matches!(lookup, Lookup::Declared(_)) || self.magic(name, Guard::Isset).is_none()) {
             return self.forward(name, |real| real.probe(name, scope, probe));

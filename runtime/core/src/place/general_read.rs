@@ -74,13 +74,13 @@ pub(super) fn offset_get(object: &Object, key: &Value) -> Result<Value> {
 #[cold]
 #[inline(never)]
 pub(super) fn probe(root: Arg<'_>, steps: &[Step<'_>], probe: Probe) -> Result<bool> {
-    let Some((last, steps)) = steps.split_last() else { return Ok(probe.passes(&root.get())) };
+    let Some((last, steps)) = steps.split_last() else { return probe.passes(&root.get()) };
     let container = read(root, steps, Fetch::Quiet)?;
     Ok(match (last, container.view()) {
         (Step::Property(name), View::Object(object)) => object.probe(&name.to_str()?, frame::scope(), probe)?,
         (Step::Index(key), View::Array(array)) => {
             let key = array_key(key, "Cannot access offset of type {} in isset or empty")?;
-            array.value(Key::exact(&key)).is_some_and(|value| probe.passes(&value))
+            array.value(Key::exact(&key)).map_or(Ok(false), |value| probe.passes(&value))?
         }
         (Step::Index(key), View::Str(string)) => {
             string_offset::probe(string, key)?.is_some_and(|byte| probe == Probe::NotNull || byte != b'0')
