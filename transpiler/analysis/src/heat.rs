@@ -28,7 +28,7 @@ const ROUNDS: f64 = 8.0;
 const BASE_BUDGET: usize = 4000;
 /// Beyond those, one in this many may be.
 const SHARE: usize = 16;
-/// How far one function's loops may pass the budget.
+/// How far one function's nested loops may pass the budget.
 const MAX_OVERDRAFT: usize = 500;
 
 #[derive(Default)]
@@ -70,7 +70,8 @@ pub(crate) fn estimate(world: &World<'_>, effort: Effort) -> Vec<Heat> {
         let [outside, within] = shapes[index].sizes;
         let cost = |heat| [0, within, within + outside][heat as usize];
         // A library's main loop is often larger than the whole budget, and is still worth it.
-        let allowance = if wanted == Heat::Loops && budget > 0 { budget + MAX_OVERDRAFT } else { budget };
+        let is_nested = shapes[index].looped_runs >= within as f64 * ROUNDS * ROUNDS / 2.0;
+        let allowance = if wanted == Heat::Loops && is_nested && budget > 0 { budget + MAX_OVERDRAFT } else { budget };
         if let Some(more) = cost(wanted).checked_sub(cost(heat[index])).filter(|&more| more <= allowance) {
             (budget, heat[index]) = (budget.saturating_sub(more), wanted);
         }

@@ -77,9 +77,6 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
         layout.extends(parent.and_then(|parent| parent.layout))
             && layout.slots.iter().eq(slots.iter().map(|property| &property.name))
     });
-    // An unforeseen subclass keeps its parent's fast paths unless it changes how a slot is used.
-    let keeps_rules = !has_hooks
-        && parent.is_some_and(|parent| parent.slots.iter().zip(&slots).all(|(old, new)| std::ptr::eq(*old, *new)));
 
     let class = Class::from(leak(ClassData {
         name: decl.site.name,
@@ -92,7 +89,8 @@ pub(super) fn link(decl: &'static ClassDecl, ancestry: &Ancestry) -> Result<Clas
         traits: ancestry.traits.clone(),
         magic: find_magic(&methods),
         layout,
-        shape: layout.or(parent.and_then(|parent| parent.shape).filter(|_| keeps_rules)),
+        // An unforeseen subclass keeps its parent's fast paths unless it adds a hook. A redeclaration only widens access.
+        shape: layout.or(parent.and_then(|parent| parent.shape).filter(|_| !has_hooks)),
         size: object::size(slots.len(), native),
         native,
         slots,
