@@ -80,8 +80,8 @@ fn hot_arithmetic_guesses_a_propertys_declared_type() {
 fn a_function_that_only_computes_recurses_with_no_frame() {
     let function =
         |extra| format!("function f(int $n) {{ {extra} return $n < 1 ? 0 : f($n - 1); }} while (rand()) f(9);");
-    check(&function(""), &["{ f(n - 1)? }"], &[]);
-    check(&function("echo $n;"), &[], &["{ f(n - 1)? }"]);
+    check(&function(""), &["f(t)?"], &[]);
+    check(&function("echo $n;"), &["f(t))?"], &["f(t)?"]);
 }
 
 #[test]
